@@ -1,9 +1,13 @@
 //! What a call asks for: an operation, a key encoding and rows. A `Request` is always valid.
 
+mod arguments;
 mod dtype;
 mod encoding;
 pub(crate) mod quantile;
+pub(crate) mod validate;
 
+pub use arguments::Backend;
+pub(crate) use arguments::{Arguments, Array, Call, Choice, ColumnArguments};
 pub use dtype::DType;
 pub(crate) use encoding::{Encoding, Order};
 pub use encoding::{Nan, Zeros};

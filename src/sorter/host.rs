@@ -1,0 +1,42 @@
+//! What differs between JavaScript and a Rust caller: devices, time, waiting and the caller's data.
+
+use crate::error::Result;
+use crate::gpu::{Adapter, Shareable, Task};
+
+/// The surroundings of one sorter. No method is called while the sorter holds a lock.
+pub(crate) trait Host: Shareable {
+    /// Milliseconds on a clock that never falls.
+    fn now(&self) -> f64;
+
+    /// Unless a caller is waiting for it (`awaited`), the timer must not keep a process alive.
+    fn sleep(&self, milliseconds: u32, awaited: bool) -> Task<'static, ()>;
+
+    /// Runs a task in the background, starting after this call returns.
+    fn spawn(&self, task: Task<'static, ()>);
+
+    /// False on the app's own device, which is opened once and never destroyed.
+    fn owns_device(&self) -> bool;
+
+    /// The app's device, or a new one with its adapter's highest limits. Fails with `NoGpu`.
+    fn open(&self) -> Task<'static, Result<(wgpu::Device, Adapter)>>;
+
+    /// Calls `on_loss` with the reason once the device is lost, leaving the app's handlers alone.
+    /// Returns false if that cannot be done.
+    fn watch_loss(&self, device: &wgpu::Device, on_loss: Box<dyn Fn(&str) + Send>) -> bool;
+
+    /// Compiles the entry point `main`, off the calling thread where that is possible. No error
+    /// may reach the app's handlers.
+    fn compile(
+        &self,
+        device: &wgpu::Device,
+        layout: &wgpu::PipelineLayout,
+        label: &'static str,
+        source: String,
+    ) -> Task<'static, Result<wgpu::ComputePipeline>>;
+
+    /// Sees to it that the mappings asked for so far get their callbacks. A browser always does.
+    fn poll(&self, _device: &wgpu::Device) {}
+
+    /// The sorter is destroyed: let go of whatever keeps a process alive.
+    fn close(&self) {}
+}
