@@ -1,0 +1,123 @@
+// Builds the npm package into dist/. With --dev it skips optimisation, which is much quicker.
+
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { gzipSync } from 'node:zlib';
+import esbuild from 'esbuild';
+import lockfile from 'proper-lockfile';
+import { ROOT, run, say } from './shell.js';
+import { wasmEnvironment } from './toolchain.js';
+
+const WASM_SOURCES = [
+  'Cargo.toml',
+  'Cargo.lock',
+  '.cargo',
+  'build.rs',
+  'src',
+  'shaders',
+  'scripts/build.js',
+];
+const JS_SOURCES = [
+  'js',
+  'package-lock.json',
+  'tsconfig.json',
+  'scripts/tsconfig.declarations.json',
+];
+const WASM = 'pkg/wgsort_bg.wasm';
+const STAGING = 'pkg/staging';
+
+const { dev } = parseArgs({ options: { dev: { type: 'boolean', default: false } } }).values;
+
+/**
+ * @param {string} path
+ * @returns {string[]}
+ */
+function filesUnder(path) {
+  if (!fs.existsSync(path)) return [];
+  if (fs.statSync(path).isFile()) return [path];
+  return fs
+    .readdirSync(path)
+    .sort()
+    .flatMap((name) => filesUnder(join(path, name)));
+}
+
+/** @param {string[]} paths */
+function digest(paths) {
+  const hash = createHash('sha256').update(String(dev));
+  for (const file of paths.flatMap(filesUnder)) hash.update(file).update(fs.readFileSync(file));
+  return hash.digest('hex');
+}
+
+/**
+ * Runs `make` unless its sources and products are as its last run left them.
+ * @param {() => Promise<void>} make
+ * @param {string[]} sources
+ * @param {string[]} products
+ */
+async function step(make, sources, products) {
+  const stamp = `pkg/${make.name}.stamp`;
+  // Taken first, so that an edit made during the build is not recorded as built.
+  const before = digest(sources);
+  if (fs.existsSync(stamp) && fs.readFileSync(stamp, 'utf8') === before + digest(products)) return;
+  await make();
+  fs.writeFileSync(stamp, before + digest(products));
+}
+
+async function compile() {
+  const env = await wasmEnvironment();
+  const profile = dev ? '--dev' : '--release';
+  const output = ['--target', 'web', '--out-name', 'wgsort', '--no-pack', '--no-opt'];
+  await run(
+    ['wasm-pack', 'build', profile, '--mode', 'no-install', ...output, '--', '--features', 'js'],
+    { env },
+  );
+  if (!dev)
+    await run(['wasm-opt', '-O3', '--strip-debug', '--strip-producers', WASM, '-o', WASM], { env });
+  // js/ imports that file as bytes, and these are the types of its instance.
+  fs.rmSync(`${WASM}.d.ts`);
+}
+
+async function bundle() {
+  fs.rmSync(STAGING, { recursive: true, force: true });
+  await run([
+    'node_modules/.bin/tsc',
+    '-p',
+    'scripts/tsconfig.declarations.json',
+    '--outDir',
+    STAGING,
+  ]);
+  fs.writeFileSync(`${WASM}.gz`, gzipSync(fs.readFileSync(WASM), { level: 9 }));
+  await esbuild.build({
+    absWorkingDir: ROOT,
+    entryPoints: ['js/index.ts', 'js/slim.ts'],
+    outdir: STAGING,
+    bundle: true,
+    format: 'esm',
+    target: 'es2022',
+    loader: { '.wasm': 'binary', '.gz': 'binary' },
+  });
+  fs.copyFileSync(WASM, join(STAGING, 'wgsort.wasm'));
+
+  // File by file, so that a running server never finds dist/ missing or half written.
+  const fresh = fs.readdirSync(STAGING);
+  fs.mkdirSync('dist', { recursive: true });
+  for (const name of fresh) fs.renameSync(join(STAGING, name), join('dist', name));
+  for (const name of fs.readdirSync('dist')) {
+    if (!fresh.includes(name)) fs.rmSync(join('dist', name), { recursive: true });
+  }
+}
+
+process.chdir(ROOT);
+fs.mkdirSync('pkg', { recursive: true });
+if (await lockfile.check('pkg', { lockfilePath: 'pkg/lock' })) say('waiting for another build');
+// The lock is released when this process ends, and goes stale if it is killed.
+await lockfile.lock('pkg', {
+  lockfilePath: 'pkg/lock',
+  stale: 60_000,
+  retries: { retries: 3600, factor: 1, minTimeout: 1000 },
+});
+await step(compile, WASM_SOURCES, [WASM, 'pkg/wgsort.js']);
+await step(bundle, [...JS_SOURCES, 'scripts/build.js', WASM, 'pkg/wgsort.js'], ['dist']);
+say(`dist/ is up to date${dev ? ' (not optimised)' : ''}`);

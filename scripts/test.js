@@ -1,0 +1,81 @@
+// Runs the suites named on the command line, or all but the slow `package`, and lists the results.
+
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { attempt, ROOT, say, stop } from './shell.js';
+import { ensureChromium, softwareVulkanEnvironment, wasmEnvironment } from './toolchain.js';
+
+const onHardware = process.env.WGSORT_GPU === 'hardware';
+
+/**
+ * Runs every command, also after a failure, and says whether all passed.
+ * @param {string[][]} commands
+ * @param {NodeJS.ProcessEnv} [env]
+ */
+async function allPass(commands, env) {
+  let passed = true;
+  for (const command of commands) passed = (await attempt(command, { env })) && passed;
+  return passed;
+}
+
+/** @param {string} folder */
+async function nodeTests(folder) {
+  await ensureChromium();
+  const files = readdirSync(join(ROOT, folder))
+    .filter((name) => name.endsWith('.test.js'))
+    .map((name) => join(folder, name));
+  // One file at a time: a software adapter already uses every core.
+  return attempt(['node', '--test', '--test-concurrency=1', '--test-reporter=spec', ...files]);
+}
+
+/** @type {Record<string, () => Promise<boolean>>} */
+const SUITES = {
+  async lint() {
+    const projects = ['.', ...readdirSync(ROOT)].filter((folder) =>
+      existsSync(join(ROOT, folder, 'tsconfig.json')),
+    );
+    const clippy = ['cargo', 'clippy', '--all-targets'];
+    const strictly = ['--', '--deny', 'warnings'];
+    const native = await allPass([
+      ['node_modules/.bin/biome', 'check', '--error-on-warnings'],
+      ...projects.map((folder) => ['node_modules/.bin/tsc', '-p', folder]),
+      ['cargo', 'fmt', '--check'],
+      [...clippy, ...strictly],
+    ]);
+    const forWeb = [
+      ...clippy,
+      '--target',
+      'wasm32-unknown-unknown',
+      '--features',
+      'js',
+      ...strictly,
+    ];
+    return (await allPass([forWeb], await wasmEnvironment())) && native;
+  },
+  async native() {
+    return allPass([['cargo', 'test']], onHardware ? {} : await softwareVulkanEnvironment());
+  },
+  async wasm() {
+    await ensureChromium();
+    return allPass([['wasm-pack', 'test', '--headless', '--chrome']], await wasmEnvironment());
+  },
+  browser: () => nodeTests('tests/browser'),
+  demo: async () => (await attempt(['npm', 'run', 'build:demo'])) && nodeTests('tests/demo'),
+  package: () => nodeTests('tests/package'),
+};
+
+const known = Object.keys(SUITES);
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !known.includes(name));
+if (unknown) stop(`there is no suite "${unknown}". The suites are: ${known.join(', ')}`);
+
+const results = [];
+for (const [name, suite] of Object.entries(SUITES)) {
+  if (asked.length > 0 ? !asked.includes(name) : name === 'package') continue;
+  const start = performance.now();
+  const passed = await suite();
+  const seconds = Math.round((performance.now() - start) / 1000);
+  results.push(`${name} ${passed ? 'passed' : 'FAILED'} in ${seconds} s`);
+  if (!passed) process.exitCode = 1;
+}
+results.forEach(say);
