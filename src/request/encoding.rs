@@ -7,6 +7,10 @@ use super::dtype::{DType, Kind};
 
 const SIGN: u64 = 1 << 63;
 
+const fn high(word: u64) -> u32 {
+    (word >> 32) as u32
+}
+
 /// Where NaNs go. All NaNs are equal, whatever their sign or payload.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -116,6 +120,25 @@ impl Encoding {
             let magnitude = if self.signed_zeros { !ordered } else { ordered.wrapping_neg() };
             (SIGN | magnitude) & self.mask
         }
+    }
+
+    /// `encode` for keys of at most 32 bits, in a form that vectorises four to a register.
+    #[inline]
+    pub fn encode32(&self, key: u32) -> u32 {
+        let magnitude = key & !high(SIGN);
+        let negative = self.is_float() && key != magnitude;
+        let negated = (!magnitude).wrapping_add(u32::from(!self.signed_zeros));
+        let code = (if negative { negated } else { key } ^ high(self.flip)) & high(self.mask);
+        if self.is_float() && magnitude > high(self.infinity) { high(self.nan) } else { code }
+    }
+
+    /// `decode` for keys of at most 32 bits. The code of NaN gives an unspecified key.
+    #[inline]
+    pub fn decode32(&self, code: u32) -> u32 {
+        let ordered = (code ^ high(self.flip)) & high(self.mask);
+        let negative = self.is_float() && ordered & high(SIGN) != 0;
+        let magnitude = (!ordered).wrapping_add(u32::from(!self.signed_zeros));
+        if negative { (high(SIGN) | magnitude) & high(self.mask) } else { ordered }
     }
 
     /// A top-aligned key that no other sorts after.

@@ -1,0 +1,132 @@
+//! Moves between packed keys and their codes, in loops that the compiler vectorises.
+
+use std::ops::{BitOr, BitXor, Shl, Shr};
+
+use crate::request::Encoding;
+
+/// Keys encoded at a time by code that streams through a row.
+pub(super) const CHUNK: usize = 256;
+
+/// A top-aligned code: `u64` for 64-bit keys, `u32` for all others.
+pub(super) trait Code:
+    bytemuck::Pod
+    + Ord
+    + Into<u64>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Shl<u32, Output = Self>
+    + Shr<u32, Output = Self>
+{
+    const BITS: u32;
+
+    /// The low bits of `value`.
+    fn truncate(value: u64) -> Self;
+    fn minus(self, other: Self) -> Self;
+    /// Encodes as many keys as both slices hold.
+    fn encode(encoding: Encoding, keys: &[u8], codes: &mut [Self]);
+    /// The reverse of `encode`, but for keys that tie with others.
+    fn decode(encoding: Encoding, codes: &[Self], keys: &mut [u8]);
+
+    /// From the 64-bit form that `Encoding` uses.
+    fn narrow(code: u64) -> Self {
+        Self::truncate(code >> (64 - Self::BITS))
+    }
+
+    fn widen(self) -> u64 {
+        self.into() << (64 - Self::BITS)
+    }
+}
+
+impl Code for u32 {
+    const BITS: u32 = 32;
+
+    fn truncate(value: u64) -> Self {
+        value as Self
+    }
+
+    fn minus(self, other: Self) -> Self {
+        self.wrapping_sub(other)
+    }
+
+    #[inline(never)]
+    fn encode(encoding: Encoding, keys: &[u8], codes: &mut [Self]) {
+        let encode = |key| encoding.encode32(key);
+        match encoding.dtype.bytes() {
+            1 => read(keys, codes, |[key]| encoding.encode32(Self::from(key) << 24)),
+            2 => read(keys, codes, |key| encode(Self::from(u16::from_ne_bytes(key)) << 16)),
+            _ => read(keys, codes, |key| encode(Self::from_ne_bytes(key))),
+        }
+    }
+
+    fn decode(encoding: Encoding, codes: &[Self], keys: &mut [u8]) {
+        let decode = |code| encoding.decode32(code);
+        match encoding.dtype.bytes() {
+            1 => write(codes, keys, |code| [(decode(code) >> 24) as u8]),
+            2 => write(codes, keys, |code| ((decode(code) >> 16) as u16).to_ne_bytes()),
+            _ => write(codes, keys, |code| decode(code).to_ne_bytes()),
+        }
+    }
+}
+
+impl Code for u64 {
+    const BITS: u32 = 64;
+
+    fn truncate(value: u64) -> Self {
+        value
+    }
+
+    fn minus(self, other: Self) -> Self {
+        self.wrapping_sub(other)
+    }
+
+    #[inline(never)]
+    fn encode(encoding: Encoding, keys: &[u8], codes: &mut [Self]) {
+        read(keys, codes, |key| encoding.encode(Self::from_ne_bytes(key)));
+    }
+
+    fn decode(encoding: Encoding, codes: &[Self], keys: &mut [u8]) {
+        write(codes, keys, |code| encoding.decode(code).to_ne_bytes());
+    }
+}
+
+fn read<const N: usize, C>(keys: &[u8], codes: &mut [C], encode: impl Fn([u8; N]) -> C) {
+    for (code, key) in codes.iter_mut().zip(keys.as_chunks().0) {
+        *code = encode(*key);
+    }
+}
+
+pub(super) fn write<const N: usize, C: Copy>(
+    codes: &[C],
+    keys: &mut [u8],
+    decode: impl Fn(C) -> [u8; N],
+) {
+    for (key, code) in keys.as_chunks_mut().0.iter_mut().zip(codes) {
+        *key = decode(*code);
+    }
+}
+
+/// The 64-bit code of one key. A position past the end reads as a key of 0.
+pub(super) fn code_at(encoding: &Encoding, keys: &[u8], at: usize) -> u64 {
+    fn get<const N: usize>(keys: &[u8], at: usize) -> [u8; N] {
+        keys.as_chunks().0.get(at).copied().unwrap_or([0; N])
+    }
+    encoding.encode(match encoding.dtype.bytes() {
+        1 => u64::from(u8::from_ne_bytes(get(keys, at))) << 56,
+        2 => u64::from(u16::from_ne_bytes(get(keys, at))) << 48,
+        4 => u64::from(u32::from_ne_bytes(get(keys, at))) << 32,
+        _ => u64::from_ne_bytes(get(keys, at)),
+    })
+}
+
+/// Inlines `body` once for each usual element size, so that its copies become single moves.
+#[inline(always)]
+pub(super) fn for_width(bytes: usize, mut body: impl FnMut(usize)) {
+    match bytes {
+        0 => {}
+        1 => body(1),
+        2 => body(2),
+        4 => body(4),
+        8 => body(8),
+        _ => body(bytes),
+    }
+}
