@@ -4,7 +4,7 @@
 //! that tie are given the next part of their code, or the next column's, and sorted again.
 
 use super::code::{CHUNK, Code, code_at, for_width, write};
-use super::radix::{self, DIGITS};
+use super::radix::{self, COUNTS};
 use super::{OutOfMemory, zeroed};
 use crate::request::{Encoding, Nulls};
 
@@ -47,7 +47,7 @@ impl Orderer {
         Ok(Self {
             items: zeroed(length)?,
             spare: zeroed(length)?,
-            counts: zeroed(DIGITS)?,
+            counts: zeroed(COUNTS)?,
             levels: zeroed(2 * columns + 1)?,
         })
     }

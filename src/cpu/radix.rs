@@ -12,13 +12,19 @@ pub(super) const FEW: usize = 24;
 const MAX_DIGIT_BITS: u32 = 11;
 
 /// The most bytes of items that are sorted without a split.
-const CACHE_BYTES: usize = 1 << 19;
+const CACHE_BYTES: usize = 1 << 23;
 
 /// Bits sorted beyond those that would tell evenly spread items apart. A float's sign and
 /// exponent spread items far from evenly.
 const SPARE_BITS: u32 = 10;
 
-pub(super) const DIGITS: usize = 1 << MAX_DIGIT_BITS;
+const DIGITS: usize = 1 << MAX_DIGIT_BITS;
+const MAX_PASSES: usize = 3;
+
+/// How many counts `sort` needs.
+pub(super) const COUNTS: usize = MAX_PASSES * DIGITS;
+
+type Counts = [[u32; DIGITS]; MAX_PASSES];
 
 /// Where some items differ: once `least` is subtracted, only in bits `low..high`.
 #[derive(Clone, Copy)]
@@ -33,18 +39,19 @@ impl<C: Code> Spread<C> {
     #[inline(never)]
     pub fn of(items: &[C], ignored: u32) -> Option<Self> {
         let first = *items.first()?;
-        let (mut least, mut most, mut varying) = (first, first, C::zeroed());
-        for &item in items {
-            least = least.min(item);
-            most = most.max(item);
-            varying = varying | (item ^ first);
-        }
+        let varying = items.iter().fold(C::zeroed(), |varying, &item| varying | (item ^ first));
         let varying = varying.into() >> ignored << ignored;
-        (varying != 0).then(|| {
-            let low = varying.trailing_zeros();
-            let least = least >> low << low;
-            Self { least, low, high: 64 - most.minus(least).into().leading_zeros() }
-        })
+        let low = varying.trailing_zeros();
+        // Only 32-bit comparisons vectorise, and the top 32 bits that vary give tight enough bounds.
+        let shift = varying.checked_ilog2()?.saturating_sub(31).max(low);
+        let (mut least, mut most) = (u32::MAX, 0);
+        for &item in items {
+            let window = (item >> shift).into() as u32;
+            (least, most) = (least.min(window), most.max(window));
+        }
+        let high = shift + 32 - (most - least).leading_zeros();
+        let least = first.into() >> shift & !u64::from(u32::MAX) | u64::from(least);
+        Some(Self { least: C::truncate(least << shift), low, high })
     }
 
     /// What is left of an item above bit `shift`.
@@ -54,9 +61,9 @@ impl<C: Code> Spread<C> {
 }
 
 /// Sorts `items` by all but their low `ignored` bits, which must already rise among ties.
-/// `spare` is at least as long as `items`, and `counts` has `DIGITS` entries.
+/// `spare` is at least as long as `items`, and `counts` has `COUNTS` entries.
 pub(super) fn sort<C: Code>(items: &mut [C], spare: &mut [C], counts: &mut [u32], ignored: u32) {
-    if let Some(counts) = counts.first_chunk_mut() {
+    if let Some(counts) = counts.as_chunks_mut().0.first_chunk_mut() {
         sort_into(items, &mut spare[..items.len()], counts, ignored, false);
     }
 }
@@ -65,7 +72,7 @@ pub(super) fn sort<C: Code>(items: &mut [C], spare: &mut [C], counts: &mut [u32]
 fn sort_into<'a, C: Code>(
     mut from: &'a mut [C],
     mut to: &'a mut [C],
-    counts: &mut [u32; DIGITS],
+    counts: &mut Counts,
     ignored: u32,
     mut moving: bool,
 ) {
@@ -94,14 +101,19 @@ fn sort_into<'a, C: Code>(
         (1, (size_of_val(from) >> 14).ilog2().clamp(6, MAX_DIGIT_BITS))
     } else {
         let widest = length.ilog2().clamp(6, MAX_DIGIT_BITS);
-        let passes = bits.min(length.ilog2() + SPARE_BITS).div_ceil(widest);
+        let passes = bits.min(length.ilog2() + SPARE_BITS).div_ceil(widest).min(MAX_PASSES as u32);
         (passes, bits.div_ceil(passes).min(widest))
     };
     let sorted_from = spread.high.saturating_sub(passes * digit_bits).max(spread.low);
-    for pass in 0..passes {
-        if scatter(from, to, counts, spread, sorted_from + pass * digit_bits, digit_bits) {
+    let mut digit = Digit { spread, shift: sorted_from, bits: digit_bits };
+    let used = &mut counts[..passes as usize];
+    count_digits(from, digit, used);
+    for counts in used {
+        if counts[digit.of(from[0])] as usize != length {
+            scatter(from, to, digit, counts);
             (from, to, moving) = (to, from, !moving);
         }
+        digit.shift += digit.bits;
     }
     if moving && !splitting {
         to.copy_from_slice(from);
@@ -137,35 +149,56 @@ pub(super) fn first_tie<T, K: PartialEq>(
     Some(start..start + items[start..].iter().take_while(|item| key(item) == tied).count())
 }
 
-/// One pass. Returns false, with nothing moved, if every item has the same digit.
-#[inline(never)]
-fn scatter<C: Code>(
-    from: &[C],
-    to: &mut [C],
-    counts: &mut [u32; DIGITS],
+#[derive(Clone, Copy)]
+struct Digit<C> {
     spread: Spread<C>,
     shift: u32,
-    digit_bits: u32,
-) -> bool {
-    // The remainder shows the compiler that a digit indexes `counts`.
-    let mask = ((1 << digit_bits) - 1) % DIGITS;
-    let digit = |item: C| spread.above(item, shift).into() as usize & mask;
-    counts[..=mask].fill(0);
-    for_each_unrolled(from, |item| counts[digit(item)] += 1);
-    if counts[digit(from[0])] as usize == from.len() {
-        return false;
+    bits: u32,
+}
+
+impl<C: Code> Digit<C> {
+    fn mask(self) -> usize {
+        // The remainder shows the compiler that a digit is in bounds.
+        ((1 << self.bits) - 1) % DIGITS
     }
+
+    fn of(self, item: C) -> usize {
+        self.spread.above(item, self.shift).into() as usize & self.mask()
+    }
+}
+
+/// Counts the digit `lowest` and those above it in one reading, one digit to each of `counts`.
+#[inline(never)]
+fn count_digits<C: Code>(items: &[C], lowest: Digit<C>, counts: &mut [[u32; DIGITS]]) {
+    let mask = lowest.mask();
+    counts.iter_mut().for_each(|counts| counts[..=mask].fill(0));
+    let count = |counts: &mut [[u32; DIGITS]], item| {
+        let mut digits = lowest.spread.above(item, lowest.shift);
+        for counts in counts {
+            counts[digits.into() as usize & mask] += 1;
+            digits = digits >> lowest.bits;
+        }
+    };
+    // Each arm has a fixed number of digits, so that the loop above unrolls.
+    match counts.len() {
+        1 => for_each_unrolled(items, |item| count(&mut counts[..1], item)),
+        2 => items.iter().for_each(|&item| count(&mut counts[..2], item)),
+        _ => items.iter().for_each(|&item| count(&mut counts[..MAX_PASSES], item)),
+    }
+}
+
+#[inline(never)]
+fn scatter<C: Code>(from: &[C], to: &mut [C], digit: Digit<C>, counts: &mut [u32; DIGITS]) {
     let mut start = 0;
-    for count in &mut counts[..=mask] {
+    for count in &mut counts[..=digit.mask()] {
         start += std::mem::replace(count, start);
     }
     for_each_unrolled(from, |item| {
-        let next = &mut counts[digit(item)];
+        let next = &mut counts[digit.of(item)];
         let at = *next;
         *next = at + 1;
         to[at as usize] = item;
     });
-    true
 }
 
 /// WASM engines check for interrupts in every turn of a loop, and the compiler unrolls none.
