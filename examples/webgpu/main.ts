@@ -1,0 +1,95 @@
+import { createSorter } from 'wgsort';
+import code from './discs.wgsl?raw';
+
+const CAPACITY = 3000;
+
+async function start(): Promise<string> {
+  const adapter = await navigator.gpu?.requestAdapter();
+  const context = adapter && document.querySelector('canvas')?.getContext('webgpu');
+  if (!adapter || !context) return 'This example needs WebGPU, which this browser does not offer.';
+  const device = await adapter.requestDevice();
+  const format = navigator.gpu.getPreferredCanvasFormat();
+  context.configure({ device, format });
+
+  // Once: compile the kernels and allocate scratch, on our own device.
+  const sorter = await createSorter({ device });
+  const job = await sorter.prepare({
+    op: 'sortByKey',
+    dtype: 'f32',
+    shape: [CAPACITY],
+    descending: true,
+  });
+
+  const { COPY_DST, INDIRECT, STORAGE, UNIFORM, VERTEX } = GPUBufferUsage;
+  const allocate = (label: string, size: number, usage: number) =>
+    device.createBuffer({ label, size, usage });
+  const angle = allocate('angle', 4, UNIFORM | COPY_DST);
+  const drawArgs = allocate('draw args', 16, STORAGE | INDIRECT | COPY_DST);
+  const depths = allocate('depths', 4 * CAPACITY, STORAGE);
+  const ids = allocate('ids', 4 * CAPACITY, STORAGE | VERTEX);
+
+  const stage = { module: device.createShaderModule({ code }), constants: { CAPACITY } };
+  const over: GPUBlendComponent = { srcFactor: 'one', dstFactor: 'one-minus-src-alpha' };
+  const cull = device.createComputePipeline({ layout: 'auto', compute: stage });
+  const paint = device.createRenderPipeline({
+    layout: 'auto',
+    primitive: { topology: 'triangle-strip' },
+    vertex: {
+      ...stage,
+      buffers: [
+        {
+          arrayStride: 4,
+          stepMode: 'instance',
+          attributes: [{ shaderLocation: 0, offset: 0, format: 'uint32' }],
+        },
+      ],
+    },
+    fragment: { ...stage, targets: [{ format, blend: { color: over, alpha: over } }] },
+  });
+  const bind = (pipeline: GPUPipelineBase, buffers: GPUBuffer[]) =>
+    device.createBindGroup({
+      layout: pipeline.getBindGroupLayout(0),
+      entries: buffers.map((buffer, binding) => ({ binding, resource: { buffer } })),
+    });
+  const cullBuffers = bind(cull, [angle, drawArgs, depths, ids]);
+  const paintBuffers = bind(paint, [angle]);
+  const speed = matchMedia('(prefers-reduced-motion: reduce)').matches ? 0 : 0.0002;
+
+  const frame = (now: number) => {
+    device.queue.writeBuffer(angle, 0, Float32Array.of(speed * now));
+    device.queue.writeBuffer(drawArgs, 0, Uint32Array.of(4, 0, 0, 0));
+    const encoder = device.createCommandEncoder();
+
+    const culling = encoder.beginComputePass();
+    culling.setPipeline(cull);
+    culling.setBindGroup(0, cullBuffers);
+    culling.dispatchWorkgroups(Math.ceil(CAPACITY / 64));
+    culling.end();
+
+    // Each frame: sort in place as many discs as the draw's instance count says.
+    job.encode(encoder, {
+      keys: depths,
+      values: ids,
+      out: { keys: depths, values: ids },
+      count: { buffer: drawArgs, offset: 4 },
+    });
+
+    const view = context.getCurrentTexture().createView();
+    const painting = encoder.beginRenderPass({
+      colorAttachments: [{ view, loadOp: 'clear', storeOp: 'store' }],
+    });
+    painting.setPipeline(paint);
+    painting.setBindGroup(0, paintBuffers);
+    painting.setVertexBuffer(0, ids);
+    painting.drawIndirect(drawArgs, 0);
+    painting.end();
+
+    device.queue.submit([encoder.finish()]);
+    requestAnimationFrame(frame);
+  };
+  requestAnimationFrame(frame);
+  return `Sorting up to ${CAPACITY} discs in every frame.`;
+}
+
+const status = await start().catch(String);
+document.querySelector('[role=status]')?.replaceChildren(status);

@@ -1,0 +1,145 @@
+import { createSorter } from 'wgsort';
+import { requestDevice } from '../../shared/adapter.ts';
+import { showCode } from '../../shared/code.ts';
+import { segmented, showControls, toggle } from '../../shared/controls.ts';
+import { find, fitCanvas, prefersStillness } from '../../shared/dom.ts';
+import { formatNumber } from '../../shared/format.ts';
+import { coalesce, explainMissingGpu, onResize, type Page } from '../../shared/view.ts';
+import { type Camera, createScene, type Scene } from './scene.ts';
+
+export { default as markup } from './view.html?raw';
+
+const CODE = [
+  'const sorter = await createSorter({ device });',
+  "const job = await sorter.prepare({ op: 'argsort', dtype: 'f32', shape: [count], descending: true });",
+  '',
+  '// Each frame, after the pass that writes depths and before the one that draws:',
+  'job.encode(encoder, { keys: depths, out: order });',
+];
+
+const ARROWS: Record<string, [right: number, down: number] | undefined> = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
+const RADIANS_PER_MS = 0.0003;
+const FRAMES_IN_FLIGHT = 2;
+
+function steer(canvas: HTMLCanvasElement, camera: Camera, onTurn: () => void): void {
+  const turn = (right: number, down: number, radians: number) => {
+    camera.yaw += right * radians;
+    camera.pitch -= down * radians;
+    onTurn();
+  };
+  canvas.addEventListener('pointerdown', ({ pointerId }) => canvas.setPointerCapture(pointerId));
+  canvas.addEventListener('pointermove', ({ buttons, movementX, movementY }) => {
+    if (buttons) turn(movementX, movementY, 0.007);
+  });
+  canvas.addEventListener('keydown', (event) => {
+    const arrow = ARROWS[event.key];
+    if (!arrow) return;
+    event.preventDefault();
+    turn(...arrow, 0.2);
+  });
+}
+
+/** Returns the function to call for each frame drawn; `target` shows the rate twice a second. */
+function frameRate(target: HTMLElement): (elapsedMs: number) => void {
+  let [frames, total] = [0, 0];
+  return (elapsedMs) => {
+    frames++;
+    total += elapsedMs;
+    if (total < 500) return;
+    target.textContent = `${Math.round((1000 * frames) / total)} frames a second`;
+    [frames, total] = [0, 0];
+  };
+}
+
+export async function mount(page: Page): Promise<void> {
+  const { root, adapter, signal } = page;
+  showCode(root, CODE);
+  if (adapter.kind === 'none') {
+    explainMissingGpu(page, 'Its points are measured, sorted and drawn without leaving the GPU.');
+    return;
+  }
+
+  const device = await requestDevice();
+  const sorter = await createSorter({ device });
+  const release = () => {
+    sorter.destroy();
+    device.destroy();
+  };
+  if (signal.aborted) return release();
+  signal.addEventListener('abort', release);
+  let lost = false;
+  void device.lost.then(({ message }) => {
+    lost = true;
+    page.report(`The GPU device was lost. Reload the page to start again. ${message}`);
+  });
+
+  const canvas = find<HTMLCanvasElement>(root, '#scene');
+  const context = canvas.getContext('webgpu');
+  if (!context) throw new Error('This browser gives no WebGPU canvas.');
+  const format = navigator.gpu.getPreferredCanvasFormat();
+  context.configure({ device, format, alphaMode: 'premultiplied' });
+
+  const software = adapter.kind === 'software';
+  const sorting = toggle('Sort by depth', true);
+  const spinning = toggle('Spin', !prefersStillness());
+  const count = segmented(
+    'Points',
+    [
+      ['10k', 10_000],
+      ['100k', 100_000],
+      ['300k', 300_000],
+      ['1M', 1_000_000],
+    ],
+    software ? 10_000 : 1_000_000,
+  );
+  const camera = { yaw: 0.5, pitch: 0.35 };
+  const rate = find(root, '#rate');
+  const countFrame = frameRate(rate);
+  let scene: Scene | undefined;
+  let stale = true;
+  let inFlight = 0;
+  let lastFrame = performance.now();
+  const invalidate = () => {
+    stale = true;
+  };
+
+  const frame = (now: number) => {
+    if (signal.aborted || lost) return;
+    requestAnimationFrame(frame);
+    // A slow adapter would otherwise fall ever further behind the frames queued for it.
+    if (!scene || inFlight >= FRAMES_IN_FLIGHT) return;
+    if (spinning.value()) {
+      camera.yaw += RADIANS_PER_MS * (now - lastFrame);
+      countFrame(now - lastFrame);
+    }
+    lastFrame = now;
+    if (!spinning.value() && !stale) return;
+    stale = false;
+    fitCanvas(canvas, software ? 1 : 2);
+    scene.draw(context.getCurrentTexture(), camera, sorting.value());
+    const order = sorting.value() ? 'sorted back to front' : 'in stored order';
+    find(root, '#state').textContent = `${formatNumber(scene.count)} points, ${order}`;
+    inFlight++;
+    device.queue.onSubmittedWorkDone().then(() => inFlight--, page.report);
+  };
+
+  const update = coalesce(page, async () => {
+    rate.hidden = !spinning.value();
+    if (scene?.count !== count.value()) {
+      const next = await createScene(device, sorter, count.value());
+      scene?.destroy();
+      scene = next;
+    }
+    invalidate();
+  });
+  showControls(page, [sorting, spinning, count], update);
+  steer(canvas, camera, invalidate);
+  onResize(page, canvas, invalidate);
+  requestAnimationFrame(frame);
+  await update();
+}

@@ -1,0 +1,94 @@
+import type { Sorter } from 'wgsort';
+import { makeKnot, POINT_BYTES } from './knot.ts';
+import code from './points.wgsl?raw';
+
+export interface Camera {
+  yaw: number;
+  pitch: number;
+}
+
+export interface Scene {
+  count: number;
+  draw(target: GPUTexture, camera: Camera, sorted: boolean): void;
+  destroy(): void;
+}
+
+const MEASURE_THREADS = 128;
+const OVER: GPUBlendComponent = { srcFactor: 'one', dstFactor: 'one-minus-src-alpha' };
+
+export async function createScene(
+  device: GPUDevice,
+  sorter: Sorter,
+  count: number,
+): Promise<Scene> {
+  const module = device.createShaderModule({ code });
+  const format = navigator.gpu.getPreferredCanvasFormat();
+  const [job, measure, render] = await Promise.all([
+    sorter.prepare({ op: 'argsort', dtype: 'f32', shape: [count], descending: true }),
+    device.createComputePipelineAsync({ layout: 'auto', compute: { module } }),
+    device.createRenderPipelineAsync({
+      layout: 'auto',
+      vertex: { module },
+      fragment: { module, targets: [{ format, blend: { color: OVER, alpha: OVER } }] },
+    }),
+  ]);
+
+  const { STORAGE, UNIFORM, COPY_DST } = GPUBufferUsage;
+  const allocate = (label: string, size: number, usage: number = STORAGE) =>
+    device.createBuffer({ label, size, usage });
+  const camera = allocate('camera', 16, UNIFORM | COPY_DST);
+  const points = allocate('points', count * POINT_BYTES, STORAGE | COPY_DST);
+  const depths = allocate('depths', count * 4);
+  const order = allocate('order', count * 4);
+  const inputOrder = allocate('input order', count * 4, STORAGE | COPY_DST);
+  device.queue.writeBuffer(points, 0, makeKnot(count));
+  device.queue.writeBuffer(
+    inputOrder,
+    0,
+    new Uint32Array(count).map((_, i) => i),
+  );
+
+  const bind = (pipeline: GPUPipelineBase, binding: number, buffer: GPUBuffer) =>
+    device.createBindGroup({
+      label: buffer.label,
+      layout: pipeline.getBindGroupLayout(0),
+      entries: [
+        { binding: 0, resource: { buffer: camera } },
+        { binding: 1, resource: { buffer: points } },
+        { binding, resource: { buffer } },
+      ],
+    });
+  const toDepths = bind(measure, 2, depths);
+  const backToFront = bind(render, 3, order);
+  const asStored = bind(render, 3, inputOrder);
+  // More points are drawn smaller, so that the knot stays about as dense.
+  const pointRadius = 0.9 / count ** 0.4;
+
+  function draw(target: GPUTexture, { yaw, pitch }: Camera, sorted: boolean): void {
+    const aspect = target.width / target.height;
+    device.queue.writeBuffer(camera, 0, Float32Array.of(yaw, pitch, aspect, pointRadius));
+    const encoder = device.createCommandEncoder();
+    if (sorted) {
+      const pass = encoder.beginComputePass();
+      pass.setPipeline(measure);
+      pass.setBindGroup(0, toDepths);
+      pass.dispatchWorkgroups(Math.ceil(count / MEASURE_THREADS));
+      pass.end();
+      job.encode(encoder, { keys: depths, out: order });
+    }
+    const pass = encoder.beginRenderPass({
+      colorAttachments: [{ view: target.createView(), loadOp: 'clear', storeOp: 'store' }],
+    });
+    pass.setPipeline(render);
+    pass.setBindGroup(0, sorted ? backToFront : asStored);
+    pass.draw(3 * count);
+    pass.end();
+    device.queue.submit([encoder.finish()]);
+  }
+
+  function destroy(): void {
+    for (const resource of [job, camera, points, depths, order, inputOrder]) resource.destroy();
+  }
+
+  return { count, draw, destroy };
+}

@@ -1,0 +1,63 @@
+import type { Sorter } from 'wgsort';
+import type { Backend } from '../../shared/controls.ts';
+import { timeCall } from '../../shared/timing.ts';
+
+export interface Settings {
+  /** 0 sorts down the columns, 1 along the rows. */
+  axis: 0 | 1;
+  /** Only runs darker than this are sorted. Without it, whole lines are. */
+  threshold: number | undefined;
+  descending: boolean;
+  backend: Backend;
+}
+
+/** Rec. 601 luma, in 256ths. */
+const brightnessOf = (pixels: Uint32Array) =>
+  new Uint8Array(
+    pixels.map((p) => (77 * (p & 255) + 150 * ((p >> 8) & 255) + 29 * ((p >> 16) & 255)) >> 8),
+  );
+
+function transpose(pixels: Uint32Array, width: number, height: number): Uint32Array<ArrayBuffer> {
+  const turned = new Uint32Array(pixels.length);
+  for (let y = 0; y < height; y++) {
+    for (let x = 0; x < width; x++) turned[x * height + y] = pixels[y * width + x];
+  }
+  return turned;
+}
+
+/** Cuts each line into dark and bright runs. Bright pixels all get one key, so they stay put. */
+function findRuns(pixels: Uint32Array, lineLength: number, threshold: number) {
+  const keys = brightnessOf(pixels).map((brightness) => Math.min(brightness, threshold));
+  const offsets: number[] = [];
+  for (let i = 0; i < keys.length; i++) {
+    const crosses = keys[i] < threshold !== keys[i - 1] < threshold;
+    if (i % lineLength === 0 || crosses) offsets.push(i);
+  }
+  offsets.push(keys.length);
+  return { keys, offsets: Uint32Array.from(offsets) };
+}
+
+export async function sortPixels(sorter: Sorter, picture: ImageData, settings: Settings) {
+  const { axis, threshold, descending, backend } = settings;
+  const { width, height } = picture;
+  const pixels = new Uint32Array(picture.data.buffer);
+  const toImage = (sorted: Uint32Array<ArrayBuffer>) =>
+    new ImageData(new Uint8ClampedArray(sorted.buffer), width, height);
+
+  if (threshold === undefined) {
+    const keys = brightnessOf(pixels);
+    const { result, took } = await timeCall(sorter, () =>
+      sorter.sortByKey(keys, pixels, { shape: [height, width], axis, descending, backend }),
+    );
+    return { image: toImage(result.values), rows: axis === 0 ? width : height, took };
+  }
+
+  // A ragged row is contiguous, so columns are laid out as rows first.
+  const lines = axis === 0 ? transpose(pixels, width, height) : pixels;
+  const { keys, offsets } = findRuns(lines, axis === 0 ? height : width, threshold);
+  const { result, took } = await timeCall(sorter, () =>
+    sorter.sortByKey(keys, lines, { offsets, descending, backend }),
+  );
+  const sorted = axis === 0 ? transpose(result.values, height, width) : result.values;
+  return { image: toImage(sorted), rows: offsets.length - 1, took };
+}
