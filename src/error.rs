@@ -27,6 +27,10 @@ pub enum Error {
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    pub(crate) fn no_memory(bytes: u64) -> Self {
+        Self::OutOfMemory(format!("could not allocate {bytes} bytes for this call"))
+    }
+
     pub(crate) fn message(&self) -> &str {
         match self {
             Self::InvalidArgument(message)

@@ -24,13 +24,23 @@ pub(crate) trait Arrays: Sendable {
     /// Copies our memory into part of an output.
     fn write(&mut self, output: Output, at: usize, from: &[u8]) -> Result<()>;
 
-    /// Copies the first `bytes` of `mapped` into part of an output. `mapped` is whole words, starts
-    /// at a multiple of 8, and is read once.
-    fn download(
-        &mut self,
-        output: Output,
-        at: usize,
-        mapped: wgpu::BufferSlice<'_>,
-        bytes: usize,
-    ) -> Result<()>;
+    /// Copies pieces into the outputs. If one of them cannot be read, none is written.
+    fn download(&mut self, pieces: &[Piece<'_>]) -> Result<()>;
+
+    /// The arrays themselves, if they are in our memory and no output replaces an input.
+    fn lend(&mut self) -> Option<Lent<'_>> {
+        None
+    }
+}
+
+/// Inputs and outputs, in the order that the request lists them.
+pub(crate) type Lent<'a> = (Vec<&'a [u8]>, Vec<&'a mut [u8]>);
+
+/// `bytes` of an output from `at` on, which lie at the start of a mapped buffer.
+pub(crate) struct Piece<'a> {
+    pub output: Output,
+    pub at: usize,
+    pub bytes: usize,
+    /// Whole words. It is read once.
+    pub mapped: wgpu::BufferSlice<'a>,
 }

@@ -7,7 +7,9 @@ pub(crate) mod quantile;
 pub(crate) mod validate;
 
 pub use arguments::Backend;
-pub(crate) use arguments::{Arguments, Array, Call, Choice, ColumnArguments};
+#[cfg(all(target_family = "wasm", feature = "js"))]
+pub(crate) use arguments::Choice;
+pub(crate) use arguments::{Arguments, Array, Call, ColumnArguments};
 pub use dtype::DType;
 pub(crate) use encoding::{Encoding, Order};
 pub use encoding::{Nan, Zeros};

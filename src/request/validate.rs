@@ -5,7 +5,7 @@ use super::dtype::Kind;
 use super::{Column, DType, Encoding, Input, MAX_ELEMENTS, Op, Order, Payload, Request, Rows};
 use crate::error::{Number, Result, refuse};
 
-const MAX_DIMENSIONS: usize = 32;
+pub(crate) const MAX_DIMENSIONS: usize = 32;
 
 impl Arguments {
     /// The request of any call on arrays but `argsortBy`. `values` belongs to `sortByKey`.
@@ -234,6 +234,7 @@ impl Request {
 }
 
 /// Narrows one entry of an `offsets` that is not held as u32s.
+#[cfg(all(target_family = "wasm", feature = "js"))]
 pub(crate) fn narrow_offset(at: usize, offset: f64) -> Result<u32> {
     let narrow = offset as u32;
     if f64::from(narrow) != offset {

@@ -1,7 +1,20 @@
-//! What differs between JavaScript and a Rust caller: devices, time, waiting and the caller's data.
+//! What differs between JavaScript and a Rust caller: devices, time and waiting.
 
+use super::{Shareable, Task};
 use crate::error::Result;
-use crate::gpu::{Adapter, Shareable, Task};
+
+/// What a host knows of the hardware behind a device.
+#[derive(Clone, Debug)]
+pub(crate) struct Adapter {
+    pub name: String,
+    /// It runs on the CPU.
+    pub software: bool,
+    pub nvidia: bool,
+    /// The most lanes that a subgroup can have, 128 if unknown.
+    pub max_lanes: u32,
+    /// Shaders go to a WebGPU implementation, not to wgpu's own compiler.
+    pub browser: bool,
+}
 
 /// The surroundings of one sorter. No method is called while the sorter holds a lock.
 pub(crate) trait Host: Shareable {
@@ -9,6 +22,7 @@ pub(crate) trait Host: Shareable {
     fn now(&self) -> f64;
 
     /// Unless a caller is waiting for it (`awaited`), the timer must not keep a process alive.
+    /// A sleep of 0 gives the event loop one turn.
     fn sleep(&self, milliseconds: u32, awaited: bool) -> Task<'static, ()>;
 
     /// Runs a task in the background, starting after this call returns.
@@ -36,6 +50,9 @@ pub(crate) trait Host: Shareable {
 
     /// Sees to it that the mappings asked for so far get their callbacks. A browser always does.
     fn poll(&self, _device: &wgpu::Device) {}
+
+    /// Copies the start of a mapped range into our memory.
+    fn read_mapped(&self, mapped: wgpu::BufferSlice<'_>, into: &mut [u8]) -> Result<()>;
 
     /// The sorter is destroyed: let go of whatever keeps a process alive.
     fn close(&self) {}

@@ -1,0 +1,295 @@
+//! Every buffer that we hold on a device: a pool to reuse them, and a budget that queues calls.
+
+use std::sync::{Arc, Weak};
+
+use wgpu::BufferUsages;
+
+use super::{Gpu, Signal, lock};
+use crate::error::{Result, refuse};
+
+/// The most that the calls in flight and the pool hold together. A larger call runs alone.
+const BUDGET_BYTES: u64 = 512 << 20;
+const MAX_CALLS_IN_FLIGHT: usize = 64;
+/// Bounds the search for a buffer, which small calls of many sizes would otherwise slow down.
+const MAX_POOLED_BUFFERS: usize = 1024;
+/// A buffer is released after it has been idle for one to two such periods.
+const SWEEP_MS: u32 = 5000;
+/// Pooled sizes are rounded up to this many steps between powers of two, so similar calls share.
+const SIZES_PER_DOUBLING: u64 = 8;
+const MIN_POOLED_BYTES: u64 = 4096;
+
+pub(super) const STORAGE: BufferUsages =
+    BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
+
+/// What a lease is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// A call on arrays: pooled, and within the budget.
+    Call,
+    /// The same for work of our own, whose buffers `trim` may take away.
+    Trial,
+    /// A job or a trace, whose life the caller decides: exact sizes, outside the pool and budget.
+    Held,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Holder {
+    Lease(u64, Purpose),
+    Pool { swept: bool },
+}
+
+struct Entry {
+    buffer: wgpu::Buffer,
+    size: u64,
+    usage: BufferUsages,
+    holder: Holder,
+}
+
+impl Entry {
+    fn is_idle(&self) -> bool {
+        matches!(self.holder, Holder::Pool { .. })
+    }
+
+    fn is_pooled(&self) -> bool {
+        !matches!(self.holder, Holder::Lease(_, Purpose::Held))
+    }
+}
+
+struct Ticket {
+    lease: u64,
+    bytes: u64,
+    admitted: Signal,
+}
+
+#[derive(Default)]
+pub(super) struct Memory {
+    /// The least recently taken first.
+    entries: Vec<Entry>,
+    /// In order of arrival. Those in flight come first.
+    tickets: Vec<Ticket>,
+    leases: u64,
+    trims: u64,
+    sweeping: bool,
+    /// Calls that are reading mapped buffers, which no other thread may destroy meanwhile.
+    readers: u32,
+    release_after_reads: bool,
+}
+
+impl Memory {
+    fn admissible(&self) -> Vec<Signal> {
+        let mut bytes = 0;
+        let fits = |(at, ticket): &(usize, &Ticket)| {
+            bytes += ticket.bytes;
+            *at == 0 || bytes <= BUDGET_BYTES
+        };
+        let tickets = self.tickets.iter().take(MAX_CALLS_IN_FLIGHT).enumerate().take_while(fits);
+        tickets.map(|(_, ticket)| ticket.admitted.clone()).collect()
+    }
+}
+
+impl Gpu {
+    pub fn held_bytes(&self) -> u64 {
+        lock(&self.memory).entries.iter().map(|entry| entry.size).sum()
+    }
+
+    /// Destroys every buffer that no caller is waiting for or holding.
+    pub fn trim(&self) {
+        lock(&self.memory).trims += 1;
+        self.destroy_where(&mut |entry, being_read| match entry.holder {
+            Holder::Lease(_, purpose) => purpose == Purpose::Trial && !being_read,
+            Holder::Pool { .. } => true,
+        });
+    }
+
+    /// A trial that fails while this number changes was only interrupted.
+    pub fn trims(&self) -> u64 {
+        lock(&self.memory).trims
+    }
+
+    /// After `end`: destroys our buffers, and the device if it is ours.
+    pub fn release(&self) {
+        let mut memory = lock(&self.memory);
+        memory.release_after_reads = memory.readers > 0;
+        if memory.release_after_reads {
+            return;
+        }
+        drop(memory);
+        self.destroy_where(&mut |_, _| true);
+        if self.host.owns_device() {
+            self.device.destroy();
+        }
+    }
+
+    /// Runs `read` while the mapped buffers are safe from `trim` and `release`.
+    pub(super) fn reading(&self, read: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+        lock(&self.memory).readers += 1;
+        let outcome = self.check_alive().and_then(|()| read());
+        let mut memory = lock(&self.memory);
+        memory.readers -= 1;
+        let release = memory.release_after_reads;
+        drop(memory);
+        if release {
+            self.release();
+        }
+        outcome
+    }
+
+    /// Waits until `bytes` more fit the budget.
+    pub(super) async fn lease(self: &Arc<Self>, purpose: Purpose, bytes: u64) -> Result<Lease> {
+        let admitted = Signal::default();
+        let id = {
+            let mut memory = lock(&self.memory);
+            memory.leases += 1;
+            let lease = memory.leases;
+            if purpose != Purpose::Held {
+                memory.tickets.push(Ticket { lease, bytes, admitted: admitted.clone() });
+            }
+            lease
+        };
+        let lease = Lease { gpu: self.clone(), id, purpose };
+        if purpose != Purpose::Held {
+            self.admit();
+            self.until_ended(Box::pin(admitted.wait())).await?;
+        }
+        Ok(lease)
+    }
+
+    fn admit(&self) {
+        let admissible = lock(&self.memory).admissible();
+        admissible.iter().for_each(|admitted| admitted.settle(Ok(())));
+    }
+
+    /// `doomed` also learns whether any mapped buffer is being read.
+    fn remove_where(&self, doomed: &mut dyn FnMut(&mut Entry, bool) -> bool) -> Vec<Entry> {
+        let mut memory = lock(&self.memory);
+        let being_read = memory.readers > 0;
+        memory.entries.extract_if(.., |entry| doomed(entry, being_read)).collect()
+    }
+
+    // A browser frees a buffer that is only dropped much later, if at all.
+    fn destroy_where(&self, doomed: &mut dyn FnMut(&mut Entry, bool) -> bool) {
+        self.remove_where(doomed).iter().for_each(|entry| entry.buffer.destroy());
+    }
+
+    /// Destroys idle buffers, oldest first, until one more of `size` fits the budget.
+    fn make_room(&self, size: u64) {
+        let (mut bytes, mut count) = (size, 1);
+        for entry in lock(&self.memory).entries.iter().filter(|entry| entry.is_pooled()) {
+            (bytes, count) = (bytes + entry.size, count + 1);
+        }
+        self.destroy_where(&mut |entry, _| {
+            let doomed = entry.is_idle() && (bytes > BUDGET_BYTES || count > MAX_POOLED_BUFFERS);
+            if doomed {
+                (bytes, count) = (bytes.saturating_sub(entry.size), count.saturating_sub(1));
+            }
+            doomed
+        });
+    }
+
+    /// Releases what has been idle since the last sweep. Returns whether to sweep again.
+    fn sweep(&self) -> bool {
+        self.destroy_where(&mut |entry, _| match &mut entry.holder {
+            Holder::Pool { swept } => std::mem::replace(swept, true),
+            Holder::Lease(..) => false,
+        });
+        let mut memory = lock(&self.memory);
+        memory.sweeping = memory.entries.iter().any(Entry::is_idle);
+        memory.sweeping
+    }
+
+    fn start_sweeping(self: &Arc<Self>) {
+        if std::mem::replace(&mut lock(&self.memory).sweeping, true) {
+            return;
+        }
+        let (gpu, host, ended) = (Arc::downgrade(self), self.host.clone(), self.ended.clone());
+        self.host.spawn(Box::pin(async move {
+            let sweeps: super::Task<'_, _> = Box::pin(async {
+                loop {
+                    host.sleep(SWEEP_MS, false).await;
+                    if !Weak::upgrade(&gpu).is_some_and(|gpu| gpu.sweep()) {
+                        return Ok(());
+                    }
+                }
+            });
+            ended.or(sweeps).await.ok();
+        }));
+    }
+}
+
+/// The buffers of one call, job or trace. Those that it still has when it is dropped are destroyed,
+/// since after a fault they may be invalid or half mapped.
+pub(super) struct Lease {
+    pub gpu: Arc<Gpu>,
+    id: u64,
+    purpose: Purpose,
+}
+
+impl Lease {
+    /// A buffer of at least `bytes`, which may hold anything. Call it inside error scopes.
+    pub fn take(&self, bytes: u64, usage: BufferUsages) -> wgpu::Buffer {
+        let (gpu, holder) = (&self.gpu, self.holder());
+        let mut size = bytes.next_multiple_of(4).max(4);
+        if self.purpose != Purpose::Held {
+            let step = (size.next_power_of_two() / (2 * SIZES_PER_DOUBLING)).max(MIN_POOLED_BYTES);
+            size = size.next_multiple_of(step).min(gpu.max_binding).max(size);
+            let entries = &mut lock(&gpu.memory).entries;
+            let fits =
+                |entry: &Entry| entry.is_idle() && (entry.size, entry.usage) == (size, usage);
+            if let Some(at) = entries.iter().rposition(fits) {
+                let entry = entries.remove(at);
+                let buffer = entry.buffer.clone();
+                entries.push(Entry { holder, ..entry });
+                return buffer;
+            }
+        }
+        gpu.make_room(size);
+        let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("wgsort"),
+            size,
+            usage,
+            mapped_at_creation: false,
+        });
+        lock(&gpu.memory).entries.push(Entry { buffer: buffer.clone(), size, usage, holder });
+        buffer
+    }
+
+    /// Fails if `trim` has taken the buffers of this trial.
+    pub fn check_whole(&self) -> Result<()> {
+        if !lock(&self.gpu.memory).entries.iter().any(|entry| entry.holder == self.holder()) {
+            refuse!(GpuFault, "the buffers of a trial run were released");
+        }
+        Ok(())
+    }
+
+    /// Gives the buffers to the pool. They must be valid and unmapped.
+    pub fn recycle(&self) {
+        let holder = self.holder();
+        for entry in &mut lock(&self.gpu.memory).entries {
+            if entry.holder == holder {
+                entry.holder = Holder::Pool { swept: false };
+            }
+        }
+        self.gpu.start_sweeping();
+    }
+
+    pub fn destroy(&self) {
+        self.gpu.destroy_where(&mut |entry, _| entry.holder == self.holder());
+    }
+
+    /// Leaves the buffers to whatever recordings still use them.
+    pub fn abandon(&self) {
+        self.gpu.remove_where(&mut |entry, _| entry.holder == self.holder());
+    }
+
+    fn holder(&self) -> Holder {
+        Holder::Lease(self.id, self.purpose)
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.destroy();
+        lock(&self.gpu.memory).tickets.retain(|ticket| ticket.lease != self.id);
+        self.gpu.admit();
+    }
+}

@@ -1,0 +1,43 @@
+//! Stable sorts, partitions, top-k and quantiles on any GPU that [`wgpu`] reaches, or on the CPU.
+//! Every backend, algorithm and device returns the same bits.
+//!
+//! ```
+//! use wgsort::{Options, Sorter};
+//!
+//! pollster::block_on(async {
+//!     let sorter = Sorter::new().await;
+//!     let sorted = sorter.sort(&[3.0f32, 1.0, 2.0], &Options::new()).await?;
+//!     assert_eq!(sorted, [1.0, 2.0, 3.0]);
+//!     Ok::<_, wgsort::Error>(())
+//! })?;
+//! # Ok::<_, wgsort::Error>(())
+//! ```
+//!
+//! - [`Sorter`] has the calls on slices of any [`Key`], and [`Options`] gives their rows and order.
+//! - [`Sorter::prepare`] makes a [`Job`], which records into your own encoder, for data that stays
+//!   on the GPU.
+
+#![warn(missing_docs)]
+// The same code is shared between threads natively.
+#![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
+
+mod api;
+mod cpu;
+mod error;
+mod gpu;
+mod plan;
+mod request;
+mod sorter;
+#[cfg(all(target_family = "wasm", feature = "js"))]
+#[doc(hidden)]
+pub mod web;
+
+pub use half::{bf16, f16};
+pub use wgpu;
+
+pub use api::{
+    BufferAt, Buffers, Column, Job, Key, Operation, Options, Sorter, SorterBuilder, Stage, Trace,
+};
+pub use error::Error;
+pub use request::{Algorithm, Backend, DType, NO_INDEX, Nan, Nulls, Zeros};
+pub use sorter::{Explanation, Info, Stats};

@@ -1,0 +1,173 @@
+//! Opens a sorter's device, and a new one after a loss.
+
+use std::sync::Arc;
+
+use super::{CheckedGpu, Engine};
+use crate::error::{Error, Result};
+use crate::gpu::{Gpu, Signal, lock};
+use crate::plan::Profile;
+
+/// After this many devices in a row failed to open or were lost without serving a call, we give up.
+const MAX_FAILURES: u32 = 4;
+/// A device that lived this long counts as having served, even if only its jobs were used.
+const HEALTHY_MS: f64 = 60_000.0;
+
+pub(super) const DEFAULT_PROFILE: Profile = Profile {
+    max_threads: 256,
+    workgroup_bytes: 16384,
+    max_workgroups: 65535,
+    subgroups: None,
+    ordered_atomics: false,
+};
+
+#[derive(Default)]
+pub(super) struct Connection {
+    phase: Phase,
+    failures: u32,
+}
+
+#[derive(Default)]
+enum Phase {
+    #[default]
+    Unopened,
+    Opening(Signal),
+    Open {
+        checked: Arc<CheckedGpu>,
+        since: f64,
+    },
+    Failed(Error),
+    Destroyed,
+}
+
+impl Connection {
+    pub fn forgive(&mut self) {
+        if matches!(self.phase, Phase::Open { .. }) {
+            self.failures = 0;
+        }
+    }
+
+    /// Whether to look for a device although no caller insists on one.
+    pub fn is_promising(&self) -> bool {
+        self.failures < MAX_FAILURES && !matches!(self.phase, Phase::Failed(Error::NoGpu(_)))
+    }
+}
+
+fn destroyed() -> Error {
+    Error::Destroyed("the sorter was destroyed: create a new one".into())
+}
+
+impl Engine {
+    pub(super) fn check_not_destroyed(&self) -> Result<()> {
+        match lock(&self.state).connection.phase {
+            Phase::Destroyed => Err(destroyed()),
+            _ => Ok(()),
+        }
+    }
+
+    /// The device, if one is open. One that turns out to be lost is let go.
+    pub(super) fn current(&self) -> Option<Arc<CheckedGpu>> {
+        let (checked, since) = match &lock(&self.state).connection.phase {
+            Phase::Open { checked, since } => (checked.clone(), *since),
+            _ => return None,
+        };
+        let Err(error) = checked.gpu.check_alive() else {
+            return Some(checked);
+        };
+        let (healthy, renewable) = (self.host.now() - since > HEALTHY_MS, self.host.owns_device());
+        let mut state = lock(&self.state);
+        let connection = &mut state.connection;
+        if matches!(&connection.phase, Phase::Open { checked: open, .. } if Arc::ptr_eq(open, &checked))
+        {
+            connection.phase = Phase::Failed(error.clone());
+            connection.failures = match (renewable, healthy) {
+                (false, _) => MAX_FAILURES,
+                (true, true) => 1,
+                (true, false) => connection.failures + 1,
+            };
+            state.fault = Some(error);
+            state.costs.forget_gpu();
+            drop(state);
+            checked.gpu.release();
+        }
+        None
+    }
+
+    /// The device, opened now if need be.
+    pub(super) async fn gpu(&self) -> Result<Arc<CheckedGpu>> {
+        loop {
+            if let Some(checked) = self.current() {
+                return Ok(checked);
+            }
+            if let Some(opened) = self.start_opening()? {
+                opened.wait().await?;
+            }
+        }
+    }
+
+    /// Returns `None` if a device is open.
+    fn start_opening(&self) -> Result<Option<Signal>> {
+        let mut state = lock(&self.state);
+        let connection = &mut state.connection;
+        match &connection.phase {
+            Phase::Open { .. } => return Ok(None),
+            Phase::Opening(opened) => return Ok(Some(opened.clone())),
+            Phase::Destroyed => return Err(destroyed()),
+            Phase::Failed(error) if connection.failures >= MAX_FAILURES => {
+                return Err(error.clone());
+            }
+            Phase::Unopened | Phase::Failed(_) => {}
+        }
+        let opened = Signal::default();
+        connection.phase = Phase::Opening(opened.clone());
+        drop(state);
+        let (engine, signal) = (self.clone(), opened.clone());
+        self.host.spawn(Box::pin(async move {
+            let gpu = Gpu::open(engine.host.clone()).await;
+            signal.settle(engine.finish_opening(gpu));
+        }));
+        Ok(Some(opened))
+    }
+
+    fn finish_opening(&self, gpu: Result<Arc<Gpu>>) -> Result<()> {
+        let since = self.host.now();
+        let mut state = lock(&self.state);
+        if let Phase::Destroyed = state.connection.phase {
+            drop(state);
+            if let Ok(gpu) = gpu {
+                gpu.end(destroyed());
+                gpu.release();
+            }
+            return Err(destroyed());
+        }
+        state.fault = gpu.as_ref().err().cloned();
+        state.connection.phase = match gpu {
+            Ok(gpu) => {
+                Phase::Open { checked: CheckedGpu::new(gpu, self.settings.subgroups), since }
+            }
+            Err(error) => {
+                state.connection.failures += 1;
+                Phase::Failed(error)
+            }
+        };
+        state.fault.clone().map_or(Ok(()), Err)
+    }
+
+    /// Fails all work, now and later, and returns the device with its buffers intact.
+    pub(super) fn disconnect(&self) -> Option<Arc<CheckedGpu>> {
+        let phase = std::mem::replace(&mut lock(&self.state).connection.phase, Phase::Destroyed);
+        match phase {
+            Phase::Opening(opened) => opened.settle(Err(destroyed())),
+            Phase::Open { checked, .. } => {
+                checked.gpu.end(destroyed());
+                return Some(checked);
+            }
+            _ => {}
+        }
+        None
+    }
+
+    /// Stops background work, but spares the buffers that unsubmitted recordings may use.
+    pub fn retire(&self) {
+        self.disconnect();
+    }
+}

@@ -1,0 +1,292 @@
+//! What calls have cost on each side of this machine, and which side to expect to be faster.
+//!
+//! A time is scaled from the nearest size at which that kind of call was timed: in proportion on the
+//! CPU, and on the GPU in proportion beyond the latency of a readback.
+
+use crate::request::{Op, Payload, Request, Rows};
+
+/// A call that takes the CPU less than this is not worth opening a device for.
+const MIN_WORTH_MS: f64 = 0.5;
+/// A rehearsal moves at most this much, as it takes memory and time from the app.
+pub(super) const MAX_REHEARSAL_BYTES: u64 = 8 << 20;
+/// The best of this many recent times counts, which leaves out cold starts and stalls.
+const SAMPLES: usize = 3;
+/// A side that seems slower by less than this factor gets a few calls of each size to prove it.
+const CLOSE: f64 = 2.0;
+const FIRST_TRIES: u32 = 2;
+/// Within this factor it is tried again now and then, at a loss of `REGRET` of the time spent.
+const PLAUSIBLE: f64 = 4.0;
+const REGRET: f64 = 0.02;
+const MIN_CALLS_BETWEEN_TRIES: u32 = 16;
+/// After this many faults, calls of that kind and size stay off the device.
+const MAX_FAULTS: u32 = 3;
+const MAX_ENTRIES: usize = 512;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Side {
+    Cpu,
+    Gpu,
+}
+
+#[derive(Default)]
+pub(super) struct Costs {
+    /// The milliseconds that reading back one word takes.
+    pub latency: Option<f64>,
+    entries: Vec<Entry>,
+}
+
+/// Calls that differ in nothing here cost about the same for each byte.
+#[derive(Clone, Copy, PartialEq)]
+struct Kind([u8; 6]);
+
+struct Entry {
+    kind: Kind,
+    /// The base 2 logarithm of the bytes moved.
+    size: u32,
+    sides: [Timings; 2],
+    faults: u32,
+}
+
+#[derive(Default)]
+struct Timings {
+    /// Bytes and milliseconds, the oldest first.
+    samples: Vec<(f64, f64)>,
+    tries: u32,
+    calls_since_try: u32,
+}
+
+/// The bytes that a request reads and writes.
+pub(super) fn bytes_moved(request: &Request) -> u64 {
+    let inputs: u64 = request.inputs().iter().map(|(_, bytes)| bytes).sum();
+    inputs + request.outputs().iter().map(|(_, bytes)| bytes).sum::<u64>()
+}
+
+fn log2(number: u64) -> u32 {
+    number.max(1).ilog2()
+}
+
+impl Kind {
+    fn of(request: &Request) -> Self {
+        let coarse = |number: u64| log2(number) / 3;
+        let (op, detail) = match &request.op {
+            Op::Sort { keys, payload, algorithm } => {
+                let payload = match payload {
+                    Payload::None => 0,
+                    Payload::Indices => 9 + u32::from(*keys),
+                    Payload::Values { bytes } => *bytes,
+                };
+                (*algorithm as u32, payload)
+            }
+            Op::Partition { indices, .. } => (4, u32::from(*indices)),
+            Op::TopK { k, sorted } => (5 + u32::from(*sorted), coarse((*k).into())),
+            Op::Quantiles { qs } => (7, coarse(qs.len() as u64)),
+            Op::ArgsortBy { columns, selection, .. } => {
+                (8 + u32::from(*selection), columns.len() as u32)
+            }
+        };
+        let (rows, total) = (request.rows.count(), request.rows.total());
+        let layout = match request.rows {
+            Rows::Dense { inner: 2.., .. } => 1,
+            Rows::Ragged { .. } => 2,
+            _ => 0,
+        };
+        let row_length = if rows > 1 { 1 + coarse((total / rows).into()) } else { 0 };
+        let (width, digits) =
+            (request.encoding.dtype.bytes(), request.encoding.mask.count_ones().div_ceil(8));
+        Self([op, detail, layout, row_length, width, digits].map(|part| part as u8))
+    }
+}
+
+impl Costs {
+    pub fn record(&mut self, request: &Request, side: Side, milliseconds: f64) {
+        self.record_as(request, bytes_moved(request), side, milliseconds);
+    }
+
+    /// Records the time of a call like `request` that moved only `bytes`.
+    pub fn record_as(&mut self, request: &Request, bytes: u64, side: Side, milliseconds: f64) {
+        let samples = &mut self.entry(request, bytes).sides[side as usize].samples;
+        if samples.len() == SAMPLES {
+            samples.remove(0);
+        }
+        samples.push((bytes.max(1) as f64, milliseconds));
+    }
+
+    pub fn note_fault(&mut self, request: &Request) {
+        self.entry(request, bytes_moved(request)).faults += 1;
+    }
+
+    pub fn forget_gpu(&mut self) {
+        self.latency = None;
+        for entry in &mut self.entries {
+            (entry.sides[Side::Gpu as usize], entry.faults) = (Timings::default(), 0);
+        }
+    }
+
+    /// Whether a GPU could beat a call that took the CPU this long.
+    pub fn is_worth_the_gpu(&mut self, request: &Request, cpu_milliseconds: f64) -> bool {
+        cpu_milliseconds >= self.latency.unwrap_or(0.0).max(MIN_WORTH_MS)
+            && self.entry(request, bytes_moved(request)).faults < MAX_FAULTS
+    }
+
+    /// Whether the GPU's time is known at about this size, or at the largest that we rehearse.
+    pub fn knows_gpu(&self, request: &Request) -> bool {
+        let size = log2(bytes_moved(request));
+        let least = size.min(log2(MAX_REHEARSAL_BYTES)).saturating_sub(1);
+        let nearest = self.nearest(Kind::of(request), size, Side::Gpu);
+        self.latency.is_some()
+            && nearest.is_some_and(|entry| (least..=size + 2).contains(&entry.size))
+    }
+
+    /// The side for a call that could start on either at once.
+    pub fn choose(&mut self, request: &Request) -> Side {
+        let (kind, bytes) = (Kind::of(request), bytes_moved(request));
+        let times = [Side::Cpu, Side::Gpu].map(|side| self.estimate(kind, bytes, side));
+        let [Some(cpu), Some(gpu)] = times else {
+            return Side::Cpu;
+        };
+        if !self.knows_gpu(request) || !self.is_worth_the_gpu(request, cpu) {
+            return Side::Cpu;
+        }
+        let (winner, loser) =
+            if gpu < cpu { (Side::Gpu, Side::Cpu) } else { (Side::Cpu, Side::Gpu) };
+        let factor = cpu.max(gpu) / cpu.min(gpu);
+        let sides = &mut self.entry(request, bytes).sides;
+        let behind = &mut sides[loser as usize];
+        behind.calls_since_try = behind.calls_since_try.saturating_add(1);
+        let unproven = factor < CLOSE && behind.tries < FIRST_TRIES;
+        let due = factor < PLAUSIBLE
+            && behind.calls_since_try > MIN_CALLS_BETWEEN_TRIES
+            && f64::from(behind.calls_since_try) * REGRET > factor - 1.0;
+        let side = if unproven || due { loser } else { winner };
+        let chosen = &mut sides[side as usize];
+        (chosen.tries, chosen.calls_since_try) = (chosen.tries.saturating_add(1), 0);
+        side
+    }
+
+    fn estimate(&self, kind: Kind, bytes: u64, side: Side) -> Option<f64> {
+        let fixed = if side == Side::Gpu { self.latency? } else { 0.0 };
+        let scale = |&(timed_bytes, milliseconds): &(f64, f64)| {
+            fixed.min(milliseconds) + (milliseconds - fixed).max(0.0) * bytes as f64 / timed_bytes
+        };
+        let timings = &self.nearest(kind, log2(bytes), side)?.sides[side as usize];
+        timings.samples.iter().map(scale).reduce(f64::min)
+    }
+
+    fn nearest(&self, kind: Kind, size: u32, side: Side) -> Option<&Entry> {
+        let timed =
+            |entry: &&Entry| entry.kind == kind && !entry.sides[side as usize].samples.is_empty();
+        // Of two as near, the larger: noise grows when a time is scaled up.
+        let distance =
+            |entry: &&Entry| 2 * entry.size.abs_diff(size) + u32::from(entry.size < size);
+        self.entries.iter().filter(timed).min_by_key(distance)
+    }
+
+    fn entry(&mut self, request: &Request, bytes: u64) -> &mut Entry {
+        let (kind, size) = (Kind::of(request), log2(bytes));
+        let found = self.entries.iter().position(|entry| entry.kind == kind && entry.size == size);
+        let at = found.unwrap_or_else(|| {
+            if self.entries.len() == MAX_ENTRIES {
+                self.entries.remove(0);
+            }
+            self.entries.push(Entry { kind, size, sides: Default::default(), faults: 0 });
+            self.entries.len() - 1
+        });
+        &mut self.entries[at]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::request::{Arguments, Array, Call, DType};
+
+    /// Milliseconds for one call, and for each million keys.
+    #[derive(Clone, Copy)]
+    struct Machine {
+        latency: f64,
+        gpu: f64,
+        cpu: f64,
+    }
+
+    const DISCRETE: Machine = Machine { latency: 3.0, gpu: 3.0, cpu: 9.0 };
+    const SLOW_READBACK: Machine = Machine { latency: 100.0, ..DISCRETE };
+    const SLOW_KERNELS: Machine = Machine { gpu: 400.0, ..DISCRETE };
+    const EVEN: Machine = Machine { gpu: 8.0, ..DISCRETE };
+
+    fn sort(length: u64) -> Request {
+        let keys = Array { dtype: DType::F32, length };
+        Arguments::default().for_arrays(Call::Sort, keys, None).unwrap()
+    }
+
+    impl Machine {
+        fn time(self, side: Side, length: u64) -> f64 {
+            let millions = length as f64 / 1e6;
+            match side {
+                Side::Cpu => self.cpu * millions,
+                Side::Gpu => self.latency + self.gpu * millions,
+            }
+        }
+
+        /// The time of each call over that of the better side, with rehearsals as the engine has them.
+        fn calls(self, costs: &mut Costs, length: u64, count: usize) -> Vec<f64> {
+            let request = sort(length);
+            let best = self.time(Side::Cpu, length).min(self.time(Side::Gpu, length));
+            let call = |_| {
+                let side = costs.choose(&request);
+                let time = self.time(side, length);
+                costs.record(&request, side, time);
+                if costs.is_worth_the_gpu(&request, time) && !costs.knows_gpu(&request) {
+                    let length = length.min(MAX_REHEARSAL_BYTES / 8);
+                    costs.latency = Some(self.latency);
+                    costs.record_as(&request, 8 * length, Side::Gpu, self.time(Side::Gpu, length));
+                }
+                time / best
+            };
+            (0..count).map(call).collect()
+        }
+    }
+
+    fn mean(ratios: &[f64]) -> f64 {
+        ratios.iter().sum::<f64>() / ratios.len() as f64
+    }
+
+    #[test]
+    fn settles_on_the_faster_side_at_every_size() {
+        for machine in [DISCRETE, SLOW_READBACK, SLOW_KERNELS, EVEN] {
+            let mut costs = Costs::default();
+            for length in (10..=26).chain((10..=26).rev()).map(|power| 1 << power) {
+                let ratios = machine.calls(&mut costs, length, 100);
+                assert!(mean(&ratios[5..]) < 1.03, "{length} keys: {ratios:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn no_call_is_spent_on_a_far_slower_gpu() {
+        for (machine, length) in [(SLOW_KERNELS, 1 << 24), (SLOW_READBACK, 1 << 20)] {
+            let ratios = machine.calls(&mut Costs::default(), length, 5000);
+            assert!(ratios.iter().all(|ratio| *ratio == 1.0));
+        }
+    }
+
+    #[test]
+    fn follows_a_gpu_that_slows_down_and_recovers() {
+        let (mut costs, length) = (Costs::default(), 1 << 22);
+        DISCRETE.calls(&mut costs, length, 20);
+        let busy = Machine { gpu: 20.0, ..DISCRETE };
+        assert!(mean(&busy.calls(&mut costs, length, 50)[5..]) < 1.05);
+        assert!(mean(&DISCRETE.calls(&mut costs, length, 300)[100..]) < 1.05);
+    }
+
+    #[test]
+    fn repeated_faults_keep_a_kind_of_call_off_that_device() {
+        let (mut costs, length) = (Costs::default(), 1 << 24);
+        DISCRETE.calls(&mut costs, length, 10);
+        assert_eq!(costs.choose(&sort(length)), Side::Gpu);
+        (0..MAX_FAULTS).for_each(|_| costs.note_fault(&sort(length)));
+        assert_eq!(costs.choose(&sort(length)), Side::Cpu);
+        costs.forget_gpu();
+        DISCRETE.calls(&mut costs, length, 10);
+        assert_eq!(costs.choose(&sort(length)), Side::Gpu);
+    }
+}

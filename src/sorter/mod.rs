@@ -1,0 +1,256 @@
+//! Policy, for the Rust API and the JS bindings alike: which side runs a call, and what follows a
+//! fault.
+
+mod auto;
+mod connection;
+mod costs;
+mod on_cpu;
+mod self_check;
+mod tracer;
+mod trial;
+
+use std::sync::{Arc, Mutex};
+
+pub(crate) use tracer::Tracer;
+
+use crate::error::{Error, Result};
+use crate::gpu::{Arrays, Host, Job, Purpose, lock};
+use crate::plan;
+use crate::request::{Backend, Request, Rows};
+use connection::Connection;
+use costs::{Costs, Side};
+use self_check::CheckedGpu;
+
+/// What a sorter runs on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Info {
+    /// The name of the adapter, or `None` without a device.
+    pub adapter: Option<String>,
+    /// Whether the subgroup kernels are in use.
+    pub subgroups: bool,
+    /// Why the GPU could not serve, if it could not when last asked.
+    pub fallback_reason: Option<String>,
+}
+
+/// What a sorter has done, and what it holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Calls finished on the GPU.
+    pub gpu_calls: u64,
+    /// Calls finished on the CPU.
+    pub cpu_calls: u64,
+    /// GPU memory held now, by calls, pools, jobs and traces.
+    pub gpu_bytes: u64,
+}
+
+/// How the GPU would run an operation. The values may change between releases.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The name of the method.
+    pub algorithm: &'static str,
+    /// The number of compute dispatches.
+    pub dispatches: usize,
+    /// GPU memory needed besides inputs and outputs.
+    pub scratch_bytes: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Settings {
+    pub backend: Backend,
+    pub subgroups: bool,
+}
+
+/// A clone is the same sorter.
+#[derive(Clone)]
+pub(crate) struct Engine {
+    host: Arc<dyn Host>,
+    settings: Settings,
+    state: Arc<Mutex<State>>,
+}
+
+#[derive(Default)]
+struct State {
+    connection: Connection,
+    costs: Costs,
+    activity: auto::Activity,
+    /// The last failure of the GPU, unless it has served since.
+    fault: Option<Error>,
+    gpu_calls: u64,
+    cpu_calls: u64,
+}
+
+impl Engine {
+    /// Does no work: the device is opened when something needs it.
+    pub fn new(host: Box<dyn Host>, settings: Settings) -> Self {
+        Self { host: host.into(), settings, state: Arc::default() }
+    }
+
+    pub fn host(&self) -> &dyn Host {
+        &*self.host
+    }
+
+    /// Waits for the device. Having none is an error only if the GPU is the default backend.
+    pub async fn connect(&self) -> Result<()> {
+        if self.settings.backend == Backend::Cpu && self.host.owns_device() {
+            return Ok(());
+        }
+        match self.gpu().await {
+            Err(error) if self.settings.backend == Backend::Gpu => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    pub async fn run(
+        &self,
+        request: &Request,
+        backend: Option<Backend>,
+        arrays: &mut dyn Arrays,
+    ) -> Result<()> {
+        self.check_not_destroyed()?;
+        on_cpu::check_positions(request, arrays)?;
+        let backend = backend.unwrap_or(self.settings.backend);
+        let gpu = match backend {
+            Backend::Gpu => Some(self.gpu().await?),
+            Backend::Auto => self.choose_gpu(request),
+            Backend::Cpu => None,
+        };
+        if let Some(gpu) = gpu {
+            match self.run_on_gpu(&gpu, request, arrays).await {
+                Err(error) if backend == Backend::Auto && error.is_the_gpus() => {
+                    lock(&self.state).costs.note_fault(request);
+                    self.check_not_destroyed()?;
+                }
+                outcome => return outcome,
+            }
+        }
+        let timer = self.start_timer();
+        on_cpu::run(request, arrays)?;
+        let milliseconds = timer.finish(request, Side::Cpu);
+        if backend == Backend::Auto {
+            self.after_cpu_call(request, milliseconds).await;
+        }
+        Ok(())
+    }
+
+    async fn run_on_gpu(
+        &self,
+        checked: &Arc<CheckedGpu>,
+        request: &Request,
+        arrays: &mut dyn Arrays,
+    ) -> Result<()> {
+        if request.output_length() == 0 {
+            arrays.open_outputs()?;
+            lock(&self.state).gpu_calls += 1;
+            return Ok(());
+        }
+        let run = async {
+            let program = checked.program(request).await?;
+            let timer = self.start_timer();
+            checked.gpu.run(request, program, Purpose::Call, arrays).await?;
+            timer.finish(request, Side::Gpu);
+            Ok(())
+        };
+        let outcome = run.await;
+        self.note(checked, outcome)
+    }
+
+    pub async fn prepare(&self, request: Request) -> Result<Job> {
+        let checked = self.gpu().await?;
+        let prepare = async {
+            let mut programs = vec![checked.program(&request).await?];
+            if let Rows::Dense { outer: 1, length, inner: 1 } = request.rows {
+                let twin = Request { rows: Rows::Counted { capacity: length }, ..request.clone() };
+                programs.push(checked.program(&twin).await?);
+            }
+            Job::new(&checked.gpu, request, programs).await
+        };
+        let outcome = prepare.await;
+        self.note(&checked, outcome)
+    }
+
+    pub async fn trace(&self, request: &Request, arrays: &mut dyn Arrays) -> Result<Tracer> {
+        self.check_not_destroyed()?;
+        on_cpu::check_positions(request, arrays)?;
+        let checked = self.gpu().await?;
+        let outcome = Tracer::start(&checked, request, arrays).await;
+        self.note(&checked, outcome)
+    }
+
+    /// Without a device, the plan is that for WebGPU's default limits.
+    pub fn explain(&self, request: &Request) -> Result<Explanation> {
+        self.check_not_destroyed()?;
+        let plan = match self.current() {
+            Some(checked) => checked.plan(request)?,
+            None => plan::plan(request, &connection::DEFAULT_PROFILE),
+        };
+        let (dispatches, scratch_bytes) = (plan.steps.len(), plan.scratch.iter().sum());
+        Ok(Explanation { algorithm: plan.algorithm, dispatches, scratch_bytes })
+    }
+
+    pub fn device(&self) -> Option<wgpu::Device> {
+        self.current().map(|checked| checked.gpu.device.clone())
+    }
+
+    pub fn info(&self) -> Info {
+        let checked = self.current();
+        let fault = lock(&self.state).fault.clone();
+        let fault = fault.or_else(|| checked.as_ref()?.failure());
+        let unasked = self.settings.backend == Backend::Cpu;
+        Info {
+            adapter: checked.as_ref().map(|checked| checked.gpu.adapter.name.clone()),
+            subgroups: checked.is_some_and(|checked| checked.profile().subgroups.is_some()),
+            fallback_reason: (fault.as_ref().map(Error::message))
+                .or(unasked.then_some("the sorter's backend is 'cpu'"))
+                .map(String::from),
+        }
+    }
+
+    pub fn stats(&self) -> Stats {
+        let gpu_bytes = self.current().map_or(0, |checked| checked.gpu.held_bytes());
+        let state = lock(&self.state);
+        Stats { gpu_calls: state.gpu_calls, cpu_calls: state.cpu_calls, gpu_bytes }
+    }
+
+    pub fn trim(&self) {
+        if let Some(checked) = self.current() {
+            checked.gpu.trim();
+        }
+    }
+
+    pub fn destroy(&self) {
+        if let Some(checked) = self.disconnect() {
+            checked.gpu.release();
+        }
+        self.host.close();
+    }
+
+    /// Keeps the outcome of a caller's work on the GPU, for `info` and for the bound on renewals.
+    fn note<T>(&self, checked: &CheckedGpu, outcome: Result<T>) -> Result<T> {
+        outcome.inspect(|_| self.note_success()).map_err(|error| self.note_failure(checked, error))
+    }
+
+    fn note_success(&self) {
+        let mut state = lock(&self.state);
+        state.fault = None;
+        state.connection.forgive();
+    }
+
+    /// Whatever failed on a device that has ended failed for that reason.
+    fn note_failure(&self, checked: &CheckedGpu, error: Error) -> Error {
+        let error = checked.gpu.check_alive().err().unwrap_or(error);
+        if error.is_the_gpus() {
+            lock(&self.state).fault = Some(error.clone());
+        }
+        error
+    }
+}
+
+impl Error {
+    /// Whether the CPU may succeed where the GPU failed like this.
+    fn is_the_gpus(&self) -> bool {
+        !matches!(self, Self::InvalidArgument(_) | Self::OutOfRange(_) | Self::Destroyed(_))
+    }
+}
