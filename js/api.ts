@@ -1,0 +1,111 @@
+import * as bindings from '../pkg/wgsort.js';
+import type { Calls } from './calls.js';
+import type { Job, Spec } from './jobs.js';
+import type { Sorter, SorterOptions } from './sorter.js';
+import { whenLoaded } from './wasm.js';
+
+export type { Indexed, Pairs } from './calls.js';
+export { SortError, type SortErrorCode } from './errors.js';
+export type { BufferRange, Explanation, Job, JobBuffers, Spec, Stage, TraceSpec } from './jobs.js';
+export type {
+  Algorithm,
+  ArgsortByOptions,
+  Backend,
+  Column,
+  DType,
+  PartitionOptions,
+  QuantilesOptions,
+  SortOptions,
+  TopkOptions,
+  TypedArray,
+} from './options.js';
+export type { Sorter, SorterInfo, SorterOptions, SorterStats } from './sorter.js';
+
+/** The index that pads a `topk` row with fewer than `k` keys. */
+export const NO_INDEX = 0xffffffff;
+
+let sharedSorter: bindings.Sorter | undefined;
+
+function shared(): bindings.Sorter {
+  sharedSorter ??= bindings.Sorter.shared();
+  return sharedSorter;
+}
+
+function forward<Name extends keyof Calls>(name: Name, sorter = shared): Calls[Name] {
+  return (...args: unknown[]) =>
+    whenLoaded(args, ([first, second, third]) => sorter().call(name, first, second, third));
+}
+
+/** Sorts the keys into a new array of the same type. */
+export const sort: Calls['sort'] = forward('sort');
+/** The positions that sort the keys. */
+export const argsort: Calls['argsort'] = forward('argsort');
+/** The sorted keys and the position that each came from. */
+export const sortWithIndices: Calls['sortWithIndices'] = forward('sortWithIndices');
+/** Sorts the keys and moves a value with each. */
+export const sortByKey: Calls['sortByKey'] = forward('sortByKey');
+/** Splits the keys around the one that sorts to position `kth`. */
+export const partition: Calls['partition'] = forward('partition');
+/** The positions of the split that `partition` makes. */
+export const argpartition: Calls['argpartition'] = forward('argpartition');
+/** The `k` largest or smallest keys and their positions. */
+export const topk: Calls['topk'] = forward('topk');
+/** The quantiles of the keys, NaNs skipped. */
+export const quantiles: Calls['quantiles'] = forward('quantiles');
+/** Orders the rows of a table by several columns. */
+export const argsortBy: Calls['argsortBy'] = forward('argsortBy');
+
+/** Lets `using` destroy an object. Where the symbol is missing, compilers use the registered one. */
+function disposable<T extends { destroy(): void }>(object: T): T & Disposable {
+  const dispose: typeof Symbol.dispose = Symbol.dispose ?? Symbol.for('Symbol.dispose');
+  return Object.assign(object, { [dispose]: object.destroy } as Disposable);
+}
+
+/**
+ * Makes a sorter of your own, for example on the app's device.
+ *
+ * @example
+ * const sorter = await createSorter({ device });
+ */
+export async function createSorter(options?: SorterOptions): Promise<Sorter> {
+  const sorter = await whenLoaded([options], ([given]) => bindings.Sorter.create(given));
+  const own = () => sorter;
+  return disposable({
+    sort: forward('sort', own),
+    argsort: forward('argsort', own),
+    sortWithIndices: forward('sortWithIndices', own),
+    sortByKey: forward('sortByKey', own),
+    partition: forward('partition', own),
+    argpartition: forward('argpartition', own),
+    topk: forward('topk', own),
+    quantiles: forward('quantiles', own),
+    argsortBy: forward('argsortBy', own),
+    get device() {
+      return sorter.device();
+    },
+    get info() {
+      return sorter.info();
+    },
+    stats: () => sorter.stats(),
+    explain: (spec: Spec) => sorter.explain(spec),
+    async prepare<Op extends Spec['op']>(spec: Spec & { op: Op }): Promise<Job<Op>> {
+      const job: bindings.Job = await sorter.prepare(spec);
+      return disposable({
+        encode: (encoder: unknown, buffers: unknown) => job.encode(encoder, buffers),
+        destroy: () => job.destroy(),
+      });
+    },
+    async *trace(keys: unknown, spec: unknown) {
+      const trace: bindings.Trace = await sorter.trace(keys, spec);
+      try {
+        for (let stage = await trace.nextStage(); stage; stage = await trace.nextStage()) {
+          yield stage;
+        }
+      } finally {
+        trace.free();
+      }
+    },
+    trim: () => sorter.trim(),
+    destroy: () => sorter.destroy(),
+  });
+}

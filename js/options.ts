@@ -1,0 +1,107 @@
+import type { Float16 } from './platform.js';
+
+/** Any typed array. Each can hold keys or values. */
+export type TypedArray =
+  | Float32Array
+  | Int32Array
+  | Uint32Array
+  | Float64Array
+  | BigInt64Array
+  | BigUint64Array
+  | Float16
+  | Int16Array
+  | Uint16Array
+  | Int8Array
+  | Uint8Array
+  | Uint8ClampedArray;
+
+/** A list of numbers: a plain array or a typed one. */
+export type Numbers = readonly number[] | TypedArray;
+
+/** The name of an element type. `'bf16'` is the high half of an `f32`. */
+export type DType =
+  'f32' | 'i32' | 'u32' | 'f64' | 'i64' | 'u64' | 'f16' | 'bf16' | 'i16' | 'u16' | 'i8' | 'u8';
+
+/** Where a call runs. `'auto'` takes the faster side, and `'gpu'` never falls back. */
+export type Backend = 'auto' | 'gpu' | 'cpu';
+
+/** The method of a GPU sort. It changes the time, never the result. */
+export type Algorithm = 'auto' | 'bitonic' | 'merge' | 'radix';
+
+export interface FloatOrder {
+  /**
+   * Where NaNs go. `'largest'`, the default, ranks them above `Infinity`. `'first'` and `'last'`
+   * place them in the output whatever the direction. Integer keys ignore it.
+   */
+  nan?: 'largest' | 'first' | 'last' | undefined;
+  /** `'signed'` puts -0 below +0. With `'equal'`, the default, they tie. Integer keys ignore it. */
+  zeros?: 'equal' | 'signed' | undefined;
+}
+
+export interface Order extends FloatOrder {
+  /** Largest first. Equal keys still keep their input order. Default `false`. */
+  descending?: boolean | undefined;
+}
+
+export interface SortOrder extends Order {
+  /** Orders unsigned keys by their low `keyBits` bits alone, in fewer passes. Default: all. */
+  keyBits?: number | undefined;
+  /** The method on the GPU. Default `'auto'`. */
+  algorithm?: Algorithm | undefined;
+}
+
+export interface TopkOrder extends FloatOrder {
+  /** `false` takes the smallest keys. Default `true`. */
+  largest?: boolean | undefined;
+  /** `false` lists the winners in input order. Default `true`. */
+  sorted?: boolean | undefined;
+}
+
+/** How an array divides into rows, each of which is worked on by itself. */
+export interface Layout {
+  /** Row-major dimensions. Default `[keys.length]`. */
+  shape?: Numbers | undefined;
+  /** The axis to work along. A negative one counts from the end. Default `-1`. */
+  axis?: number | undefined;
+  /**
+   * Ragged rows, in place of `shape` and `axis`: row `r` runs from `offsets[r]` up to
+   * `offsets[r + 1]`. It starts at 0, never falls, and ends at `keys.length`.
+   */
+  offsets?: Numbers | undefined;
+  /** `'f16'` or `'bf16'` reads a `Uint16Array` as the bits of those floats. */
+  dtype?: DType | undefined;
+}
+
+export interface Placement {
+  /** Where this call runs. Default: the sorter's setting. */
+  backend?: Backend | undefined;
+}
+
+/** The options of `sort`, `argsort`, `sortWithIndices` and `sortByKey`. */
+export interface SortOptions extends Layout, SortOrder, Placement {}
+
+/** The options of `partition` and `argpartition`. */
+export interface PartitionOptions extends Layout, Order, Placement {}
+
+/** The options of `topk`. */
+export interface TopkOptions extends Layout, TopkOrder, Placement {}
+
+/** The options of `quantiles`. */
+export interface QuantilesOptions extends Layout, Placement {}
+
+/** The options of `argsortBy`. */
+export interface ArgsortByOptions extends Placement {
+  /** The row numbers to order, in place of all rows. Ties keep the order given here. */
+  rows?: Uint32Array | undefined;
+}
+
+/** A column of `argsortBy` with an order of its own. */
+export interface Column extends Order {
+  keys: TypedArray;
+  /** `'f16'` or `'bf16'` reads a `Uint16Array` as the bits of those floats. */
+  dtype?: DType | undefined;
+  /** One byte a row, 0 where the row is null. Nulls tie with each other. */
+  validity?: Uint8Array | undefined;
+  /** Where nulls go, whatever the direction. Default `'last'`. */
+  nulls?: 'first' | 'last' | undefined;
+}

@@ -1,0 +1,151 @@
+//! Reads an options object by name and type, and refuses the names that nobody asked for.
+
+use js_sys::{Array, Float64Array, Reflect};
+use wasm_bindgen::prelude::*;
+
+use super::typed_array::{Class, FLOAT64, TypedArray};
+use super::value::{Thrown, class_of, property, show};
+use crate::request::{Choice, DType};
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(catch, js_namespace = Object, js_name = keys)]
+    fn own_names(object: &JsValue) -> Result<Array, JsValue>;
+
+    #[wasm_bindgen(js_name = Number)]
+    fn bigint_to_number(value: &JsValue) -> f64;
+}
+
+pub(super) struct Fields<'a> {
+    name: &'a str,
+    /// `undefined` has no fields.
+    object: JsValue,
+    known: Vec<&'static str>,
+}
+
+impl<'a> Fields<'a> {
+    /// `wanted` says what the argument should be, for the message if it is no plain object.
+    pub fn new(name: &'a str, object: JsValue, wanted: &str) -> Thrown<Self> {
+        if class_of(&object) != "Object" {
+            throw!(InvalidArgument, "{name} is {}, but must be {wanted}", show(&object));
+        }
+        Ok(Self { name, object, known: Vec::new() })
+    }
+
+    pub fn options(object: JsValue) -> Thrown<Self> {
+        if object.is_undefined() {
+            return Ok(Self { name: "options", object, known: Vec::new() });
+        }
+        let wanted = if object.is_function() {
+            "an object: comparators are not supported, but { descending: true } reverses the order"
+        } else {
+            "an object of options"
+        };
+        Self::new("options", object, wanted)
+    }
+
+    pub fn path(&self, field: &str) -> String {
+        format!("{}.{field}", self.name)
+    }
+
+    pub fn value(&mut self, field: &'static str) -> Thrown {
+        if self.object.is_undefined() {
+            return Ok(JsValue::UNDEFINED);
+        }
+        self.known.push(field);
+        property(&self.object, field)
+    }
+
+    pub fn given(&mut self, field: &'static str) -> Thrown<Option<JsValue>> {
+        Ok(Some(self.value(field)?).filter(|value| !value.is_undefined()))
+    }
+
+    pub fn boolean(&mut self, field: &'static str) -> Thrown<Option<bool>> {
+        let Some(value) = self.given(field)? else { return Ok(None) };
+        if value.as_bool().is_none() {
+            let (path, shown) = (self.path(field), show(&value));
+            throw!(InvalidArgument, "{path} is {shown}, but must be true or false");
+        }
+        Ok(value.as_bool())
+    }
+
+    pub fn number(&mut self, field: &'static str) -> Thrown<Option<f64>> {
+        let Some(value) = self.given(field)? else { return Ok(None) };
+        number(&self.path(field), &value).map(Some)
+    }
+
+    pub fn choice<T: Choice>(&mut self, field: &'static str) -> Thrown<Option<T>> {
+        let Some(value) = self.given(field)? else { return Ok(None) };
+        choice(&self.path(field), &value).map(Some)
+    }
+
+    pub fn array(&mut self, field: &'static str, class: Class) -> Thrown<Option<TypedArray>> {
+        let Some(value) = self.given(field)? else { return Ok(None) };
+        TypedArray::of_class(class, &self.path(field), value).map(Some)
+    }
+
+    /// Refuses a field that was not read. One that is set to `undefined` is absent.
+    pub fn finish(self) -> Thrown<()> {
+        if self.object.is_undefined() {
+            return Ok(());
+        }
+        for field in own_names(&self.object)?.iter().filter_map(|field| field.as_string()) {
+            let is_known = self.known.contains(&field.as_str());
+            if !is_known && !property(&self.object, &field)?.is_undefined() {
+                let (path, known) = (self.path(&field), self.known.join(", "));
+                throw!(InvalidArgument, "{path} is unknown here: the known names are {known}");
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn number(name: &str, value: &JsValue) -> Thrown<f64> {
+    match value.as_f64() {
+        Some(number) => Ok(number),
+        None => throw!(InvalidArgument, "{name} is {}, but must be a number", show(value)),
+    }
+}
+
+pub(super) fn choice<T: Choice>(name: &str, value: &JsValue) -> Thrown<T> {
+    Ok(T::parse(name, value.as_string().as_deref(), &|| show(value))?)
+}
+
+/// The length of a plain array, or `None` for anything else.
+pub(super) fn plain_length(value: &JsValue) -> Thrown<Option<u32>> {
+    if class_of(value) != "Array" {
+        return Ok(None);
+    }
+    Ok(property(value, "length")?.as_f64().map(|length| length as u32))
+}
+
+/// A copy of a plain or typed array of at most `limit` numbers.
+pub(super) fn numbers(name: &str, list: &JsValue, limit: u32) -> Thrown<Float64Array> {
+    let class = Class::of(list);
+    let length = match plain_length(list)? {
+        Some(length) => length.into(),
+        None if class.is_some() => TypedArray::new(name, list.clone())?.length,
+        None => {
+            throw!(InvalidArgument, "{name} is {}, but must be an array of numbers", show(list))
+        }
+    };
+    if length > limit.into() {
+        throw!(OutOfRange, "{name} has {length} entries, but the limit is {limit}");
+    }
+    let copy = TypedArray::allocate(FLOAT64, length)?.view;
+    if class.is_some_and(|class| !matches!(class.dtype, DType::I64 | DType::U64)) {
+        copy.copy_in(list)?;
+        return Ok(copy.unchecked_into());
+    }
+    let copy: Float64Array = copy.unchecked_into();
+    for at in 0..length as u32 {
+        let entry = Reflect::get_u32(list, at)?;
+        let value = match entry.as_f64() {
+            Some(value) => value,
+            None if entry.is_bigint() => bigint_to_number(&entry),
+            None => number(&format!("{name}[{at}]"), &entry)?,
+        };
+        copy.set_index(at, value);
+    }
+    Ok(copy)
+}

@@ -1,0 +1,131 @@
+//! The surroundings of a sorter in a page, a worker, Node or Deno.
+
+use std::cell::RefCell;
+
+use js_sys::{Function, Promise};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{MessageChannel, Performance};
+
+use super::backend::{Device, adopt_device, mapped_bytes, request_device};
+use super::value::{Thrown, message_of, property, settled};
+use crate::error::{Error, Result};
+use crate::gpu::{Adapter, Host, Task};
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(thread_local_v2, js_name = performance)]
+    static PERFORMANCE: Performance;
+
+    /// An object in Node, and a number elsewhere.
+    type Timer;
+
+    #[wasm_bindgen(js_name = setTimeout)]
+    fn set_timeout(callback: &Function, milliseconds: u32) -> Timer;
+    #[wasm_bindgen(method, catch)]
+    fn unref(timer: &Timer) -> Result<(), JsValue>;
+    #[wasm_bindgen(catch, js_namespace = Deno, js_name = unrefTimer)]
+    fn unref_in_deno(timer: &Timer) -> Result<(), JsValue>;
+}
+
+#[derive(Default)]
+pub(super) struct JsHost {
+    /// The app's `GPUDevice`.
+    pub device: Option<JsValue>,
+    /// The app's `GPU` object. Node crashes if it is collected before its devices, and does not
+    /// exit while it is held.
+    pub gpu: RefCell<Option<JsValue>>,
+}
+
+impl JsHost {
+    fn gpu(&self) -> Thrown {
+        let of_navigator = || property(&property(&js_sys::global(), "navigator").ok()?, "gpu").ok();
+        let gpu = self.gpu.borrow().clone().or_else(of_navigator).filter(JsValue::is_truthy);
+        gpu.ok_or_else(|| {
+            "navigator.gpu is missing. Browsers offer it on HTTPS and localhost; \
+             in Node, pass the webgpu package's object to createSorter as gpu"
+                .into()
+        })
+    }
+}
+
+async fn pass_message(channel: MessageChannel) {
+    let received = Promise::new(&mut |wake, _| channel.port1().set_onmessage(Some(&wake)));
+    if channel.port2().post_message(&JsValue::NULL).is_ok() {
+        settled(Ok(received.into())).await.ok();
+    }
+    channel.port1().close();
+}
+
+impl Host for JsHost {
+    fn now(&self) -> f64 {
+        PERFORMANCE.with(Performance::now)
+    }
+
+    fn sleep(&self, milliseconds: u32, awaited: bool) -> Task<'static, ()> {
+        // A hidden tab delays timers by a second, but not messages.
+        if let Some(channel) = (milliseconds == 0).then(MessageChannel::new).and_then(Result::ok) {
+            return Box::pin(pass_message(channel));
+        }
+        let woken = Promise::new(&mut |wake, _| {
+            let timer = set_timeout(&wake, milliseconds);
+            // Both throw in a browser, where no timer keeps anything alive.
+            if !awaited && timer.unref().is_err() {
+                unref_in_deno(&timer).ok();
+            }
+        });
+        Box::pin(async move { drop(settled(Ok(woken.into())).await) })
+    }
+
+    fn spawn(&self, task: Task<'static, ()>) {
+        spawn_local(task);
+    }
+
+    fn owns_device(&self) -> bool {
+        self.device.is_none()
+    }
+
+    fn open(&self) -> Task<'static, Result<(wgpu::Device, Adapter)>> {
+        let (device, gpu) = (self.device.clone(), self.gpu());
+        Box::pin(async move {
+            let opened = match (device, gpu) {
+                (Some(device), _) => adopt_device(device),
+                (None, Ok(gpu)) => request_device(gpu).await,
+                (None, Err(thrown)) => Err(thrown),
+            };
+            opened.map_err(|thrown| Error::NoGpu(format!("no GPU: {}", message_of(&thrown))))
+        })
+    }
+
+    fn watch_loss(&self, device: &wgpu::Device, on_loss: Box<dyn Fn(&str) + Send>) -> bool {
+        let Some(lost) = property(Device::js(device), "lost").ok().filter(JsValue::is_truthy)
+        else {
+            return false;
+        };
+        let lost = settled(Ok(lost));
+        self.spawn(Box::pin(async move {
+            let (Ok(info) | Err(info)) = lost.await;
+            on_loss(&message_of(&info));
+        }));
+        true
+    }
+
+    fn compile(
+        &self,
+        device: &wgpu::Device,
+        layout: &wgpu::PipelineLayout,
+        label: &'static str,
+        source: String,
+    ) -> Task<'static, Result<wgpu::ComputePipeline>> {
+        Box::pin(Device::compile(device.clone(), layout.clone(), label, source))
+    }
+
+    fn read_mapped(&self, mapped: wgpu::BufferSlice<'_>, into: &mut [u8]) -> Result<()> {
+        mapped_bytes(mapped, into.len())?.copy_to(into);
+        Ok(())
+    }
+
+    fn close(&self) {
+        self.gpu.take();
+    }
+}

@@ -1,0 +1,172 @@
+//! The bindings of a sorter and of a trace. Arguments are read before a binding returns.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use js_sys::Promise;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
+
+use super::arguments::{read_call, read_spec, read_trace};
+use super::arrays::JsArrays;
+use super::backend::Device;
+use super::fields::{Fields, choice};
+use super::host::JsHost;
+use super::job::Job;
+use super::value::{Thrown, has_method, record, show};
+use crate::gpu::Task;
+use crate::request::Backend;
+use crate::sorter::{Engine, Settings, Tracer};
+
+/// Takes a boxed task, so that the code that drives a promise is compiled once.
+fn promise(task: Task<'static, Thrown>) -> Promise {
+    future_to_promise(task)
+}
+
+/// What `createSorter` wraps.
+#[wasm_bindgen]
+pub struct Sorter {
+    engine: Engine,
+}
+
+#[wasm_bindgen]
+impl Sorter {
+    /// A sorter with the default options, which looks for a GPU only once a call could use one.
+    pub fn shared() -> Self {
+        let settings = Settings { backend: Backend::Auto, subgroups: true };
+        Self { engine: Engine::new(Box::new(JsHost::default()), settings) }
+    }
+
+    /// Resolves to a sorter that has its device, or knows why it has none.
+    pub fn create(options: JsValue) -> Result<Promise, JsValue> {
+        let mut options = Fields::options(options)?;
+        let mut object = |field, class, method| match options.given(field)? {
+            Some(value) if !has_method(&value, method) => {
+                throw!(
+                    InvalidArgument,
+                    "options.{field} is {}, but must be a {class}",
+                    show(&value)
+                )
+            }
+            value => Thrown::Ok(value),
+        };
+        let device = object("device", "GPUDevice", "createBuffer")?;
+        let gpu = object("gpu", "GPU, like navigator.gpu", "requestAdapter")?;
+        if device.is_some() && gpu.is_some() {
+            throw!(InvalidArgument, "options has both device and gpu, but must have at most one");
+        }
+        let settings = Settings {
+            backend: options.choice("backend")?.unwrap_or_default(),
+            subgroups: options.boolean("subgroups")?.unwrap_or(true),
+        };
+        options.finish()?;
+        let engine = Engine::new(Box::new(JsHost { device, gpu: RefCell::new(gpu) }), settings);
+        Ok(promise(Box::pin(async move {
+            engine.connect().await?;
+            Ok(Self { engine }.into())
+        })))
+    }
+
+    /// Runs the call on typed arrays that has this name.
+    pub fn call(
+        &self,
+        name: &JsValue,
+        first: JsValue,
+        second: JsValue,
+        third: JsValue,
+    ) -> Result<Promise, JsValue> {
+        let (request, backend, mut arrays) =
+            read_call(choice("call", name)?, [first, second, third])?;
+        let engine = self.engine.clone();
+        Ok(promise(Box::pin(async move {
+            engine.run(&request, backend, &mut arrays).await?;
+            Ok(arrays.into_result())
+        })))
+    }
+
+    /// Resolves to a `Job`.
+    pub fn prepare(&self, spec: JsValue) -> Result<Promise, JsValue> {
+        let (request, engine) = (read_spec(spec)?, self.engine.clone());
+        Ok(promise(Box::pin(async move { Ok(Job::new(engine.prepare(request).await?).into()) })))
+    }
+
+    /// Resolves to a `Trace`.
+    pub fn trace(&self, keys: JsValue, spec: JsValue) -> Result<Promise, JsValue> {
+        let ((request, arrays), engine) = (read_trace(keys, spec)?, self.engine.clone());
+        Ok(promise(Box::pin(async move {
+            let tracer = engine.trace(&request, &mut arrays.clone()).await?;
+            Ok(Trace { tracer: Rc::new(Cell::new(Some(tracer))), arrays }.into())
+        })))
+    }
+
+    /// `{ algorithm, dispatches, scratchBytes }`.
+    pub fn explain(&self, spec: JsValue) -> Result<JsValue, JsValue> {
+        let plan = self.engine.explain(&read_spec(spec)?)?;
+        Ok(record(&[
+            ("algorithm", plan.algorithm.into()),
+            ("dispatches", (plan.dispatches as f64).into()),
+            ("scratchBytes", (plan.scratch_bytes as f64).into()),
+        ]))
+    }
+
+    /// The `GPUDevice`, or `null`.
+    pub fn device(&self) -> JsValue {
+        self.engine.device().map_or(JsValue::NULL, |device| Device::js(&device).clone())
+    }
+
+    /// `{ adapter, subgroups, fallbackReason }`.
+    pub fn info(&self) -> JsValue {
+        let info = self.engine.info();
+        let or_null = |text: Option<String>| text.map_or(JsValue::NULL, JsValue::from);
+        record(&[
+            ("adapter", or_null(info.adapter)),
+            ("subgroups", info.subgroups.into()),
+            ("fallbackReason", or_null(info.fallback_reason)),
+        ])
+    }
+
+    /// `{ gpuCalls, cpuCalls, gpuBytes }`.
+    pub fn stats(&self) -> JsValue {
+        let stats = self.engine.stats();
+        record(&[
+            ("gpuCalls", (stats.gpu_calls as f64).into()),
+            ("cpuCalls", (stats.cpu_calls as f64).into()),
+            ("gpuBytes", (stats.gpu_bytes as f64).into()),
+        ])
+    }
+
+    /// Releases idle memory.
+    pub fn trim(&self) {
+        self.engine.trim();
+    }
+
+    /// Releases everything.
+    pub fn destroy(&self) {
+        self.engine.destroy();
+    }
+}
+
+/// The stages of a trace that are still to come.
+#[wasm_bindgen]
+pub struct Trace {
+    /// Empty while a stage runs, and after a failure.
+    tracer: Rc<Cell<Option<Tracer>>>,
+    arrays: JsArrays,
+}
+
+#[wasm_bindgen]
+impl Trace {
+    /// Resolves to the next `{ label, indices }`, or to `undefined` after the last.
+    #[wasm_bindgen(js_name = nextStage)]
+    pub fn next_stage(&self) -> Promise {
+        let (slot, mut arrays) = (Rc::clone(&self.tracer), self.arrays.clone());
+        promise(Box::pin(async move {
+            let Some(mut tracer) = slot.take() else { return Ok(JsValue::UNDEFINED) };
+            let Some(label) = tracer.next(&mut arrays).await? else {
+                return Ok(JsValue::UNDEFINED);
+            };
+            slot.set(Some(tracer));
+            Ok(record(&[("label", label.into()), ("indices", arrays.into_result())]))
+        }))
+    }
+}

@@ -1,0 +1,178 @@
+//! Typed arrays from any realm, over any memory.
+
+use js_sys::{Array, Function, Reflect, Symbol, Uint8Array};
+use wasm_bindgen::prelude::*;
+
+use super::value::{Thrown, class_of, message_of, property, show, with_article};
+use crate::error::{Result, refuse};
+use crate::request::{self, DType};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Class {
+    name: &'static str,
+    pub dtype: DType,
+}
+
+pub(super) const UINT32: Class = Class { name: "Uint32Array", dtype: DType::U32 };
+pub(super) const UINT8: Class = Class { name: "Uint8Array", dtype: DType::U8 };
+pub(super) const FLOAT64: Class = Class { name: "Float64Array", dtype: DType::F64 };
+
+static CLASSES: [Class; 12] = [
+    Class { name: "Float32Array", dtype: DType::F32 },
+    Class { name: "Int32Array", dtype: DType::I32 },
+    UINT32,
+    FLOAT64,
+    Class { name: "BigInt64Array", dtype: DType::I64 },
+    Class { name: "BigUint64Array", dtype: DType::U64 },
+    Class { name: "Float16Array", dtype: DType::F16 },
+    Class { name: "Int16Array", dtype: DType::I16 },
+    Class { name: "Uint16Array", dtype: DType::U16 },
+    Class { name: "Int8Array", dtype: DType::I8 },
+    UINT8,
+    Class { name: "Uint8ClampedArray", dtype: DType::U8 },
+];
+
+#[wasm_bindgen]
+extern "C" {
+    #[derive(Clone)]
+    pub(super) type View;
+
+    #[wasm_bindgen(method, getter, catch)]
+    fn buffer(view: &View) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, getter, catch, js_name = byteOffset)]
+    fn byte_offset(view: &View) -> Result<f64, JsValue>;
+    #[wasm_bindgen(method, getter, catch, js_name = byteLength)]
+    fn byte_length(view: &View) -> Result<f64, JsValue>;
+    /// Throws for an array that is detached, or outside a buffer that has shrunk.
+    #[wasm_bindgen(method, catch)]
+    fn keys(view: &View) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch, js_name = set)]
+    pub fn copy_in(view: &View, source: &JsValue) -> Result<(), JsValue>;
+
+    #[wasm_bindgen(js_name = Uint8Array)]
+    type Bytes;
+
+    #[wasm_bindgen(constructor, catch, js_class = Uint8Array)]
+    fn new(buffer: &JsValue, byte_offset: f64, length: usize) -> Result<Bytes, JsValue>;
+
+    #[wasm_bindgen(catch, js_namespace = Reflect, js_name = get)]
+    fn inherited_getter(
+        owner: &JsValue,
+        key: &Symbol,
+        receiver: &JsValue,
+    ) -> Result<JsValue, JsValue>;
+}
+
+pub(super) fn view_of(buffer: &JsValue, byte_offset: f64, length: usize) -> Thrown<Uint8Array> {
+    Bytes::new(buffer, byte_offset, length).map(JsCast::unchecked_into)
+}
+
+impl Class {
+    /// The built-in `toStringTag` getter reads an internal slot, so no realm or subclass fools it.
+    pub fn of(value: &JsValue) -> Option<Self> {
+        thread_local! {
+            static OWNER: Uint8Array = Uint8Array::new_with_length(0);
+        }
+        let tag = OWNER.with(|owner| inherited_getter(owner, &Symbol::to_string_tag(), value));
+        let name = tag.ok()?.as_string()?;
+        CLASSES.iter().find(|class| class.name == name).copied()
+    }
+}
+
+/// A typed array, with the length that it had when the call was made.
+#[derive(Clone)]
+pub(super) struct TypedArray {
+    pub view: View,
+    pub class: Class,
+    pub length: u64,
+    name: String,
+}
+
+impl TypedArray {
+    /// `name` is the argument's, for messages.
+    pub fn new(name: &str, value: JsValue) -> Thrown<Self> {
+        let Some(class) = Class::of(&value) else {
+            let hint = match class_of(&value).as_str() {
+                "Array" => ": convert it with Float64Array.from(array)",
+                "ArrayBuffer" | "SharedArrayBuffer" => ": view it, as in new Float32Array(buffer)",
+                _ => ", such as a Float32Array",
+            };
+            throw!(InvalidArgument, "{name} is {}, but must be a typed array{hint}", show(&value));
+        };
+        let view: View = value.unchecked_into();
+        let length = view.byte_length()? as u64 / u64::from(class.dtype.bytes());
+        if length == 0 && view.keys().is_err() {
+            throw!(
+                InvalidArgument,
+                "{name} is detached or out of bounds, but must hold its memory"
+            );
+        }
+        Ok(Self { view, class, length, name: name.to_owned() })
+    }
+
+    pub fn of_class(class: Class, name: &str, value: JsValue) -> Thrown<Self> {
+        if Class::of(&value) != Some(class) {
+            let (shown, wanted) = (show(&value), with_article(class.name));
+            let is_array = class_of(&value) == "Array";
+            let hint = if is_array { format!(": use {}.from", class.name) } else { String::new() };
+            throw!(InvalidArgument, "{name} is {shown}, but must be {wanted}{hint}");
+        }
+        Self::new(name, value)
+    }
+
+    /// A new array of this realm, over plain memory of its own.
+    pub fn allocate(class: Class, length: u64) -> Result<Self> {
+        let made = property(&js_sys::global(), class.name).and_then(|constructor| {
+            let constructor: Function = constructor.unchecked_into();
+            Reflect::construct(&constructor, &Array::of1(&(length as f64).into()))
+        });
+        match made {
+            Ok(made) => {
+                Ok(Self { view: made.unchecked_into(), class, length, name: String::new() })
+            }
+            Err(thrown) => {
+                let (name, why) = (class.name, message_of(&thrown));
+                refuse!(OutOfMemory, "could not allocate {name}({length}): {why}")
+            }
+        }
+    }
+
+    pub fn describe(&self) -> request::Array {
+        request::Array { dtype: self.class.dtype, length: self.length }
+    }
+
+    pub fn byte_length(&self) -> usize {
+        self.length as usize * self.class.dtype.bytes() as usize
+    }
+
+    /// A view of some of the array's bytes. It fails once the array has lost any of its memory.
+    pub fn bytes(&self, at: usize, count: usize) -> Result<Uint8Array> {
+        let view = || {
+            if self.view.byte_length()? < self.byte_length() as f64 {
+                return Err(JsValue::UNDEFINED);
+            }
+            view_of(&self.view.buffer()?, self.view.byte_offset()? + at as f64, count)
+        };
+        let Ok(view) = view() else {
+            let name = &self.name;
+            refuse!(InvalidArgument, "{name} was detached or shrunk before the call had settled");
+        };
+        Ok(view)
+    }
+
+    /// Whether the memory is an `ArrayBuffer` of fixed length, which every WebGPU takes as it is.
+    pub fn is_plain(&self) -> bool {
+        let resizable = self.view.buffer().and_then(|buffer| {
+            let is_shared = class_of(&buffer) != "ArrayBuffer";
+            Ok(is_shared || property(&buffer, "resizable")?.is_truthy())
+        });
+        resizable == Ok(false)
+    }
+
+    pub fn overlaps(&self, other: &Self) -> Thrown<bool> {
+        let (start, other_start) = (self.view.byte_offset()?, other.view.byte_offset()?);
+        Ok(self.view.buffer()? == other.view.buffer()?
+            && start < other_start + other.byte_length() as f64
+            && other_start < start + self.byte_length() as f64)
+    }
+}
