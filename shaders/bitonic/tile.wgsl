@@ -1,0 +1,66 @@
+// The strides that fit in workgroup memory: every stage of a short row or a tile, or the end of a
+// longer stage. Keys stay raw, beside the indices that break their ties.
+
+var<workgroup> tile_keys: array<Key, TILE>;
+var<workgroup> tile_indices: array<u32, TILE>;
+
+fn run_stage(team: Team, threads: u32, half: u32, opens: bool) {
+    let first_cell = team.slot * threads * ITEMS;
+    for (var stride = half; stride > 0u; stride /= 2u) {
+        for (var pair = team.member; pair < threads * ITEMS / 2u; pair += threads) {
+            let position = 2u * pair - (pair & (stride - 1u));
+            let positions = vec2(position, partner_of(position, stride, opens && stride == half));
+            if positions.y < team.length {
+                let at = positions + first_cell;
+                let low = tile_keys[at.x];
+                let high = tile_keys[at.y];
+                let indices = vec2(tile_indices[at.x], tile_indices[at.y]);
+                if out_of_order(low, indices.x, high, indices.y) {
+                    tile_keys[at.x] = high;
+                    tile_keys[at.y] = low;
+                    tile_indices[at.x] = indices.y;
+                    tile_indices[at.y] = indices.x;
+                }
+            }
+        }
+        workgroupBarrier();
+    }
+}
+
+fn run_tile(tile: u32, thread: u32) {
+    let threads = team_threads(tile);
+    let team = team_at(tile, threads, thread);
+    let first_cell = team.slot * threads * ITEMS;
+    let finishing = params.run != 0u;
+    for (var position = team.member; position < team.length; position += threads) {
+        let at = team_address(team, position);
+        var index = select(team.first + position, at, params.payload == ADDRESSES);
+        if finishing {
+            index = payload_out[at];
+        }
+        tile_keys[first_cell + position] = load_key_in_place(at);
+        tile_indices[first_cell + position] = index;
+    }
+    workgroupBarrier();
+    for (var half = select(1u, TILE / 2u, finishing); half < threads * ITEMS; half *= 2u) {
+        run_stage(team, threads, half, !finishing);
+    }
+    for (var position = team.member; position < team.length; position += threads) {
+        let at = team_address(team, position);
+        if params.write_keys != 0u {
+            keys_out[at] = tile_keys[first_cell + position];
+        }
+        if params.payload != NO_PAYLOAD {
+            payload_out[at] = tile_indices[first_cell + position];
+        }
+    }
+    workgroupBarrier();
+}
+
+@compute @workgroup_size(THREADS)
+fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
+    let tiles = tile_count();
+    for (var tile = place.workgroup.x; tile < tiles; tile += place.workgroups.x) {
+        run_tile(tile, thread);
+    }
+}

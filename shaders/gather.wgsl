@@ -1,0 +1,58 @@
+// Copies elements of any width, through the indices in `payload_in` if there are some, and packs
+// widened keys. A thread makes a whole word, because narrow neighbours share one.
+
+@group(0) @binding(5) var<storage, read_write> validity: array<u32>;
+
+fn source_of(element: u32) -> u32 {
+    if params.payload == NO_PAYLOAD {
+        return element;
+    }
+    return payload_in[element];
+}
+
+// Nulls tie with each other, so they all become 0.
+fn is_null(source: u32) -> bool {
+    return params.mode == GATHER_NULLABLE && ((validity[source / 4u] >> (source % 4u * 8u)) & 0xffu) == 0u;
+}
+
+fn wide_word(at: u32) -> u32 {
+    let words = params.bits / 32u;
+    let source = source_of(at / words);
+    return select(keys_in[source * words + at % words], 0u, is_null(source));
+}
+
+fn narrow_word(at: u32, elements: u32) -> u32 {
+    let per_word = 32u / params.bits;
+    let count = min(per_word, elements - at * per_word);
+    var packed = 0u;
+    if count < per_word {
+        packed = keys_out[at] & (ALL << (count * params.bits));
+    }
+    for (var part = 0u; part < count; part++) {
+        let source = source_of(at * per_word + part);
+        var bits: u32;
+        if params.mode == GATHER_WIDENED {
+            bits = keys_in[source] >> (32u - params.bits);
+        } else {
+            bits = (keys_in[source / per_word] >> (source % per_word * params.bits)) & ~(ALL << params.bits);
+        }
+        if params.mode == GATHER_FLAGS {
+            bits = min(bits, 1u);
+        }
+        packed |= select(bits, 0u, is_null(source)) << (part * params.bits);
+    }
+    return packed;
+}
+
+@compute @workgroup_size(THREADS)
+fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
+    let elements = select(params.total, dense_length(), params.rows_kind == COUNTED);
+    let words = div_ceil(elements * (params.bits / 8u), 4u);
+    for (var at = place.workgroup.x * THREADS + thread; at < words; at += place.workgroups.x * THREADS) {
+        if params.bits >= 32u {
+            keys_out[at] = wide_word(at);
+        } else {
+            keys_out[at] = narrow_word(at, elements);
+        }
+    }
+}

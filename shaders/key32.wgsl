@@ -1,0 +1,32 @@
+// Keys of 8, 16 or 32 bits, aligned to the top of a word. `key64.wgsl` has the same functions.
+// A key is raw bits; its code is the unsigned number that sorts where it should (`encoding.rs`).
+
+alias Key = u32;
+const KEY_WORDS = 1u;
+
+fn key_of(low: u32, high: u32) -> Key { return high; }
+fn high_word(key: Key) -> u32 { return key; }
+fn low_word(key: Key) -> u32 { return 0u; }
+
+fn less(a: Key, b: Key) -> bool { return a < b; }
+fn same(a: Key, b: Key) -> bool { return a == b; }
+
+fn shifted_down(code: Key, shift: u32) -> u32 { return code >> shift; }
+fn shifted_up(bits: u32, shift: u32) -> Key { return bits << shift; }
+fn bits_from(shift: u32) -> Key { return ALL << shift; }
+
+fn encode(key: Key) -> Key {
+    if !FLOAT {
+        return (key ^ params.flip_high) & params.mask_high;
+    }
+    let magnitude = key & 0x7fffffffu;
+    let ordered = select(magnitude, params.negative_zero - magnitude, key != magnitude);
+    let code = (ordered ^ params.flip_high) & params.mask_high;
+    return select(code, params.nan_high, magnitude > params.infinity);
+}
+
+// Narrow keys come packed, STORED_BITS each. Kernels store them widened, for `gather.wgsl` to pack.
+fn load_key(at: u32) -> Key {
+    const PER_WORD = 32u / STORED_BITS;
+    return (keys_in[at / PER_WORD] >> (at % PER_WORD * STORED_BITS)) << (32u - STORED_BITS);
+}

@@ -1,0 +1,40 @@
+// Keys of 64 bits, as (low, high) words. `key32.wgsl` has the same functions.
+
+alias Key = vec2<u32>;
+const KEY_WORDS = 2u;
+
+fn key_of(low: u32, high: u32) -> Key { return Key(low, high); }
+fn high_word(key: Key) -> u32 { return key.y; }
+fn low_word(key: Key) -> u32 { return key.x; }
+
+fn less(a: Key, b: Key) -> bool { return select(a.y < b.y, a.x < b.x, a.y == b.y); }
+fn same(a: Key, b: Key) -> bool { return all(a == b); }
+
+// WGSL takes shift counts modulo 32, so bits cross between the words in two steps.
+fn shifted_down(code: Key, shift: u32) -> u32 {
+    return select((code.x >> shift) | ((code.y << 1u) << ~shift), code.y >> shift, shift >= 32u);
+}
+
+fn shifted_up(bits: u32, shift: u32) -> Key {
+    return select(Key(bits << shift, (bits >> 1u) >> ~shift), Key(0u, bits << shift), shift >= 32u);
+}
+
+fn bits_from(shift: u32) -> Key {
+    return select(Key(ALL << shift, ALL), Key(0u, ALL << shift), shift >= 32u);
+}
+
+fn encode(key: Key) -> Key {
+    let flip = Key(params.flip_low, params.flip_high);
+    let mask = Key(params.mask_low, params.mask_high);
+    if !FLOAT {
+        return (key ^ flip) & mask;
+    }
+    let magnitude = Key(key.x, key.y & 0x7fffffffu);
+    let borrow = u32(magnitude.x > params.negative_zero);
+    let negated = Key(params.negative_zero) - magnitude - Key(0u, borrow);
+    let code = (select(magnitude, negated, key.y != magnitude.y) ^ flip) & mask;
+    let is_nan = (magnitude.y | min(magnitude.x, 1u)) > params.infinity;
+    return select(code, Key(params.nan_low, params.nan_high), is_nan);
+}
+
+fn load_key(at: u32) -> Key { return keys_in[at]; }

@@ -1,0 +1,81 @@
+// Counts one digit over each group of tiles, into the table that `passes.wgsl` describes.
+// The first pass can also note which digits vary at all.
+
+@group(0) @binding(5) var<storage, read_write> table: array<u32>;
+@group(0) @binding(2) var<storage, read_write> note: atomic<u32>;
+
+const UNEVEN_AT = RADIX;
+const SCAN_AT = UNEVEN_AT + 1u;
+const WORDS = SCAN_AT + SCAN_WORDS;
+
+// Returns the bits in which some code of this thread differs from `sample`.
+fn count_tile(start: u32, length: u32, shift: u32, sample: Key, thread: u32) -> Key {
+    var keys: array<Key, ITEMS>;
+    var differences = Key();
+    for (var item = 0u; item < ITEMS; item++) {
+        keys[item] = load_key(start + min(item * THREADS + thread, length - 1u));
+    }
+    for (var item = 0u; item < ITEMS; item++) {
+        let code = encode(keys[item]);
+        differences |= code ^ sample;
+        // Every lane issues the atomic, and those past the end count into a word that is not read.
+        atomicAdd(&words[select(SCAN_AT, digit_of(code, shift), item * THREADS + thread < length)], 1u);
+    }
+    return differences;
+}
+
+fn count_group(group: Span, first_line: u32, shift: u32, thread: u32) {
+    for (var at = thread; at <= UNEVEN_AT; at += THREADS) {
+        set_word(at, 0u);
+    }
+    let sample = encode(load_key(group.row.start));
+    var differences = Key();
+    for (var first = 0u; first < group.length; first += TILE) {
+        workgroupBarrier();
+        if first > 0u {
+            for (var digit = thread; digit < RADIX; digit += THREADS) {
+                table[(first_line + first / TILE) * RADIX + digit] = word(digit);
+            }
+            workgroupBarrier();
+        }
+        differences |= count_tile(group.row.start + group.first + first, group.length - first, shift, sample, thread);
+    }
+    if params.mode == RADIX_WRITE_NOTE {
+        var uneven = 0u;
+        for (var digit = 0u; digit < params.digits; digit++) {
+            uneven |= u32(digit_of(differences, shift + digit * DIGIT_BITS) != 0u) << digit;
+        }
+        atomicOr(&words[UNEVEN_AT], uneven);
+    }
+    workgroupBarrier();
+    if params.mode == RADIX_WRITE_NOTE && thread == 0u {
+        atomicOr(&note, word(UNEVEN_AT));
+    }
+
+    let digits = min(vec2(thread, thread + 1u) * DIGITS_PER_THREAD, vec2(RADIX));
+    var count = 0u;
+    for (var digit = digits.x; digit < digits.y; digit++) {
+        count += word(digit);
+    }
+    count = scan_exclusive(count, thread);
+    for (var digit = digits.x; digit < digits.y; digit++) {
+        count += word(digit);
+        table[first_line * RADIX + digit] = count;
+    }
+    workgroupBarrier();
+}
+
+@compute @workgroup_size(THREADS)
+fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
+    let current = this_pass();
+    if current.action != SORT {
+        return;
+    }
+    let shift = group_shift();
+    let groups = span_count(TILE << shift);
+    for (var id = place.workgroup.x; id < groups; id += place.workgroups.x) {
+        let group = span_at(id, TILE << shift);
+        let dense_line = group.row_number * div_ceil(group.row.length, TILE) + (group.index << shift);
+        count_group(group, select(dense_line, id, params.rows_kind == RAGGED), current.shift, thread);
+    }
+}

@@ -1,0 +1,55 @@
+// What the three kernels of a radix pass share.
+//
+// The table has a line of RADIX counts for each tile. Tiles are counted in groups. A group's first
+// line holds, for each digit, how many of the group's keys have that digit or a lower one. Each
+// later line holds how many keys with that digit the group's earlier tiles have. In a row of many
+// groups, `scan.wgsl` then adds to each first line those of the groups before it.
+
+const RADIX = 256u;
+const DIGITS_PER_THREAD = (RADIX + THREADS - 1u) / THREADS;
+
+const SKIP = 0u;
+const COPY = 1u;
+const SORT = 2u;
+
+struct Pass {
+    action: u32,
+    shift: u32,
+}
+
+// Passes alternate between two buffers that the host chose, so the first and the last always run
+// and the others drop out in pairs. The digits that vary go, in order, to the passes that run.
+// One left without a digit copies.
+fn this_pass() -> Pass {
+    var uneven = (1u << params.digits) - 1u;
+    if params.mode == RADIX_READ_NOTE {
+        uneven &= notes[0];
+    }
+    if params.step == 0u {
+        return Pass(select(COPY, SORT, (uneven & 1u) != 0u), params.shift);
+    }
+    uneven &= ~1u;
+    let last_turn = countOneBits(uneven) | 1u;
+    let is_last = params.step + 1u == params.steps;
+    if !is_last && params.step >= last_turn {
+        return Pass(SKIP, 0u);
+    }
+    for (var turn = select(params.step, last_turn, is_last); turn > 1u; turn--) {
+        uneven &= uneven - 1u;
+    }
+    return Pass(select(COPY, SORT, uneven != 0u), params.shift + firstTrailingBit(uneven) * DIGIT_BITS);
+}
+
+fn digit_of(code: Key, shift: u32) -> u32 { return shifted_down(code, shift) & ((1u << DIGIT_BITS) - 1u); }
+
+// A group is 2^this tiles: as few as keep the groups of all rows within 2^params.group_bits.
+fn group_shift() -> u32 {
+    if params.rows_kind == RAGGED {
+        return 0u;
+    }
+    let per_row = max(div_ceil(dense_length(), TILE), 1u);
+    let excess = min((params.rows * per_row - 1u) >> params.group_bits, per_row - 1u);
+    return 32u - countLeadingZeros(excess);
+}
+
+fn groups_in(row: Row, shift: u32) -> u32 { return (((row.length - 1u) / TILE) >> shift) + 1u; }

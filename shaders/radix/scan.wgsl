@@ -1,0 +1,73 @@
+// Sums each digit down the groups of a long row, in place. A workgroup takes COLUMNS digits, and
+// each of its threads one digit of a few neighbouring groups.
+
+@group(0) @binding(5) var<storage, read_write> table: array<u32>;
+
+const COLUMNS = RADIX / SCAN_SLICES;
+const PARTS = THREADS / COLUMNS;
+const SCAN_AT = THREADS;
+const WORDS = SCAN_AT + SCAN_WORDS;
+
+fn scan_slice(first_line: u32, groups: u32, shift: u32, slice: u32, thread: u32) {
+    let column = thread % COLUMNS;
+    let part = thread / COLUMNS;
+    let start = first_line * RADIX + slice * COLUMNS + column;
+    let per_thread = min(div_ceil(groups, PARTS), ITEMS);
+    var carry = 0u;
+    for (var first = 0u; first < groups; first += PARTS * per_thread) {
+        let own = first + part * per_thread;
+        let end = min(own + per_thread, groups);
+        var counts: array<u32, ITEMS>;
+        for (var item = 0u; item < ITEMS; item++) {
+            counts[item] = 0u;
+            if own + item < end {
+                counts[item] = table[start + ((own + item) << shift) * RADIX];
+            }
+        }
+        var sum = 0u;
+        for (var item = 0u; item < ITEMS; item++) {
+            sum += counts[item];
+        }
+        // One scan runs through all columns in turn; subtracting where a column starts parts them.
+        let before = scan_exclusive(sum, column * PARTS + part);
+        set_word(column * PARTS + part, before + sum);
+        workgroupBarrier();
+        let column_start = select(0u, word(max(column * PARTS, 1u) - 1u), column > 0u);
+        sum = carry + before - column_start;
+        carry += word(column * PARTS + PARTS - 1u) - column_start;
+        for (var item = 0u; item < ITEMS; item++) {
+            sum += counts[item];
+            if own + item < end {
+                table[start + ((own + item) << shift) * RADIX] = sum;
+            }
+        }
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
+    if this_pass().action != SORT {
+        return;
+    }
+    let shift = group_shift();
+    let ragged = params.rows_kind == RAGGED;
+    let works = select(params.rows * SCAN_SLICES, span_count(TILE), ragged);
+    for (var id = place.workgroup.x; id < works; id += place.workgroups.x) {
+        var row = dense_row(id / SCAN_SLICES);
+        var first_line = row.index * div_ceil(row.length, TILE);
+        var slices = vec2(id % SCAN_SLICES, SCAN_SLICES);
+        if ragged {
+            // A ragged row's spans share its slices out among themselves.
+            let span = span_at(id, TILE);
+            row = span.row;
+            first_line = id - span.index;
+            slices = vec2(span.index, div_ceil(row.length, TILE));
+        }
+        let groups = groups_in(row, shift);
+        if row.length > 0u && groups > params.unscanned_groups {
+            for (var slice = slices.x; slice < SCAN_SLICES; slice += slices.y) {
+                scan_slice(first_line, groups, shift, slice, thread);
+            }
+        }
+    }
+}

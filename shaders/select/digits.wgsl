@@ -1,0 +1,153 @@
+// Radix select over a span: count one digit of the candidates, narrow the pivot, and at last place
+// the keys. A span is read in tiles of 16 keys a thread.
+
+const RADIX = 1u << DIGIT_BITS;
+const DIGITS_PER_THREAD = RADIX / THREADS;
+
+// `words` holds the histogram or, while placing, each thread's marks and their prefix sum.
+const PREFIXES_AT = THREADS;
+const SCAN_AT = RADIX;
+const CACHED_AT = SCAN_AT + SCAN_WORDS;
+const WORDS = CACHED_AT + 1u;
+
+var<workgroup> shared_pivot: Pivot;
+
+var<private> keys: array<Key, ITEMS>;
+
+// Each team of 32 threads takes 32 * ITEMS neighbouring keys.
+fn position_of(item: u32, thread: u32) -> u32 { return (thread & ~31u) * ITEMS + item * 32u + thread % 32u; }
+
+// Returns a bit for each of the thread's keys that is within `length`.
+fn load_tile(start: u32, length: u32, thread: u32) -> u32 {
+    if length >= TILE {
+        for (var item = 0u; item < ITEMS; item++) {
+            keys[item] = load_key(start + position_of(item, thread));
+        }
+        return 0xffffu;
+    }
+    for (var item = 0u; item < ITEMS; item++) {
+        keys[item] = load_key(start + min(position_of(item, thread), length - 1u));
+    }
+    let first = position_of(0u, thread);
+    return (1u << min(div_ceil(max(length, first) - first, 32u), ITEMS)) - 1u;
+}
+
+// Digits go from the top. The last one may overlap the one before, whose bits all candidates share.
+fn shift_of(digit: u32) -> u32 {
+    return u32(max(i32(32u * KEY_WORDS) - i32((digit + 1u) * DIGIT_BITS), i32(params.shift)));
+}
+
+fn digit_of(code: Key, shift: u32) -> u32 { return shifted_down(code, shift) & (RADIX - 1u); }
+
+fn clear_histogram(thread: u32) {
+    for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
+        set_word(own * THREADS + thread, 0u);
+    }
+    set_word(CACHED_AT, 0u);
+    workgroupBarrier();
+}
+
+// A bit for each of the thread's keys that is below the pivot, and above those for each candidate.
+fn classify_tile(present: u32, pivot: Pivot) -> u32 {
+    var kinds = 0u;
+    for (var item = 0u; item < ITEMS; item++) {
+        let code = encode(keys[item]);
+        kinds |= select(0u, 1u << item, is_below(code, pivot)) | select(0u, 0x10000u << item, is_candidate(code, pivot));
+    }
+    return kinds & (present * 0x10001u);
+}
+
+// Adds the span's candidates to the histogram.
+fn count_span(span: Span, pivot: Pivot, shift: u32, thread: u32) {
+    for (var first = 0u; first < span.length; first += TILE) {
+        let present = load_tile(span.row.start + span.first + first, span.length - first, thread);
+        if present == 0xffffu && pivot.candidates == span.row.length {
+            for (var item = 0u; item < ITEMS; item++) {
+                atomicAdd(&words[digit_of(encode(keys[item]), shift)], 1u);
+            }
+            continue;
+        }
+        for (var item = 0u; item < ITEMS; item++) {
+            let code = encode(keys[item]);
+            if is_candidate(code, pivot) & ((present & (1u << item)) != 0u) {
+                count_candidate(code, pivot, shift);
+            }
+        }
+    }
+}
+
+// Finds the digit whose keys hold the pivot's rank. Every thread must call this.
+fn narrowed(pivot: Pivot, shift: u32, thread: u32) -> Pivot {
+    workgroupBarrier();
+    let first = thread * DIGITS_PER_THREAD;
+    var count = 0u;
+    for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
+        // Threads start at different digits, to use different banks.
+        count += word(first + (own + first / 32u) % DIGITS_PER_THREAD);
+    }
+    var before = scan_exclusive(count, thread);
+    if before <= pivot.rank && pivot.rank - before < count {
+        var digit = first;
+        for (; digit + 1u < first + DIGITS_PER_THREAD && before + word(digit) <= pivot.rank; digit++) {
+            before += word(digit);
+        }
+        let prefix = pivot.prefix | shifted_up(digit, shift);
+        let rank = pivot.rank - before;
+        shared_pivot = Pivot(prefix, bits_from(shift), pivot.below + before, word(digit), rank, is_settled(word(digit), rank));
+    }
+    return workgroupUniformLoad(&shared_pivot);
+}
+
+// How many keys below and candidates come before one of the thread's keys in the tile.
+fn marks_before(item: u32, thread: u32) -> vec2<u32> {
+    let marks = (thread & ~31u) + item;
+    let lower_lanes = (1u << (thread % 32u)) - 1u;
+    let below = (word(PREFIXES_AT + marks) & 0xffffu) + countOneBits(word(marks) & lower_lanes);
+    let candidates = (word(PREFIXES_AT + marks + 16u) >> 16u) + countOneBits(word(marks + 16u) & lower_lanes);
+    return vec2(below, candidates);
+}
+
+// Writes the span's keys in input order. `first_before` counts the row's earlier spans.
+// A team marks its keys in 32 words, one for each bit of `classify_tile`, and one scan counts them.
+fn place_span(span: Span, pivot: Pivot, first_before: vec2<u32>, thread: u32) {
+    let start = output_start(span.row);
+    let lane = thread % 32u;
+    var before = first_before;
+    for (var first = span.first; first < span.first + span.length; first += TILE) {
+        let present = load_tile(span.row.start + first, span.first + span.length - first, thread);
+        workgroupBarrier();
+        set_word(thread, 0u);
+        workgroupBarrier();
+        var kinds = classify_tile(present, pivot);
+        if TOP && before.y > pivot.rank {
+            kinds &= 0xffffu;
+        }
+        // Lanes start at different bits, so that few meet at one word.
+        for (var bits = (kinds >> lane) | ((kinds << 1u) << (31u - lane)); bits != 0u; bits &= bits - 1u) {
+            atomicOr(&words[thread - lane + (firstTrailingBit(bits) + lane) % 32u], 1u << lane);
+        }
+        workgroupBarrier();
+        set_word(PREFIXES_AT + thread, scan_exclusive(countOneBits(word(thread)) << (thread & 16u), thread));
+        workgroupBarrier();
+        if TOP {
+            // Winners are few, so they are visited by bit and read again.
+            for (var bits = kinds; bits != 0u; bits &= bits - 1u) {
+                let bit = firstTrailingBit(bits);
+                let position = first + position_of(bit % 16u, thread);
+                let key = load_key(span.row.start + position);
+                place_key(key, position, before + marks_before(bit % 16u, thread), pivot, start, bit <= 15u, bit >= 16u);
+            }
+        } else {
+            for (var item = 0u; item < ITEMS; item++) {
+                if (present & (1u << item)) != 0u {
+                    let position = first + position_of(item, thread);
+                    let below = (kinds & (1u << item)) != 0u;
+                    let candidate = (kinds & (0x10000u << item)) != 0u;
+                    place_key(keys[item], position, before + marks_before(item, thread), pivot, start, below, candidate);
+                }
+            }
+        }
+        before += unpacked(scan_total());
+    }
+    workgroupBarrier();
+}

@@ -1,0 +1,55 @@
+// What is known of the key at the wanted rank, and where that sends the other keys.
+
+struct Pivot {
+    // The pivot's code has `prefix` in the bits of `known`. Keys that agree are the candidates.
+    prefix: Key,
+    known: Key,
+    below: u32,
+    candidates: u32,
+    // The pivot's rank among the candidates.
+    rank: u32,
+    // Whether more digits could no longer change the result.
+    settled: u32,
+}
+
+fn is_settled(candidates: u32, rank: u32) -> u32 {
+    if params.mode == SELECT_QUANTILES {
+        return 0u;
+    }
+    return u32(candidates == 1u || (params.mode == SELECT_TOP && rank + 1u == candidates));
+}
+
+// A row with no position `kth` is settled at once: all its keys are candidates, so none moves.
+fn first_pivot(length: u32) -> Pivot {
+    var rank = select(params.kth, params.kth + length, bitcast<i32>(params.kth) < 0);
+    if params.mode == SELECT_TOP {
+        rank = min(params.k, length) - 1u;
+    }
+    return Pivot(Key(), Key(), 0u, length, rank, is_settled(length, rank) | u32(rank >= length));
+}
+
+fn is_below(code: Key, pivot: Pivot) -> bool { return less(code, pivot.prefix); }
+fn is_candidate(code: Key, pivot: Pivot) -> bool { return same(code & pivot.known, pivot.prefix); }
+
+// Writes the key at `position`, given how many keys below and candidates come before it.
+fn place_key(key: Key, position: u32, before: vec2<u32>, pivot: Pivot, start: u32, below: bool, candidate: bool) {
+    var destination: u32;
+    if TOP {
+        if !below && !(candidate && before.y <= pivot.rank) {
+            return;
+        }
+        destination = before.x + min(before.y, pivot.rank + 1u);
+    } else {
+        let above = pivot.candidates + position - before.x - before.y;
+        destination = select(pivot.below + select(above, before.y, candidate), before.x, below);
+    }
+    if TOP || params.write_keys != 0u {
+        keys_out[start + destination * params.inner] = key;
+    }
+    if TOP || params.write_keys == 0u {
+        payload_out[start + destination * params.inner] = position;
+    }
+}
+
+// Two counts of at most 16 bits share one scan.
+fn unpacked(counts: u32) -> vec2<u32> { return vec2(counts & 0xffffu, counts >> 16u); }

@@ -1,0 +1,41 @@
+// Selects with one workgroup a row, in one dispatch and with no scratch. Once the candidates fit
+// in workgroup memory, later digits are counted there; until then the row is read again.
+
+const CACHE = 6u * THREADS / KEY_WORDS;
+
+var<workgroup> cache: array<Key, CACHE>;
+
+fn count_candidate(code: Key, pivot: Pivot, shift: u32) {
+    atomicAdd(&words[digit_of(code, shift)], 1u);
+    if pivot.candidates <= CACHE {
+        cache[min(atomicAdd(&words[CACHED_AT], 1u), CACHE - 1u)] = code;
+    }
+}
+
+fn select_row(span: Span, thread: u32) {
+    var pivot = first_pivot(span.length);
+    var cached = 0u;
+    for (var digit = 0u; digit < params.digits && pivot.settled == 0u; digit++) {
+        let shift = shift_of(digit);
+        clear_histogram(thread);
+        if cached == 0u {
+            count_span(span, pivot, shift, thread);
+            // While every key is a candidate, `count_span` takes a path that caches none.
+            cached = select(0u, pivot.candidates, pivot.candidates <= CACHE && pivot.candidates < span.length);
+        } else {
+            for (var at = thread; at < cached; at += THREADS) {
+                atomicAdd(&words[digit_of(cache[at], shift)], u32(is_candidate(cache[at], pivot)));
+            }
+        }
+        pivot = narrowed(pivot, shift, thread);
+    }
+    place_span(span, pivot, vec2(0u), thread);
+}
+
+@compute @workgroup_size(THREADS)
+fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
+    let spans = span_count(params.span);
+    for (var id = place.workgroup.x; id < spans; id += place.workgroups.x) {
+        select_row(span_at(id, params.span), thread);
+    }
+}

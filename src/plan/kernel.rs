@@ -1,0 +1,196 @@
+//! The kernels, and how a variant's WGSL is put together from the files in `shaders/`.
+
+use super::Subgroups;
+use super::params::{WGSL_CONSTANTS, WGSL_STRUCT};
+use super::tuning::Tile;
+use std::fmt::Write;
+
+/// A shader file as `build.rs` left it: one statement a line, with no comments or indentation.
+macro_rules! shaders {
+    ($($name:literal),*) => { &[$(include_str!(concat!(env!("OUT_DIR"), "/", $name, ".wgsl"))),*] };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Program {
+    Fill,
+    Gather,
+    Transpose,
+    Bin,
+    MergeTile,
+    MergePass,
+    BitonicTile,
+    BitonicStride,
+    RadixCount { digit_bits: u32 },
+    RadixScan { digit_bits: u32 },
+    RadixScatter { digit_bits: u32, payload: bool, by_arrival: bool, subgroups: Option<Subgroups> },
+    SelectShort { top: bool },
+    SelectWhole { digit_bits: u32, top: bool },
+    SelectSplit { digit_bits: u32, placing: bool, top: bool },
+    Pick,
+    Pad,
+}
+
+/// How a kernel reads keys. Direction and the rest of an encoding are parameters, not variants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct KeyFormat {
+    /// The width of a key in the input buffer. Narrow keys are widened to 32 bits in scratch.
+    pub stored_bits: u32,
+    pub float: bool,
+}
+
+impl KeyFormat {
+    /// For kernels that only move words.
+    pub const WORDS: Self = Self { stored_bits: 32, float: false };
+}
+
+/// One variant of one shader: the key of the pipeline cache.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Kernel {
+    pub(super) program: Program,
+    pub(super) tile: Tile,
+    pub(super) keys: KeyFormat,
+}
+
+impl Kernel {
+    pub fn name(&self) -> &'static str {
+        self.files().0
+    }
+
+    pub fn uses_subgroups(&self) -> bool {
+        self.subgroups().is_some()
+    }
+
+    fn subgroups(&self) -> Option<Subgroups> {
+        match self.program {
+            Program::RadixScatter { subgroups, .. } => subgroups,
+            _ => None,
+        }
+    }
+
+    fn files(&self) -> (&'static str, &'static [&'static str]) {
+        match self.program {
+            Program::Fill => ("fill", shaders!("fill")),
+            Program::Gather => ("gather", shaders!("gather")),
+            Program::Transpose => ("transpose", shaders!("transpose")),
+            Program::Bin => ("bin", shaders!("bin")),
+            Program::MergeTile => ("merge tile", shaders!("teams", "merge/runs", "merge/tile")),
+            Program::MergePass => ("merge pass", shaders!("merge/runs", "merge/pass")),
+            Program::BitonicTile => {
+                ("bitonic tile", shaders!("teams", "bitonic/network", "bitonic/tile"))
+            }
+            Program::BitonicStride => {
+                ("bitonic stride", shaders!("bitonic/network", "bitonic/stride"))
+            }
+            Program::RadixCount { .. } => {
+                ("radix count", shaders!("scan", "radix/passes", "radix/count"))
+            }
+            Program::RadixScan { .. } => {
+                ("radix scan", shaders!("scan", "radix/passes", "radix/scan"))
+            }
+            Program::RadixScatter { subgroups: Some(_), .. } => (
+                "radix scatter",
+                shaders!("scan", "radix/passes", "radix/scatter", "radix/rank_ballots"),
+            ),
+            Program::RadixScatter { subgroups: None, .. } => (
+                "radix scatter",
+                shaders!("scan", "radix/passes", "radix/scatter", "radix/rank_masks"),
+            ),
+            Program::SelectShort { .. } => {
+                ("select short", shaders!("teams", "scan", "select/pivot", "select/short"))
+            }
+            Program::SelectWhole { .. } => {
+                ("select whole", shaders!("scan", "select/pivot", "select/digits", "select/whole"))
+            }
+            Program::SelectSplit { .. } => (
+                "select split",
+                shaders!(
+                    "scan",
+                    "select/pivot",
+                    "select/digits",
+                    "select/quantile",
+                    "select/split"
+                ),
+            ),
+            Program::Pick => ("pick", shaders!("select/quantile", "select/pick")),
+            Program::Pad => ("pad", shaders!("select/pad")),
+        }
+    }
+
+    fn header(&self) -> String {
+        let mut header = String::new();
+        if self.subgroups().is_some_and(|subgroups| subgroups.needs_enable) {
+            // Whole subgroups take their turn at ranking, which the analysis cannot see.
+            header.push_str("enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n");
+        }
+        let (digit_bits, switches): (u32, &[(&str, bool)]) = match self.program {
+            Program::RadixCount { digit_bits } | Program::RadixScan { digit_bits } => {
+                (digit_bits, &[])
+            }
+            Program::RadixScatter { digit_bits, payload, by_arrival, subgroups } => (
+                digit_bits,
+                &[
+                    ("HAS_PAYLOAD", payload),
+                    ("RANK_BY_ARRIVAL", by_arrival),
+                    ("WIDE_SUBGROUPS", subgroups.is_some_and(|subgroups| subgroups.max_lanes > 32)),
+                ],
+            ),
+            Program::SelectShort { top } => (0, &[("TOP", top)]),
+            Program::SelectWhole { digit_bits, top } => (digit_bits, &[("TOP", top)]),
+            Program::SelectSplit { digit_bits, placing, top } => {
+                (digit_bits, &[("TOP", top), ("PLACING", placing)])
+            }
+            _ => (0, &[]),
+        };
+        let numbers = [
+            ("THREADS", self.tile.threads),
+            ("ITEMS", self.tile.items),
+            ("STORED_BITS", self.keys.stored_bits),
+            ("DIGIT_BITS", digit_bits),
+        ];
+        // Writing to a `String` cannot fail.
+        for (name, number) in numbers {
+            _ = writeln!(header, "const {name} = {number}u;");
+        }
+        for (name, on) in switches.iter().chain(&[("FLOAT", self.keys.float)]) {
+            _ = writeln!(header, "const {name} = {on};");
+        }
+        header + WGSL_CONSTANTS + WGSL_STRUCT
+    }
+
+    pub fn source(&self) -> String {
+        let keys: &[&str] =
+            if self.keys.stored_bits == 64 { shaders!("key64") } else { shaders!("key32") };
+        let shared: &[&str] = shaders!("io", "rows");
+        let mut source = self.header();
+        for file in keys.iter().chain(shared).chain(self.files().1) {
+            unroll(file, self.tile.items, &mut source);
+        }
+        source
+    }
+}
+
+/// Writes out every loop of the form `for (var x = 0u; x < ITEMS; x++) {`. A thread's arrays stay
+/// in registers only if every index is a constant, and not every compiler unrolls by itself.
+fn unroll(mut code: &str, items: u32, out: &mut String) {
+    while let Some((line, rest)) = code.split_once('\n') {
+        code = rest;
+        let header = line.strip_prefix("for (var ").and_then(|header| header.split_once(" = 0u; "));
+        let Some((counter, _)) = header.filter(|(_, test)| test.contains(" < ITEMS; ")) else {
+            out.push_str(line);
+            out.push('\n');
+            continue;
+        };
+        let mut depth = 1;
+        let end = rest.bytes().position(|byte| {
+            depth += i32::from(byte == b'{') - i32::from(byte == b'}');
+            depth == 0
+        });
+        let (body, after) = rest.split_at(end.unwrap_or(0));
+        for item in 0..items {
+            _ = writeln!(out, "{{ let {counter} = {item}u;");
+            unroll(body, items, out);
+            out.push_str("}\n");
+        }
+        code = after.strip_prefix('}').unwrap_or(after);
+    }
+}

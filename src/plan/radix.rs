@@ -1,0 +1,105 @@
+//! Radix sort, least significant digit first: count, scan and scatter for each digit.
+
+use super::builder::{Builder, Dispatch, Pair, Purpose, Source};
+use super::kernel::{KeyFormat, Program};
+use super::layout::{Layout, Share, longest};
+use super::params::*;
+use super::sort::Sort;
+use crate::request::Rows;
+
+/// The words of the table for each tile.
+const RADIX: u32 = 256;
+
+impl Builder<'_> {
+    /// How many groups a row's tiles are counted in, as `group_shift` in `passes.wgsl` has it.
+    fn groups_per_row(&self, rows: Rows) -> u32 {
+        let tiles = longest(rows).div_ceil(self.tuning.radix.tile.keys());
+        let excess = ((rows.count() * tiles - 1) >> self.tuning.radix.group_bits).min(tiles - 1);
+        tiles.div_ceil((excess + 1).next_power_of_two())
+    }
+
+    pub fn radix_sort(&mut self, sort: &Sort, share: &Share, sides: [Pair; 2]) {
+        let layout = &sort.layout;
+        let tuning = self.tuning.radix;
+        let digit_bits = tuning.digit_bits;
+        let (shift, bits) = self.code_bits();
+        let digits = bits.div_ceil(digit_bits);
+        // An even count never reads and writes the target at once, and ends there.
+        let steps = digits.next_multiple_of(2).max(2);
+
+        let program = Program::RadixScatter {
+            digit_bits,
+            payload: sort.has_payload(),
+            by_arrival: self.profile.ordered_atomics,
+            subgroups: self.profile.subgroups,
+        };
+        let mut scatter = self.over(program, tuning.tile, layout, share);
+        let (group_bits, unscanned_groups) = (tuning.group_bits, tuning.unscanned_groups);
+        scatter.params =
+            Params { shift, digits, steps, group_bits, unscanned_groups, ..scatter.params };
+        let scanned = layout.is_ragged()
+            && layout.like.total() > unscanned_groups * tuning.tile.keys()
+            || !layout.is_ragged() && self.groups_per_row(layout.like) > unscanned_groups;
+        if !scanned {
+            scatter.params.unscanned_groups = u32::MAX;
+        } else if self.purpose == Purpose::Probe {
+            scatter.params.unscanned_groups = 1;
+        }
+        if share.bin == SPLIT_BIN {
+            scatter.table = Some(self.words(u64::from(share.works) * u64::from(RADIX)));
+            if digits > 2 && layout.like.total() >= tuning.skipping_total {
+                let note = self.words(1);
+                self.fill(note, 1, FILL_ZEROS);
+                scatter.notes = Some(note);
+                scatter.params.mode = RADIX_READ_NOTE;
+            }
+        }
+
+        let mut source = sort.source;
+        for step in 0..steps {
+            let target = if step + 1 == steps { sort.target } else { sides[1 - step as usize % 2] };
+            self.connect(&mut scatter, source, target);
+            scatter.params.step = step;
+            if share.bin == SPLIT_BIN && step < digits {
+                self.count_digit(layout, &scatter, scanned);
+            }
+            self.push(&scatter);
+            if step < digits.max(1) {
+                let low = step * digit_bits;
+                let high = (low + digit_bits).min(bits).saturating_sub(1);
+                self.show(layout, target.payload, || format!("Sort by bits {low} to {high}"));
+            }
+            source = Source::written(target);
+        }
+    }
+
+    /// Fills the table that `scatter` reads.
+    fn count_digit(&mut self, layout: &Layout, scatter: &Dispatch, scanned: bool) {
+        let digit_bits = self.tuning.radix.digit_bits;
+        let mut count = *scatter;
+        count.program = Program::RadixCount { digit_bits };
+        count.from.payload = None;
+        count.to = Pair::default();
+        let mut scan = count;
+        if layout.is_dense() {
+            count.workgroups = layout.rows.count() * self.groups_per_row(layout.rows);
+        } else if !layout.is_ragged() {
+            count.workgroups = count.workgroups.min(1 << self.tuning.radix.group_bits);
+        }
+        if count.params.step == 0 && count.notes.is_some() {
+            count.from.payload = count.notes.take();
+            count.params.mode = RADIX_WRITE_NOTE;
+        }
+        self.push(&count);
+
+        if scanned {
+            scan.program = Program::RadixScan { digit_bits };
+            scan.format = KeyFormat::WORDS;
+            scan.from = Pair::default();
+            if !layout.is_ragged() {
+                scan.workgroups = layout.rows.count() * SCAN_SLICES;
+            }
+            self.push(&scan);
+        }
+    }
+}

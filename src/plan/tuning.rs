@@ -1,0 +1,118 @@
+//! Every measured choice: tile sizes and the thresholds between kernels.
+//! `docs/performance.md` says on what they were measured.
+
+use super::Profile;
+
+/// The keys that one workgroup holds at a time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Tile {
+    /// A power of two.
+    pub threads: u32,
+    /// Keys a thread.
+    pub items: u32,
+}
+
+impl Tile {
+    pub const fn keys(self) -> u32 {
+        self.threads * self.items
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tuning {
+    /// For kernels that hold little or nothing in workgroup memory.
+    pub plain: Tile,
+    pub merge: MergeTuning,
+    pub bitonic: Tile,
+    pub radix: RadixTuning,
+    pub select: SelectTuning,
+    /// Strided rows are read in place if a workgroup takes this many, and transposed otherwise.
+    pub fewest_strided_teams: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct MergeTuning {
+    /// Few keys a thread finish sooner, which suits inputs too small to fill the GPU.
+    pub quick: Tile,
+    pub quick_total: u32,
+    /// Many keys a thread do less work in all.
+    pub roomy: Tile,
+    /// The largest tile that the device can hold.
+    pub largest: Tile,
+    /// `Algorithm::Auto` merges longer rows up to this length, and sorts the rest by radix.
+    pub longest: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct RadixTuning {
+    pub tile: Tile,
+    pub digit_bits: u32,
+    /// The tiles of all rows are counted in about `2^group_bits` groups.
+    pub group_bits: u32,
+    pub unscanned_groups: u32,
+    /// Looking for constant digits costs a dispatch, which pays from this many keys on.
+    pub skipping_total: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct SelectTuning {
+    pub short: Tile,
+    pub longest_short: u32,
+    /// Rows up to this length get half the threads and 8-bit digits.
+    pub longest_narrow: u32,
+    /// Longer rows are split, unless there are `many_rows` of them.
+    pub longest_whole: u32,
+    pub many_rows: u32,
+    /// Rows are split into about this many spans in all.
+    pub spans: u32,
+    /// Up to this length a sorted top-k is a sort that writes only `k` keys a row.
+    pub longest_sorted: u32,
+    /// More quantiles than this are read from a sort.
+    pub most_quantiles: usize,
+}
+
+impl Tuning {
+    /// For codes of `words` words.
+    pub fn new(profile: &Profile, words: u32) -> Self {
+        let threads = if profile.max_threads >= 256 { 256 } else { 128 };
+        let tile = |items| Tile { threads, items };
+        let memory_words = profile.workgroup_bytes / 4;
+        // Merging wants an odd count, and two words beside the tile.
+        let merge_items = |threads: u32| (((memory_words - 2) / words / threads - 1) | 1).min(17);
+        let roomy = tile(merge_items(threads).min(if words == 1 { 17 } else { 9 }));
+        let doubled = Tile { threads: 2 * threads, items: roomy.items };
+        let can_double =
+            doubled.threads <= profile.max_threads && doubled.items <= merge_items(doubled.threads);
+        // Beside its tile, a scatter keeps a word for each digit.
+        let radix_items = ((memory_words - 256) / threads - 1) | 1;
+        Self {
+            plain: tile(4),
+            merge: MergeTuning {
+                quick: tile(5),
+                quick_total: 1 << 18,
+                roomy,
+                largest: if can_double { doubled } else { roomy },
+                longest: 1 << 15,
+            },
+            bitonic: tile(if memory_words >= threads * 8 * (words + 1) { 8 } else { 4 }),
+            radix: RadixTuning {
+                tile: tile(radix_items.min(if words == 1 { 15 } else { 11 })),
+                digit_bits: 8,
+                group_bits: 10,
+                unscanned_groups: 45,
+                skipping_total: if words == 1 { 1 << 21 } else { 0 },
+            },
+            select: SelectTuning {
+                short: tile(8),
+                longest_short: 512,
+                longest_narrow: 2048,
+                longest_whole: 1 << 14,
+                many_rows: 256,
+                spans: 1024,
+                longest_sorted: 512,
+                most_quantiles: 8,
+            },
+            fewest_strided_teams: 4,
+        }
+    }
+}
