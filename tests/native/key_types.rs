@@ -1,0 +1,92 @@
+//! Keys and values of every width. Odd lengths make narrow rows start in the middle of a word.
+
+use wgsort::Algorithm;
+
+use crate::support::Pattern::*;
+use crate::support::*;
+
+#[test]
+fn every_type_sorts() {
+    for dtype in DTYPES {
+        for pattern in [Hard, LowHalfVaries, HighHalfVaries] {
+            for descending in [false, true] {
+                let case = Case::flat(pattern, dtype, 301).descending(descending);
+                case.check(&BOTH, &[Op::Sort, Op::SortWithIndices]);
+                let long = case.resized(Layout::flat(9_001)).algorithm(Algorithm::Radix);
+                long.check(&BOTH, &[Op::SortWithIndices]);
+            }
+        }
+    }
+}
+
+#[test]
+fn every_type_selects() {
+    for dtype in DTYPES {
+        for pattern in [Hard, LowHalfVaries] {
+            for shape in [[7, 101], [3, 9_001]] {
+                let case = Case::new(pattern, dtype, Layout::dense(&shape, 1)).descending(true);
+                case.check(&BOTH, &[Op::TopK(41), Op::Partition(50), Op::Quantiles(&[0.3, 1.0])]);
+            }
+        }
+    }
+}
+
+#[test]
+fn every_float_type_in_every_order() {
+    for dtype in [F64, F16, Bf16] {
+        for order in Order::all() {
+            Case::flat(Extremes, dtype, 301).order(order).check(&BOTH, &[Op::Sort, Op::TopK(41)]);
+        }
+    }
+}
+
+#[test]
+fn every_value_of_the_narrow_types() {
+    for dtype in [F16, Bf16, I16, U16, I8, U8] {
+        let mut keys = Keys::from_bits(dtype, 0..1 << Keys::width(dtype));
+        rng(0).shuffle(&mut keys.bits);
+        Case::of(keys).check(&BOTH, &[Op::Sort]);
+    }
+}
+
+#[test]
+fn wide_and_narrow_keys_on_every_algorithm_and_layout() {
+    let layouts = [
+        Layout::dense(&[3, 4_099], 1),
+        Layout::dense(&[3, 301, 5], 1),
+        Layout::ragged([3, 0, 4_099, 1, 70]),
+    ];
+    for dtype in [F64, I8] {
+        for layout in &layouts {
+            for algorithm in FORCED {
+                let case = Case::new(Hard, dtype, layout.clone()).algorithm(algorithm);
+                case.check(&BOTH, &[Op::SortWithIndices]);
+            }
+            Case::new(Hard, dtype, layout.clone()).check(&BOTH, &[Op::TopK(5)]);
+        }
+    }
+}
+
+#[test]
+fn values_of_every_width() {
+    let layouts =
+        [Layout::flat(9_001), Layout::dense(&[3, 31, 5], 1), Layout::ragged([3, 0, 70, 1])];
+    for layout in layouts {
+        for dtype in [F32, U8] {
+            let ops = [U8, U16, U32, U64].map(Op::SortByKey);
+            Case::new(Hard, dtype, layout.clone()).check(&BOTH, &ops);
+        }
+    }
+}
+
+/// Skipped passes change which buffer ends up with the result.
+#[test]
+fn every_choice_of_constant_digits() {
+    let masks = (0..16u64).map(|digits| (U32, digits));
+    for (dtype, digits) in masks.chain([0x00, 0x01, 0x18, 0x3f, 0x83, 0xe0].map(|it| (U64, it))) {
+        let varying: u64 = (0..8).map(|digit| (digits >> digit & 1) * (0xff << (8 * digit))).sum();
+        let mut case = Case::flat(Random, dtype, 9_001).algorithm(Algorithm::Radix);
+        case.keys.bits.iter_mut().for_each(|bits| *bits = *bits & varying | 0x0101_0101 & !varying);
+        case.check(&BOTH, &[Op::Sort, Op::Argsort, Op::SortByKey(U32)]);
+    }
+}

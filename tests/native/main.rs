@@ -1,0 +1,23 @@
+//! Tests of the Rust API, on the CPU and on a real or software GPU. They share one binary, and so
+//! their devices and compiled kernels.
+//!
+//! `--include-ignored` adds the cases that a software adapter is too slow for, and `WGSORT_SEED`
+//! changes every random input.
+#![cfg(not(target_family = "wasm"))]
+
+mod support;
+
+mod errors;
+mod jobs;
+mod key_types;
+mod known_faults;
+mod lanes;
+mod large;
+mod memory;
+mod plans;
+mod properties;
+mod rows;
+mod selection;
+mod sorts;
+mod tables;
+mod traces;

@@ -1,0 +1,178 @@
+//! The right answers, from a comparator and the standard stable sort. It shares nothing with the
+//! library: keys are compared as numbers, and never encoded.
+
+use std::cmp::Ordering;
+
+use wgsort::{NO_INDEX, Nan, Nulls, Zeros};
+
+use super::keys::Number;
+use super::{Answer, Case, F64, Keys, Layout, Op, Order, TableColumn, U32};
+
+fn is_nan(number: Number) -> bool {
+    matches!(number, Number::Float(float) if float.is_nan())
+}
+
+fn compare(a: Number, b: Number, order: Order) -> Ordering {
+    if is_nan(a) || is_nan(b) {
+        let nans_last = is_nan(a).cmp(&is_nan(b));
+        let first = order.nan == Nan::First || (order.nan == Nan::Largest && order.descending);
+        return if first { nans_last.reverse() } else { nans_last };
+    }
+    let ascending = match (a, b, order.key_bits) {
+        (Number::Float(a), Number::Float(b), _) if order.zeros == Zeros::Signed => a.total_cmp(&b),
+        (Number::Unsigned(a), Number::Unsigned(b), Some(bits)) => {
+            (u128::from(a) % (1 << bits)).cmp(&(u128::from(b) % (1 << bits)))
+        }
+        _ => a.partial_cmp(&b).unwrap(),
+    };
+    if order.descending { ascending.reverse() } else { ascending }
+}
+
+/// Where each row's elements are in an array. Dense rows have `length` each, if that is given.
+fn places(layout: &Layout, length: Option<usize>) -> Vec<Vec<usize>> {
+    match layout {
+        Layout::Dense { shape, axis } => {
+            let axis = axis.rem_euclid(shape.len() as isize) as usize;
+            let outer: usize = shape[..axis].iter().product();
+            let inner: usize = shape[axis + 1..].iter().product();
+            let length = length.unwrap_or(shape[axis]);
+            let row = |o, i| (0..length).map(|at| (o * length + at) * inner + i).collect();
+            (0..outer * inner).map(|at| row(at / inner, at % inner)).collect()
+        }
+        Layout::Ragged(offsets) => match length {
+            Some(length) => places(&Layout::dense(&[offsets.len() - 1, length], 1), None),
+            None => {
+                offsets.windows(2).map(|it| (it[0] as usize..it[1] as usize).collect()).collect()
+            }
+        },
+    }
+}
+
+/// A case with every row sorted, from which each operation's answer follows.
+pub struct Reference<'a> {
+    case: &'a Case,
+    rows: Vec<Vec<usize>>,
+    /// Each row's numbers and their indices, in stable order.
+    sorted: Vec<Vec<(Number, u32)>>,
+}
+
+impl<'a> Reference<'a> {
+    pub fn new(case: &'a Case) -> Self {
+        let rows = places(&case.layout, None);
+        let sort = |row: &Vec<usize>| {
+            let mut row: Vec<_> = row.iter().map(|&at| case.keys.number(at)).zip(0..).collect();
+            row.sort_by(|a, b| compare(a.0, b.0, case.order));
+            row
+        };
+        Self { case, sorted: rows.iter().map(sort).collect(), rows }
+    }
+
+    pub fn answer(&self, op: Op) -> Answer {
+        if let Op::Quantiles(qs) = op {
+            let row = |row: usize| quantiles(self.sorted[row].iter().map(|it| it.0), qs);
+            let bits = self.assemble(Some(qs.len()), row);
+            return Answer { values: Some(Keys { dtype: F64, bits }), ..Answer::default() };
+        }
+        let chosen: Vec<_> = self.sorted.iter().map(|row| self.choose(row, op)).collect();
+        let length = if let Op::TopK(k) | Op::UnsortedTopK(k) = op { Some(k) } else { None };
+        let gather = |from: &Keys| {
+            let element = |row: usize, index| match index {
+                NO_INDEX => 0,
+                _ => from.bits[self.rows[row][index as usize]],
+            };
+            let row = |row: usize| chosen[row].iter().map(|&index| element(row, index)).collect();
+            Keys { dtype: from.dtype, bits: self.assemble(length, row) }
+        };
+        let indices = || {
+            let row = |row: usize| chosen[row].iter().map(|&index| index.into()).collect();
+            Keys { dtype: U32, bits: self.assemble(length, row) }
+        };
+        let only_indices = matches!(op, Op::Argsort | Op::Argpartition(_));
+        let no_indices = matches!(op, Op::Sort | Op::SortByKey(_) | Op::Partition(_));
+        Answer {
+            keys: (!only_indices).then(|| gather(&self.case.keys)),
+            values: self.case.values(op).map(|values| gather(&values)),
+            indices: (!no_indices).then(indices),
+        }
+    }
+
+    /// The indices that one row of the result takes its elements from.
+    fn choose(&self, sorted: &[(Number, u32)], op: Op) -> Vec<u32> {
+        let mut sorted = sorted.to_vec();
+        match op {
+            Op::Partition(kth) | Op::Argpartition(kth) => {
+                let kth = if kth < 0 { kth + sorted.len() as isize } else { kth };
+                let pivot = usize::try_from(kth).ok().and_then(|kth| sorted.get(kth).copied());
+                let group = |number| pivot.map(|pivot| compare(number, pivot.0, self.case.order));
+                sorted.sort_by_key(|&(number, index)| (group(number), index));
+            }
+            Op::UnsortedTopK(k) => {
+                sorted.truncate(k);
+                sorted.sort_by_key(|&(_, index)| index);
+            }
+            _ => {}
+        }
+        let mut indices: Vec<_> = sorted.iter().map(|&(_, index)| index).collect();
+        if let Op::TopK(k) | Op::UnsortedTopK(k) = op {
+            indices.resize(k, NO_INDEX);
+        }
+        indices
+    }
+
+    fn assemble(&self, length: Option<usize>, row: impl Fn(usize) -> Vec<u64>) -> Vec<u64> {
+        let places = places(&self.case.layout, length);
+        let mut whole = vec![0; places.iter().map(Vec::len).sum()];
+        for (at, places) in places.iter().enumerate() {
+            places.iter().zip(row(at)).for_each(|(&place, bits)| whole[place] = bits);
+        }
+        whole
+    }
+
+    /// The rows of an array that is laid out like the keys.
+    pub fn rows_of<T: Copy>(&self, whole: &[T]) -> Vec<Vec<T>> {
+        self.rows.iter().map(|row| row.iter().map(|&at| whole[at]).collect()).collect()
+    }
+}
+
+fn quantiles(row: impl Iterator<Item = Number>, qs: &[f64]) -> Vec<u64> {
+    let as_f64 = |number| match number {
+        Number::Unsigned(number) => number as f64,
+        Number::Signed(number) => number as f64,
+        Number::Float(number) => number,
+    };
+    let mut numbers: Vec<_> = row.filter(|&number| !is_nan(number)).map(as_f64).collect();
+    numbers.sort_by(f64::total_cmp);
+    let quantile = |&q: &f64| {
+        if numbers.is_empty() {
+            return f64::NAN;
+        }
+        let h = (numbers.len() - 1) as f64 * q;
+        let (a, b, t) = (numbers[h.floor() as usize], numbers[h.ceil() as usize], h.fract());
+        if a == b {
+            a
+        } else if a.is_infinite() || b.is_infinite() {
+            a + b
+        } else if (b - a).is_infinite() {
+            a * (1.0 - t) + b * t
+        } else {
+            a + (b - a) * t
+        }
+    };
+    qs.iter().map(quantile).map(|it| if it.is_nan() { f64::NAN } else { it }.to_bits()).collect()
+}
+
+pub fn argsort_by(columns: &[TableColumn], rows: Option<&[u32]>) -> Vec<u32> {
+    let by_column = |column: &TableColumn, a: usize, b: usize| match &column.validity {
+        Some((valid, nulls)) if valid[a] == 0 || valid[b] == 0 => {
+            let nulls_last = (valid[a] == 0).cmp(&(valid[b] == 0));
+            if *nulls == Nulls::First { nulls_last.reverse() } else { nulls_last }
+        }
+        _ => compare(column.keys.number(a), column.keys.number(b), column.order),
+    };
+    let mut rows = rows.map_or_else(|| (0..columns[0].keys.len() as u32).collect(), Vec::from);
+    rows.sort_by(|&a, &b| {
+        let mut orders = columns.iter().map(|column| by_column(column, a as usize, b as usize));
+        orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+    });
+    rows
+}

@@ -1,0 +1,73 @@
+//! Tables ordered by several columns.
+
+use wgsort::Nulls;
+
+use crate::support::Pattern::*;
+use crate::support::*;
+
+fn mixed_table(length: usize) -> [TableColumn; 3] {
+    let rng = &mut rng(length);
+    let descending = Order { descending: true, ..Order::default() };
+    [
+        TableColumn::new(Sawtooth, U8, length, rng).with_nulls(Nulls::First, rng),
+        TableColumn::new(Extremes, F64, length, rng).order(descending).with_nulls(Nulls::Last, rng),
+        TableColumn::new(SixteenDistinct, I32, length, rng),
+    ]
+}
+
+#[test]
+fn mixed_columns_with_nulls() {
+    for length in [0, 1, 2, 301, 20_001] {
+        let table = mixed_table(length);
+        for columns in 1..=table.len() {
+            check_table(&BOTH, &table[..columns], None);
+        }
+    }
+}
+
+#[test]
+fn every_type_decides_and_breaks_ties() {
+    let rng = &mut rng(0);
+    for dtype in DTYPES {
+        let column = TableColumn::new(Hard, dtype, 301, rng);
+        let other = TableColumn::new(Sawtooth, U32, 301, rng);
+        check_table(&BOTH, &[column.clone(), other.clone()], None);
+        check_table(&BOTH, &[other, column.with_nulls(Nulls::Last, rng)], None);
+    }
+}
+
+#[test]
+fn nulls_keep_their_place_in_every_order() {
+    let rng = &mut rng(0);
+    for order in Order::all() {
+        for nulls in [Nulls::First, Nulls::Last] {
+            let first =
+                TableColumn::new(Extremes, F32, 301, rng).order(order).with_nulls(nulls, rng);
+            check_table(&BOTH, &[first, TableColumn::new(Random, U8, 301, rng)], None);
+        }
+    }
+}
+
+#[test]
+fn chosen_rows_tie_in_the_order_given() {
+    let (table, mut rng) = (mixed_table(5_000), rng(0));
+    for chosen in [0, 1, 300, 20_001] {
+        let rows: Vec<_> = (0..chosen).map(|_| rng.u32(..5_000)).collect();
+        check_table(&BOTH, &table, Some(&rows));
+        check_table(&BOTH, &table[2..], Some(&rows));
+    }
+}
+
+#[test]
+fn the_last_of_many_columns_decides() {
+    let rng = &mut rng(0);
+    let mut table = vec![TableColumn::new(Equal, I64, 50, rng); 20_000];
+    table.push(TableColumn::new(Falling, U16, 50, rng));
+    assert_eq!(check_table(&[&CPU], &table, None)[0], 49);
+    check_table(&[&PORTABLE], &table[table.len() - 20..], None);
+}
+
+#[test]
+fn more_tiles_than_workgroups() {
+    check_table(&[&FEW_WORKGROUPS], &mixed_table(20_001), None);
+}
