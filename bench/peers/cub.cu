@@ -234,6 +234,7 @@ int main(int argc, char** argv) {
       else if (spec.dtype == "i32") run<int32_t>(spec);
       else if (spec.dtype == "f32") run<float>(spec);
       else if (spec.dtype == "u64") run<uint64_t>(spec);
+      else if (spec.dtype == "i64") run<int64_t>(spec);
       else if (spec.dtype == "f64") run<double>(spec);
       else throw std::runtime_error("unknown dtype " + spec.dtype);
     } catch (const std::exception& error) {

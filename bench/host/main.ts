@@ -1,0 +1,195 @@
+import fs from 'node:fs';
+import { cpus } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { gzipSync } from 'node:zlib';
+import { say, stop } from '../../scripts/shell.js';
+import {
+  describe,
+  isIn,
+  isPeer,
+  keyOf,
+  lengthOf,
+  type Measure,
+  type Result,
+  STAGES,
+  type Stage,
+  shrink,
+} from '../measure.js';
+import { measuresOf, TARGETS, type Target } from '../targets.js';
+import { openBench } from './browser.js';
+import { logClock, nvidiaCard } from './clocks.js';
+import { programOf, runPeer } from './native.js';
+import { reportLines } from './print.js';
+import { judge, type Report } from './verdicts.js';
+
+const USAGE = `usage: npm run bench -- [TARGET...] [options]
+  TARGET          an id such as S2, or a letter for its whole group; all by default
+  --match REGEX   only the rows whose label matches
+  --no-peers      leave out the other libraries
+  --without A,B   leave out some of them, such as jax-js,lampshade
+  --peers FILE    take the other libraries' times from an earlier run on the same kind of GPU
+  --out FILE      where the JSON goes; results.json beside the staged benchmark by default
+  --brief         print only each target's worst row, and the rows that miss
+  --firefox       run in the Firefox on PATH, instead of Chromium
+  --software      run on a software adapter
+  --smoke         tiny inputs, to see that every part works`;
+
+const folder = fileURLToPath(new URL('.', import.meta.url));
+
+function readArguments() {
+  const flag = { type: 'boolean' } as const;
+  const text = { type: 'string' } as const;
+  const texts = { match: text, without: text, peers: text, out: text };
+  const flags = { 'no-peers': flag, brief: flag, firefox: flag, software: flag, smoke: flag };
+  try {
+    return parseArgs({ allowPositionals: true, options: { ...texts, ...flags } });
+  } catch (error) {
+    return stop(`${error}\n${USAGE}`);
+  }
+}
+
+function chooseTargets(names: string[], match = ''): Target[] {
+  const isNamed = (name: string) => (target: Target) => target.id.startsWith(name.toUpperCase());
+  const unknown = names.find((name) => !TARGETS.some(isNamed(name)));
+  if (unknown) stop(`there is no target ${unknown}: ${TARGETS.map(({ id }) => id).join(' ')}`);
+  const chosen = TARGETS.filter((target) => !names[0] || names.some((n) => isNamed(n)(target)))
+    .map((target) => {
+      const rows = target.rows.filter(({ label }) => new RegExp(match).test(label));
+      // A mean over some of the rows is not the target's.
+      const meanLimit = rows.length === target.rows.length ? target.meanLimit : undefined;
+      return { ...target, rows, meanLimit };
+    })
+    .filter(({ rows }) => rows.length > 0);
+  return chosen.length > 0 ? chosen : stop(`no row's label matches ${match}`);
+}
+
+function gzippedSize(): Result {
+  const entry = fs.readFileSync(join(folder, 'wgsort', 'index.js'));
+  return { value: gzipSync(entry, { level: 9 }).length / 1000 };
+}
+
+const { values: options, positionals } = readArguments();
+const { smoke = false, firefox = false, software = false, brief = false } = options;
+const targets = chooseTargets(positionals, options.match);
+const saved: Report | undefined = options.peers
+  ? JSON.parse(fs.readFileSync(options.peers, 'utf8'))
+  : undefined;
+const startedAt = performance.now();
+
+const bench = await openBench({ folder, firefox, software, smoke }).catch((error) =>
+  stop(`could not start the browser with WebGPU: ${error}`),
+);
+const { adapter, browser } = bench;
+say(`${adapter.name}, ${browser}`);
+if (adapter.software && !software && !smoke) {
+  await bench.close();
+  stop('this is a software adapter, whose times mean nothing: pass --smoke or --software');
+}
+if (saved && (saved.adapter.name !== adapter.name || saved.smoke !== smoke)) {
+  await bench.close();
+  stop(`${options.peers} is from another kind of run, on ${saved.adapter.name}`);
+}
+const card = adapter.software ? undefined : nvidiaCard();
+const clock = card && logClock();
+
+const results: Report['results'] = {};
+const pending: Measure[] = [];
+const leftOut = options.without?.toLowerCase().split(',') ?? [];
+const named = targets.flatMap(({ rows }) => rows.flatMap(measuresOf));
+for (const [key, measure] of new Map(named.map((measure) => [keyOf(measure), measure]))) {
+  const earlier = saved?.results[key];
+  const isLeftOut = leftOut.some((name) => measure.by.toLowerCase().startsWith(name));
+  if (isPeer(measure) && saved && earlier && !earlier.absent) {
+    results[key] = { savedOn: saved.date, ...earlier, timedAt: undefined };
+  } else if (isPeer(measure) && (options['no-peers'] || isLeftOut)) {
+    results[key] = { absent: 'left out' };
+  } else {
+    pending.push(measure);
+  }
+}
+
+const sized = <M extends Measure>(measure: M) => (smoke ? shrink(measure) : measure);
+const pendingIn = <S extends Stage>(stage: S) => pending.filter((one) => isIn(stage, one));
+const seconds: Report['seconds'] = { start: (performance.now() - startedAt) / 1000 };
+
+function save(): Report {
+  for (const result of Object.values(results)) {
+    if (result.timedAt) result.clockMHz = clock?.at(result.timedAt);
+  }
+  const report: Report = {
+    date: new Date().toISOString(),
+    arguments: process.argv.slice(2),
+    smoke,
+    browser,
+    adapter,
+    card,
+    processor: cpus()[0]?.model ?? 'unknown',
+    seconds,
+    results,
+    targets: targets.map((target) => judge(target, results)),
+  };
+  fs.writeFileSync(options.out ?? join(folder, 'results.json'), JSON.stringify(report, null, 1));
+  return report;
+}
+
+/** Saves after each stage, so that a run that is cut short still leaves its figures. */
+async function stage(name: string, measures: Measure[], run: () => Promise<void>): Promise<void> {
+  if (measures.length === 0) return;
+  const start = performance.now();
+  await run();
+  seconds[name] = (performance.now() - start) / 1000;
+  say(`${name}: ${measures.length} in ${seconds[name].toFixed(1)} s`);
+  save();
+}
+
+async function inBrowser(name: Stage): Promise<void> {
+  const contenders: readonly string[] = STAGES[name];
+  // Contenders on the same work run next to each other, in the same conditions.
+  const measures = pendingIn(name).sort(
+    (a, b) =>
+      lengthOf(a) - lengthOf(b) ||
+      describe(a).localeCompare(describe(b)) ||
+      contenders.indexOf(a.by) - contenders.indexOf(b.by),
+  );
+  // In a smoke run, many measures shrink to the same one.
+  const done = new Map<string, Result>();
+  await stage(name, measures, async () => {
+    for (const measure of measures) {
+      const key = keyOf(sized(measure));
+      const result =
+        done.get(key) ??
+        (measure.by === 'gzipped' ? gzippedSize() : await bench.measure(sized(measure)));
+      done.set(key, result);
+      results[keyOf(measure)] = result;
+    }
+  });
+}
+
+// CUB compiles while only the GPU is being timed.
+const natives = STAGES.nativePeer.flatMap((peer) => {
+  const measures = pending.filter(({ by }) => by === peer);
+  return measures.length > 0
+    ? { peer, measures, program: programOf(peer, folder, card?.name) }
+    : [];
+});
+const jobs = pendingIn('job');
+if (!smoke) await stage('compile', jobs, () => bench.compileJobs(jobs));
+await inBrowser('job');
+await Promise.all(natives.map(({ program }) => program));
+for (const name of ['resource', 'call', 'package', 'browserPeer'] as const) await inBrowser(name);
+await bench.close();
+
+for (const { peer, measures, program } of natives) {
+  await stage(peer, measures, async () => {
+    const answers = await runPeer(peer, await program, measures.map(sized), smoke);
+    for (const [at, measure] of measures.entries()) results[keyOf(measure)] = answers[at] ?? {};
+  });
+}
+clock?.stop();
+console.log(reportLines(save(), brief).join('\n'));
+// A missed target is a finding. A wrong or failed call of ours is a fault.
+if (pending.some((measure) => !isPeer(measure) && results[keyOf(measure)]?.error)) {
+  process.exitCode = 1;
+}

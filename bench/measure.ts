@@ -1,0 +1,144 @@
+// What a measurement is. The host and the page both read this.
+
+export const METHOD = {
+  /** How long the card is kept busy before the first timing. */
+  warmMs: 1000,
+  samples: 15,
+};
+
+export const PATTERNS = [
+  'random',
+  'normal',
+  'sorted',
+  'reversed',
+  'equal',
+  '16 distinct',
+  'timestamps',
+  'whole numbers',
+] as const;
+
+export const KEY_BYTES = { bf16: 2, u32: 4, i32: 4, f32: 4, u64: 8, i64: 8, f64: 8 };
+
+export interface Work {
+  op:
+    | 'sort'
+    | 'argsort'
+    | 'sortWithIndices'
+    | 'sortByKey'
+    | 'partition'
+    | 'argpartition'
+    | 'topk'
+    | 'argsortBy';
+  dtype: keyof typeof KEY_BYTES;
+  shape: [length: number] | [rows: number, columns: number];
+  /** Works down the columns, instead of along the last axis. */
+  axis?: 0;
+  /** `k` of a top-k, or `kth` of a partition. */
+  k?: number;
+  sorted?: false;
+  /** `'random'` when absent. */
+  pattern?: (typeof PATTERNS)[number];
+  ragged?: '0..64' | '0..4096' | 'Zipf';
+  /** The share of the keys that a count on the GPU lets take part. */
+  share?: number;
+}
+
+/** Who can do a piece of work, by how it is measured. Stages run in this order. */
+export const STAGES = {
+  job: [
+    'wgsort',
+    'no subgroups',
+    'bitonic',
+    'merge',
+    'radix',
+    'row by row',
+    'tagged keys',
+    'copy command',
+    'copy kernel',
+  ],
+  resource: ['scratch', 'frames', 'repeated calls'],
+  call: ['gpu', 'round trip', 'auto', 'cpu', 'JS radix', 'built-in'],
+  package: ['first result', 'gzipped'],
+  browserPeer: ['PlayCanvas portable', 'PlayCanvas OneSweep', 'jax-js'],
+  nativePeer: ['torch', 'CUB', 'lampshade'],
+} as const;
+
+export type Stage = keyof typeof STAGES;
+export type Contender<S extends Stage = Stage> = (typeof STAGES)[S][number];
+
+export interface Measure<S extends Stage = Stage> extends Work {
+  by: Contender<S>;
+}
+
+export interface Result {
+  /** Milliseconds, unless the row says otherwise. Only there when the output was checked and right. */
+  value?: number;
+  /** Further figures of the same run. */
+  also?: Record<string, number>;
+  /** A CUDA peer's time when launched call by call, which `value` may beat by replaying a graph. */
+  launched?: number;
+  error?: string;
+  /** Why this could not be tried here. */
+  absent?: string;
+  version?: string;
+  timedAt?: number;
+  clockMHz?: number;
+  /** The date of the earlier run that this was taken from. */
+  savedOn?: string;
+}
+
+export function isIn<S extends Stage>(stage: S, measure: Measure): measure is Measure<S> {
+  return STAGES[stage].some((contender) => contender === measure.by);
+}
+
+export function isPeer(measure: Measure): boolean {
+  return isIn('browserPeer', measure) || isIn('nativePeer', measure);
+}
+
+export function lengthOf({ shape: [rows, columns = 1] }: Work): number {
+  return rows * columns;
+}
+
+/** Calls between two timestamps: enough that the timestamps themselves cost next to nothing. */
+export function callsPerSample(work: Work): number {
+  return lengthOf(work) > 2 ** 21 ? 4 : 16;
+}
+
+export function describeSize(size: number): string {
+  const power = Math.log2(size);
+  return Number.isInteger(power) && power >= 20 ? `2^${power}` : size.toLocaleString('en');
+}
+
+export function describe(work: Work): string {
+  const { op, dtype, shape, axis, k, sorted, pattern, ragged, share } = work;
+  const sizes = shape.map(describeSize);
+  return [
+    op,
+    op !== 'argsortBy' && dtype,
+    shape.length === 1 ? sizes[0] : sizes.join('x').replaceAll(',', ''),
+    axis === 0 && 'axis 0',
+    k !== undefined && `k=${k}`,
+    sorted === false && 'unsorted',
+    pattern !== 'normal' && pattern,
+    ragged && `rows ${ragged}`,
+    share && `count ${100 * share}%`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export function keyOf(measure: Measure): string {
+  return `${measure.by}: ${describe(measure)}${measure.pattern === 'normal' ? ' normal' : ''}`;
+}
+
+/** The same kind of work, small enough for a software adapter. */
+export function shrink<W extends Work>(work: W): W {
+  const [rows, columns] = work.shape;
+  const shape =
+    columns === undefined ? [Math.min(rows, 9001)] : [Math.min(rows, 6), Math.min(columns, 640)];
+  return { ...work, shape, k: work.k && Math.min(work.k, 40) };
+}
+
+export function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+}

@@ -1,0 +1,159 @@
+// Prepared jobs, and the baselines that run on the same device.
+
+import type { JobBuffers, Sorter, Spec } from 'wgsort';
+import { raggedOffsets } from '../../inputs.js';
+import { KEY_BYTES, lengthOf, type Measure, type Result, type Work } from '../../measure.js';
+import { importWgsort, lazy } from '../library.js';
+import copyCode from './copy.wgsl';
+import { check, countOf, keyBytes, makeKeys, makePositions } from './data.js';
+import { Rig, requestDevice, type Step } from './rig.js';
+import tagCode from './tag.wgsl';
+import { recording, type Subject, timeOnGpu } from './timing.js';
+
+/** How many jobs compile at once. Each holds its scratch meanwhile. */
+const COMPILING = 8;
+
+async function guest(kind: 'best' | 'default') {
+  const [{ createSorter }, device] = await Promise.all([importWgsort(), requestDevice(kind)]);
+  return { device, sorter: await createSorter({ device, backend: 'gpu' }) };
+}
+
+const best = lazy(() => guest('best'));
+const portable = lazy(() => guest('default'));
+const guestFor = ({ by }: Measure) => (by === 'no subgroups' ? portable() : best());
+
+export function specOf(work: Work & { by?: string }): Spec {
+  const { op, dtype, shape, axis, k, sorted, ragged, by } = work;
+  const algorithm = by === 'bitonic' || by === 'merge' || by === 'radix' ? by : undefined;
+  const segments = ragged && raggedOffsets(work).length - 1;
+  const rank = op === 'topk' ? { k, sorted } : { kth: k };
+  return { op, dtype, shape, axis, segments, algorithm, ...rank } as Spec;
+}
+
+/** Our job on `work`, with inputs made and outputs allocated. */
+export async function jobSubject(rig: Rig, sorter: Sorter, work: Work) {
+  const { op, shape, k = 0 } = work;
+  const length = lengthOf(work);
+  const resultLength = op === 'topk' ? shape[0] * k : length;
+  const spec = specOf(work);
+  const job = rig.own(await sorter.prepare(spec));
+  const offsets = work.ragged && rig.upload(raggedOffsets(work));
+  const count = work.share ? rig.upload([countOf(work)]) : undefined;
+  const inputs = { keys: makeKeys(rig, work), offsets, count };
+
+  const indices = rig.buffer(4 * resultLength);
+  const resultKeys = op.startsWith('arg')
+    ? undefined
+    : rig.buffer(resultLength * KEY_BYTES[work.dtype]);
+  const keysOnly = op === 'sort' || op === 'partition';
+  let rest: object = { out: resultKeys ?? indices };
+  if (op === 'sortByKey') {
+    rest = { values: makePositions(rig, length), out: { keys: resultKeys, values: indices } };
+  } else if (resultKeys && !keysOnly) {
+    rest = { out: { values: resultKeys, indices } };
+  }
+  const buffers = { ...inputs, ...rest } as JobBuffers;
+  const encode: Step = (encoder) => job.encode(encoder, buffers);
+
+  return {
+    encode,
+    call: recording(encode),
+    outputs: resultKeys ? [resultKeys, indices] : [indices],
+    async check() {
+      // Keys alone cannot be checked in one pass. Indices can, and then vouch for the keys.
+      if (keysOnly) {
+        const witness = rig.own(await sorter.prepare(specOf(witnessOf(work))));
+        rig.submit((encoder) => witness.encode(encoder, { ...inputs, out: indices }));
+      }
+      const ragged = offsets && { offsets, rows: spec.segments ?? 0 };
+      const indicesAreFlat = op === 'sortByKey';
+      await check(rig, work, { keys: inputs.keys, indices, resultKeys, ragged, indicesAreFlat });
+    },
+  };
+}
+
+function witnessOf(work: Work): Work {
+  return { ...work, op: work.op === 'sort' || work.op === 'partition' ? `arg${work.op}` : work.op };
+}
+
+function copySubject(rig: Rig, work: Measure): Subject {
+  const keys = makeKeys(rig, work);
+  const resultKeys = rig.buffer(keys.size);
+  const copy: Step =
+    work.by === 'copy kernel'
+      ? rig.kernel(copyCode, [keys, resultKeys], keys.size / 16)
+      : (encoder) => encoder.copyBufferToBuffer(keys, 0, resultKeys, 0, keys.size);
+  const indices = makePositions(rig, lengthOf(work));
+  return {
+    call: recording(copy),
+    outputs: [resultKeys],
+    check: () =>
+      check(rig, work, { keys, resultKeys, indices, indicesAreFlat: true, order: 'unchanged' }),
+  };
+}
+
+/** An argsort of f32 rows made of flat sorts: one a row, or one of keys tagged with their row. */
+async function workaroundSubject(rig: Rig, sorter: Sorter, work: Measure): Promise<Subject> {
+  const [rows, columns = 1] = work.shape;
+  const keys = makeKeys(rig, work);
+  const indices = rig.buffer(keyBytes(work));
+  const indicesAreFlat = work.by === 'tagged keys';
+  let step: Step;
+  if (indicesAreFlat) {
+    const tagged = rig.buffer(2 * keyBytes(work));
+    const tag = rig.kernel(tagCode, [rig.upload([columns]), keys, tagged], rows * columns);
+    const keyBits = 32 + Math.ceil(Math.log2(rows));
+    const shape = [rows * columns];
+    const job = rig.own(await sorter.prepare({ op: 'argsort', dtype: 'u64', shape, keyBits }));
+    step = (encoder) => {
+      tag(encoder);
+      job.encode(encoder, { keys: tagged, out: indices });
+    };
+  } else {
+    const job = rig.own(await sorter.prepare({ op: 'argsort', dtype: 'f32', shape: [columns] }));
+    step = (encoder) => {
+      for (let offset = 0; offset < keyBytes(work); offset += 4 * columns) {
+        job.encode(encoder, { keys: { buffer: keys, offset }, out: { buffer: indices, offset } });
+      }
+    };
+  }
+  return {
+    call: recording(step),
+    outputs: [indices],
+    check: () => check(rig, work, { keys, indices, indicesAreFlat }),
+  };
+}
+
+async function subjectOf(rig: Rig, sorter: Sorter, measure: Measure<'job'>): Promise<Subject> {
+  switch (measure.by) {
+    case 'copy command':
+    case 'copy kernel':
+      return copySubject(rig, measure);
+    case 'row by row':
+    case 'tagged keys':
+      return workaroundSubject(rig, sorter, measure);
+    default:
+      return jobSubject(rig, sorter, measure);
+  }
+}
+
+/** Compiles the kernels of many jobs side by side, which is much quicker than one by one. */
+export async function compileJobs(measures: Measure<'job'>[]): Promise<void> {
+  const waiting = measures.flatMap((measure) => [measure, { ...measure, ...witnessOf(measure) }]);
+  const compile = async () => {
+    for (let measure = waiting.pop(); measure; measure = waiting.pop()) {
+      const { sorter } = await guestFor(measure);
+      // A job that cannot be prepared says so when it is measured.
+      const job = await sorter.prepare(specOf(measure)).catch(() => undefined);
+      job?.destroy();
+    }
+  };
+  await Promise.all(Array.from({ length: COMPILING }, compile));
+}
+
+export async function measureJob(measure: Measure<'job'>, smoke: boolean): Promise<Result> {
+  const { device, sorter } = await guestFor(measure);
+  return Rig.use(device, async (rig) =>
+    timeOnGpu(rig, measure, await subjectOf(rig, sorter, measure), smoke),
+  );
+}

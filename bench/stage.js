@@ -1,0 +1,58 @@
+// Gathers the benchmark and the built package in bench/dist/, which then runs anywhere with
+// `node bench/dist/main.js`: no npm, no Rust and no network.
+
+import fs from 'node:fs';
+import { parseArgs } from 'node:util';
+import esbuild from 'esbuild';
+import { attempt, findOnPath, ROOT, say, stop } from '../scripts/shell.js';
+
+const STAGED = 'bench/dist';
+const LAMPSHADE = 'target/lampshade';
+
+const { values } = parseArgs({ options: { 'no-cargo': { type: 'boolean' } } });
+
+/**
+ * @param {string} from
+ * @param {string} to
+ */
+function copy(from, to) {
+  fs.cpSync(from, `${STAGED}/${to}`, { recursive: true });
+}
+
+process.chdir(ROOT);
+if (!fs.existsSync('dist/index.js')) stop('there is no package to measure: run npm run build');
+for (const part of ['page', 'wgsort', 'node_modules']) {
+  fs.rmSync(`${STAGED}/${part}`, { recursive: true, force: true });
+}
+
+/** @type {esbuild.BuildOptions} */
+const shared = { absWorkingDir: ROOT, bundle: true, format: 'esm', target: 'es2023' };
+await esbuild.build({
+  ...shared,
+  entryPoints: ['bench/host/main.ts'],
+  outdir: STAGED,
+  platform: 'node',
+  packages: 'external',
+});
+await esbuild.build({
+  ...shared,
+  entryPoints: ['bench/page/main.ts', 'bench/page/heater.worker.ts'],
+  outdir: `${STAGED}/page`,
+  splitting: true,
+  loader: { '.wgsl': 'text' },
+  external: ['node:*'],
+});
+
+fs.writeFileSync(`${STAGED}/package.json`, '{ "type": "module" }\n');
+copy('bench/page/index.html', 'page/index.html');
+copy('dist/index.js', 'wgsort/index.js');
+copy('node_modules/playwright-core', 'node_modules/playwright-core');
+for (const peer of ['cub.cu', 'torch_peer.py']) copy(`bench/peers/${peer}`, `peers/${peer}`);
+
+if (findOnPath('cargo') && !values['no-cargo']) {
+  const manifest = ['--manifest-path', 'bench/peers/lampshade/Cargo.toml'];
+  const build = ['cargo', 'build', '--release', '--locked', '--target-dir', LAMPSHADE];
+  if (!(await attempt([...build, ...manifest]))) say('lampshade did not build');
+}
+const lampshade = `${LAMPSHADE}/release/lampshade-peer`;
+if (fs.existsSync(lampshade)) copy(lampshade, 'peers/lampshade-peer');
