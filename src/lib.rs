@@ -41,3 +41,8 @@ pub use api::{
 pub use error::Error;
 pub use request::{Algorithm, Backend, DType, NO_INDEX, Nan, Nulls, Zeros};
 pub use sorter::{Explanation, Info, Stats};
+
+/// Runs the examples of the manual's Rust page.
+#[cfg(all(doctest, not(target_family = "wasm")))]
+#[doc = include_str!("../docs/rust.md")]
+struct Manual;

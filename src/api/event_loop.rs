@@ -15,7 +15,7 @@ extern "C" {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Background(());
+pub(crate) struct Background(());
 
 impl Background {
     pub fn now(&self) -> f64 {

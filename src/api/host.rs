@@ -10,20 +10,23 @@ const NVIDIA: u32 = 0x10DE;
 
 type OnLoss = Box<dyn Fn(&str) + Send>;
 
-pub(super) struct WgpuHost {
+pub(crate) struct WgpuHost {
     given: Option<wgpu::Device>,
+    /// A device does not keep its queue alive, and `Device::queue` panics once that is gone.
+    queue: Arc<Mutex<Option<wgpu::Queue>>>,
     background: Background,
     /// That of the latest device.
     on_loss: Mutex<Option<Arc<Mutex<OnLoss>>>>,
 }
 
 impl WgpuHost {
-    pub fn new(given: Option<wgpu::Device>, background: Background) -> Self {
-        Self { given, background, on_loss: Mutex::default() }
+    pub fn new(given: Option<(wgpu::Device, wgpu::Queue)>, background: Background) -> Self {
+        let (given, queue) = given.unzip();
+        Self { given, queue: Arc::new(Mutex::new(queue)), background, on_loss: Mutex::default() }
     }
 }
 
-async fn request_device() -> Result<wgpu::Device> {
+async fn request_device() -> Result<(wgpu::Device, wgpu::Queue)> {
     if wgpu::Instance::enabled_backend_features().is_empty() {
         refuse!(NoGpu, "wgpu has no backend for this target: enable one, such as its `webgpu`");
     }
@@ -39,10 +42,8 @@ async fn request_device() -> Result<wgpu::Device> {
         required_limits: adapter.limits(),
         ..Default::default()
     };
-    match adapter.request_device(&descriptor).await {
-        Ok((device, _)) => Ok(device),
-        Err(error) => refuse!(NoGpu, "the GPU gave no device: {error}"),
-    }
+    let opened = adapter.request_device(&descriptor).await;
+    opened.map_err(|error| Error::NoGpu(format!("the GPU gave no device: {error}")))
 }
 
 impl Host for WgpuHost {
@@ -63,11 +64,15 @@ impl Host for WgpuHost {
     }
 
     fn open(&self) -> Task<'static, Result<(wgpu::Device, Adapter)>> {
-        let given = self.given.clone();
+        let (given, kept_queue) = (self.given.clone(), self.queue.clone());
         Box::pin(async move {
             let device = match given {
                 Some(device) => device,
-                None => request_device().await?,
+                None => {
+                    let (device, queue) = request_device().await?;
+                    *lock(&kept_queue) = Some(queue);
+                    device
+                }
             };
             let info = device.adapter_info();
             let lanes = info.subgroup_max_size;

@@ -2,9 +2,9 @@
 
 #[cfg_attr(target_family = "wasm", path = "event_loop.rs")]
 #[cfg_attr(not(target_family = "wasm"), path = "threads.rs")]
-mod background;
+pub(crate) mod background;
 mod calls;
-mod host;
+pub(crate) mod host;
 mod job;
 mod key;
 mod options;
@@ -62,9 +62,9 @@ impl Sorter {
     /// use wgsort::{Backend, Options, Sorter, wgpu};
     ///
     /// let adapter = wgpu::Instance::default().request_adapter(&Default::default()).await?;
-    /// let (device, _queue) = adapter.request_device(&Default::default()).await?;
+    /// let (device, queue) = adapter.request_device(&Default::default()).await?;
     ///
-    /// let sorter = Sorter::builder().device(&device).backend(Backend::Gpu).build().await?;
+    /// let sorter = Sorter::builder().device(&device, &queue).backend(Backend::Gpu).build().await?;
     /// assert_eq!(sorter.sort(&[3u32, 1, 2], &Options::new()).await?, [1, 2, 3]);
     /// assert_eq!(sorter.stats().gpu_calls, 1);
     /// # Ok::<_, Box<dyn std::error::Error>>(()) }).unwrap();
@@ -118,15 +118,15 @@ impl fmt::Debug for Sorter {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct SorterBuilder {
-    device: Option<wgpu::Device>,
+    device: Option<(wgpu::Device, wgpu::Queue)>,
     settings: Settings,
 }
 
 impl SorterBuilder {
-    /// Your own device, with whatever limits and features it has. The sorter never destroys it, and
-    /// leaves its handlers alone.
-    pub fn device(mut self, device: &wgpu::Device) -> Self {
-        self.device = Some(device.clone());
+    /// Your own device and its queue, with whatever limits and features it has. The sorter never
+    /// destroys it, and leaves its handlers alone.
+    pub fn device(mut self, device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        self.device = Some((device.clone(), queue.clone()));
         self
     }
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crate::gpu::{Signal, Task, lock};
 
 #[derive(Clone)]
-pub(super) struct Background {
+pub(crate) struct Background {
     epoch: Instant,
     threads: Arc<Mutex<Vec<JoinHandle<()>>>>,
 }

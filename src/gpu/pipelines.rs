@@ -46,12 +46,12 @@ impl Gpu {
         drop(entries);
 
         // A task of its own finishes the entry even if the call that asked for it is dropped.
-        let (gpu, kernel, signal) = (self.clone(), kernel.clone(), compiled.clone());
+        let (gpu, kernel, signal) = (self.clone(), kernel.clone(), compiled.duty());
         self.host.spawn(Box::pin(async move {
             let (layout, source) = (&gpu.pipeline_layout, kernel.source());
             let pipeline = gpu.host.compile(&gpu.device, layout, kernel.name(), source).await;
             let mut entries = lock(&gpu.pipelines);
-            entries.retain(|entry| entry.compiled != signal);
+            entries.retain(|entry| entry.compiled != *signal);
             let outcome = pipeline.map(|pipeline| {
                 entries.push(Entry { kernel, compiled: signal.clone(), pipeline: Some(pipeline) });
             });

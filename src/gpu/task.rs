@@ -5,7 +5,7 @@ use std::pin::{Pin, pin};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 pub(crate) use platform::{Sendable, Shareable, Task};
 
@@ -54,6 +54,11 @@ impl Signal {
         wakers.into_iter().flatten().for_each(Waker::wake);
     }
 
+    /// For the background task that is to settle this signal.
+    pub fn duty(&self) -> Duty {
+        Duty(self.clone())
+    }
+
     pub fn outcome(&self) -> Option<Result<()>> {
         lock(&self.0).outcome.clone()
     }
@@ -76,6 +81,24 @@ impl Signal {
 impl PartialEq for Signal {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+/// Fails its signal if dropped before that is settled, so that a panic in wgpu or a shader compiler
+/// leaves nobody waiting.
+pub(crate) struct Duty(Signal);
+
+impl std::ops::Deref for Duty {
+    type Target = Signal;
+
+    fn deref(&self) -> &Signal {
+        &self.0
+    }
+}
+
+impl Drop for Duty {
+    fn drop(&mut self) {
+        self.settle(Err(Error::GpuFault("background work on the GPU broke off".into())));
     }
 }
 

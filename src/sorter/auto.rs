@@ -24,7 +24,7 @@ pub(super) struct Activity {
     cpu_total: f64,
     cpu_last: f64,
     cpu_total_at_turn: f64,
-    learning: bool,
+    pub learning: bool,
 }
 
 /// Times one call. The time of a call that overlapped another says little, and is not kept.

@@ -120,7 +120,7 @@ impl Engine {
         let opened = Signal::default();
         connection.phase = Phase::Opening(opened.clone());
         drop(state);
-        let (engine, signal) = (self.clone(), opened.clone());
+        let (engine, signal) = (self.clone(), opened.duty());
         self.host.spawn(Box::pin(async move {
             let gpu = Gpu::open(engine.host.clone()).await;
             signal.settle(engine.finish_opening(gpu));

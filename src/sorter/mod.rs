@@ -6,6 +6,8 @@ mod connection;
 mod costs;
 mod on_cpu;
 mod self_check;
+#[cfg(all(test, not(target_family = "wasm")))]
+mod tests;
 mod tracer;
 mod trial;
 

@@ -118,7 +118,7 @@ impl CheckedGpu {
         let seed = record.started << 32;
         drop(record);
 
-        let (checked, request, signal) = (self.clone(), request.clone(), done.clone());
+        let (checked, request, signal) = (self.clone(), request.clone(), done.duty());
         self.gpu.host.spawn(Box::pin(async move {
             let verdict = checked.examine(&request, profile, &suspects, seed).await;
             let safer = kernels_of(&plan::plan(&request, &portable(profile)));
