@@ -71,6 +71,7 @@ export interface Measure<S extends Stage = Stage> extends Work {
 }
 
 export interface Result {
+  measure?: Measure;
   /** Milliseconds, unless the row says otherwise. Only there when the output was checked and right. */
   value?: number;
   /** Further figures of the same run. */

@@ -2,14 +2,11 @@
 // `node bench/dist/main.js`: no npm, no Rust and no network.
 
 import fs from 'node:fs';
-import { parseArgs } from 'node:util';
 import esbuild from 'esbuild';
 import { attempt, findOnPath, ROOT, say, stop } from '../scripts/shell.js';
 
 const STAGED = 'bench/dist';
 const LAMPSHADE = 'target/lampshade';
-
-const { values } = parseArgs({ options: { 'no-cargo': { type: 'boolean' } } });
 
 /**
  * @param {string} from
@@ -49,7 +46,7 @@ copy('dist/index.js', 'wgsort/index.js');
 copy('node_modules/playwright-core', 'node_modules/playwright-core');
 for (const peer of ['cub.cu', 'torch_peer.py']) copy(`bench/peers/${peer}`, `peers/${peer}`);
 
-if (findOnPath('cargo') && !values['no-cargo']) {
+if (findOnPath('cargo')) {
   const manifest = ['--manifest-path', 'bench/peers/lampshade/Cargo.toml'];
   const build = ['cargo', 'build', '--release', '--locked', '--target-dir', LAMPSHADE];
   if (!(await attempt([...build, ...manifest]))) say('lampshade did not build');

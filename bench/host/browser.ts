@@ -11,6 +11,7 @@ import type { Bench } from '../page/main.js';
 declare const bench: Bench;
 
 const NEW_PAGES = 5;
+const RESTARTS = 2;
 
 export interface Settings {
   /** The staged benchmark. */
@@ -20,7 +21,7 @@ export interface Settings {
   smoke: boolean;
 }
 
-function launch(settings: Settings): Promise<Browser> {
+function launch(settings: Settings, serverPort: number): Promise<Browser> {
   if (!settings.firefox) {
     const adapter = settings.software ? 'software' : 'hardware';
     // Without this flag, timestamps are rounded to 0.1 ms.
@@ -28,7 +29,16 @@ function launch(settings: Settings): Promise<Browser> {
   }
   const executablePath = findOnPath('firefox');
   if (!executablePath) throw new Error('firefox is not on PATH');
-  const firefoxUserPrefs = { 'dom.webgpu.enabled': true, 'gfx.webgpu.ignore-blocklist': true };
+  const firefoxUserPrefs = {
+    'dom.webgpu.enabled': true,
+    'gfx.webgpu.ignore-blocklist': true,
+    // Firefox's own downloads would disturb the timing, so they end at our server.
+    'network.proxy.type': 1,
+    'network.proxy.ssl': '127.0.0.1',
+    'network.proxy.ssl_port': serverPort,
+    'network.captive-portal-service.enabled': false,
+    'network.connectivity-service.enabled': false,
+  };
   return firefox.launch({ channel: 'moz-firefox', executablePath, firefoxUserPrefs });
 }
 
@@ -44,7 +54,7 @@ export async function openBench(settings: Settings) {
   }
 
   async function start() {
-    const browser = await launch(settings);
+    const browser = await launch(settings, Number(new URL(server.url).port));
     const page = await newPage(browser);
     const adapter = await page.evaluate(() => bench.adapter());
     adapter.software ||= settings.software;
@@ -53,19 +63,21 @@ export async function openBench(settings: Settings) {
   }
 
   let session = await start();
+  let mishaps = 0;
   const patienceMs = session.adapter.software ? 600_000 : 30_000;
 
   /** A hang, a crash or a lost device spoils the browser, so the next step gets a new one. */
-  async function guarded(step: Promise<Result>, patience = patienceMs): Promise<Result> {
+  async function guarded(step: () => Promise<Result>, patience = patienceMs): Promise<Result> {
+    if (mishaps > RESTARTS) return { error: `not tried, after ${mishaps} hangs or crashes` };
     const timer = setTimeout(() => void session.browser.close(), patience);
-    const result = await step.catch((error: Error) => ({ error: error.message }));
+    const result = await step().catch((error: Error) => ({ error: error.message }));
     clearTimeout(timer);
     if (result.error === undefined) return result;
     const reason = result.error.replace(/^page.evaluate: |Error: |\n +at .*/g, '').slice(0, 300);
     const closed = !session.browser.isConnected();
     if (closed || /\blost\b|crashed|instance/i.test(reason)) {
       await session.browser.close();
-      session = await start();
+      if (++mishaps <= RESTARTS) session = await start();
     }
     return { error: closed ? `no answer within ${patience / 1000} s` : reason };
   }
@@ -87,14 +99,13 @@ export async function openBench(settings: Settings) {
     adapter: session.adapter,
     browser: `${settings.firefox ? 'Firefox' : 'Chromium'} ${session.browser.version()}`,
     async compileJobs(jobs: Measure<'job'>[]) {
-      const compiled = session.page.evaluate((measures) => bench.compileJobs(measures), jobs);
-      await guarded(
-        compiled.then(() => ({})),
-        4 * patienceMs,
-      );
+      await guarded(async () => {
+        await session.page.evaluate((measures) => bench.compileJobs(measures), jobs);
+        return {};
+      }, 4 * patienceMs);
     },
     measure: (measure: Measure) =>
-      guarded(
+      guarded(() =>
         measure.by === 'first result' ? inNewPages(measure) : measureIn(session.page, measure),
       ),
     async close() {

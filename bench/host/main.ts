@@ -44,7 +44,7 @@ function readArguments() {
   const texts = { match: text, without: text, peers: text, out: text };
   const flags = { 'no-peers': flag, brief: flag, firefox: flag, software: flag, smoke: flag };
   try {
-    return parseArgs({ allowPositionals: true, options: { ...texts, ...flags } });
+    return parseArgs({ allowPositionals: true, tokens: true, options: { ...texts, ...flags } });
   } catch (error) {
     return stop(`${error}\n${USAGE}`);
   }
@@ -65,12 +65,22 @@ function chooseTargets(names: string[], match = ''): Target[] {
   return chosen.length > 0 ? chosen : stop(`no row's label matches ${match}`);
 }
 
+/** The command that repeats this run, without the paths of this machine. */
+function commandLine(): string {
+  const choices = tokens.flatMap((token) => {
+    if (token.kind !== 'option') return token.kind === 'positional' ? token.value : [];
+    if (['out', 'peers', 'brief'].includes(token.name)) return [];
+    return token.value === undefined ? token.rawName : `${token.rawName} '${token.value}'`;
+  });
+  return choices.length > 0 ? `npm run bench -- ${choices.join(' ')}` : 'npm run bench';
+}
+
 function gzippedSize(): Result {
   const entry = fs.readFileSync(join(folder, 'wgsort', 'index.js'));
   return { value: gzipSync(entry, { level: 9 }).length / 1000 };
 }
 
-const { values: options, positionals } = readArguments();
+const { values: options, positionals, tokens } = readArguments();
 const { smoke = false, firefox = false, software = false, brief = false } = options;
 const targets = chooseTargets(positionals, options.match);
 const saved: Report | undefined = options.peers
@@ -98,7 +108,8 @@ const results: Report['results'] = {};
 const pending: Measure[] = [];
 const leftOut = options.without?.toLowerCase().split(',') ?? [];
 const named = targets.flatMap(({ rows }) => rows.flatMap(measuresOf));
-for (const [key, measure] of new Map(named.map((measure) => [keyOf(measure), measure]))) {
+const needed = new Map(named.map((measure) => [keyOf(measure), measure]));
+for (const [key, measure] of needed) {
   const earlier = saved?.results[key];
   const isLeftOut = leftOut.some((name) => measure.by.toLowerCase().startsWith(name));
   if (isPeer(measure) && saved && earlier && !earlier.absent) {
@@ -115,12 +126,13 @@ const pendingIn = <S extends Stage>(stage: S) => pending.filter((one) => isIn(st
 const seconds: Report['seconds'] = { start: (performance.now() - startedAt) / 1000 };
 
 function save(): Report {
-  for (const result of Object.values(results)) {
-    if (result.timedAt) result.clockMHz = clock?.at(result.timedAt);
+  for (const [key, result] of Object.entries(results)) {
+    const clockMHz = result.timedAt ? clock?.at(result.timedAt) : result.clockMHz;
+    results[key] = { ...result, measure: needed.get(key), clockMHz };
   }
   const report: Report = {
     date: new Date().toISOString(),
-    arguments: process.argv.slice(2),
+    command: commandLine(),
     smoke,
     browser,
     adapter,

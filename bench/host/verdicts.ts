@@ -1,6 +1,6 @@
 // Turns results into each target's ratios and verdict.
 
-import { keyOf, type Measure, type Result } from '../measure.js';
+import { isPeer, keyOf, type Measure, type Result } from '../measure.js';
 import type { Row, Target } from '../targets.js';
 
 /** `open`: a peer gave no figure. `shown`: there is no limit to meet. From worst to best. */
@@ -11,6 +11,8 @@ export interface Figure {
   by: Measure['by'];
   value?: number;
   launched?: number;
+  /** Another way to get the same result, and not just a yardstick. */
+  isRival?: boolean;
   /** Stands in for a value that there is not. */
   state?: 'failed' | 'absent';
 }
@@ -37,8 +39,7 @@ export interface JudgedTarget {
 
 export interface Report {
   date: string;
-  /** What to type to run it again. */
-  arguments: string[];
+  command: string;
   smoke: boolean;
   browser: string;
   adapter: { name: string; vendor: string; software: boolean };
@@ -60,7 +61,8 @@ function judgeRow(row: Row, results: Report['results']): JudgedRow {
   const figureOf = (measure: Measure): Figure => {
     const { value, also, launched, error } = results[keyOf(measure)] ?? {};
     const figure = row.figure ? also?.[row.figure] : value;
-    if (figure !== undefined) return { by: measure.by, value: figure, launched };
+    const isRival = isPeer(measure) || measure.by === 'built-in' || measure.by === 'JS radix';
+    if (figure !== undefined) return { by: measure.by, value: figure, launched, isRival };
     return { by: measure.by, state: error ? 'failed' : 'absent' };
   };
   const { label, limit, unit = 'ms' } = row;

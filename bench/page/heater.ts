@@ -5,12 +5,20 @@ import { METHOD } from '../measure.js';
 import { sleep } from './library.js';
 
 let worker: Worker | undefined;
+let stopped: Promise<number | string>;
 let hotAt = 0;
+
+function heat(heater: Worker, ms: number): void {
+  stopped = new Promise((resolve) => {
+    heater.onmessage = ({ data }) => resolve(data);
+  });
+  heater.postMessage(true);
+  hotAt = performance.now() + ms;
+}
 
 export function startHeater(): void {
   worker = new Worker('heater.worker.js', { type: 'module' });
-  worker.postMessage(true);
-  hotAt = performance.now() + METHOD.warmMs;
+  heat(worker, METHOD.warmMs);
 }
 
 /** Gives `time` a hot card to itself, and tells it how many turns of `Rig.spin` fill a millisecond. */
@@ -18,16 +26,13 @@ export async function withHotCard<T>(time: (spinsPerMs: number) => Promise<T>): 
   const heater = worker;
   if (!heater) return time(0);
   await sleep(hotAt - performance.now());
-  const spinsPerMs = await new Promise<number>((resolve) => {
-    heater.onmessage = ({ data }) => resolve(data);
-    heater.postMessage(false);
-  });
+  heater.postMessage(false);
+  const spinsPerMs = await stopped;
+  if (typeof spinsPerMs === 'string') throw new Error(`lost the heater: ${spinsPerMs}`);
   const pausedAt = performance.now();
   try {
     return await time(spinsPerMs);
   } finally {
-    heater.postMessage(true);
-    const now = performance.now();
-    hotAt = now + Math.min(METHOD.warmMs, (now - pausedAt) / 3);
+    heat(heater, Math.min(METHOD.warmMs, (performance.now() - pausedAt) / 3));
   }
 }

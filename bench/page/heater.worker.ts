@@ -28,9 +28,9 @@ async function heat(): Promise<void> {
   await previous;
 }
 
+// `true` starts the work. `false` ends it, and is answered with its pace, or with what went wrong.
 self.onmessage = async ({ data }: MessageEvent<boolean>) => {
   wanted = data;
   if (!wanted) return;
-  await heat();
-  self.postMessage(turns / CHUNK_MS);
+  self.postMessage(await heat().then(() => turns / CHUNK_MS, String));
 };

@@ -2,7 +2,7 @@
 
 import type { JobBuffers, Sorter, Spec } from 'wgsort';
 import { raggedOffsets } from '../../inputs.js';
-import { KEY_BYTES, lengthOf, type Measure, type Result, type Work } from '../../measure.js';
+import { KEY_BYTES, keyOf, lengthOf, type Measure, type Result, type Work } from '../../measure.js';
 import { importWgsort, lazy } from '../library.js';
 import copyCode from './copy.wgsl';
 import { check, countOf, keyBytes, makeKeys, makePositions } from './data.js';
@@ -139,7 +139,8 @@ async function subjectOf(rig: Rig, sorter: Sorter, measure: Measure<'job'>): Pro
 
 /** Compiles the kernels of many jobs side by side, which is much quicker than one by one. */
 export async function compileJobs(measures: Measure<'job'>[]): Promise<void> {
-  const waiting = measures.flatMap((measure) => [measure, { ...measure, ...witnessOf(measure) }]);
+  const all = measures.flatMap((measure) => [measure, { ...measure, ...witnessOf(measure) }]);
+  const waiting = [...new Map(all.map((measure) => [keyOf(measure), measure])).values()];
   const compile = async () => {
     for (let measure = waiting.pop(); measure; measure = waiting.pop()) {
       const { sorter } = await guestFor(measure);
