@@ -2,6 +2,7 @@
 
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { gzipSync } from 'node:zlib';
@@ -67,19 +68,27 @@ async function step(make, sources, products) {
 
 async function compile() {
   const env = await wasmEnvironment();
-  const profile = dev ? '--dev' : '--release';
-  const output = ['--target', 'web', '--out-name', 'wgsort', '--no-pack', '--no-opt'];
-  await run(
-    ['wasm-pack', 'build', profile, '--mode', 'no-install', ...output, '--', '--features', 'js'],
-    { env },
-  );
-  if (!dev)
-    await run(['wasm-opt', '-O3', '--strip-debug', '--strip-producers', WASM, '-o', WASM], { env });
-  // js/ imports that file as bytes, and these are the types of its instance.
-  fs.rmSync(`${WASM}.d.ts`);
+  const wasmPack = ['wasm-pack', 'build', '--mode', 'no-install', '--no-pack', '--no-opt'];
+  const output = ['--target', 'web', '--out-name', 'wgsort'];
+  const cargo = ['--', '--features', 'js'];
+  if (dev) return run([...wasmPack, '--dev', ...output, ...cargo], { env });
+
+  // Panic messages name source files, and would otherwise publish the builder's home folder.
+  const flags = JSON.stringify([`--remap-path-prefix=${homedir()}=~`]);
+  const anonymous = ['--config', `target.wasm32-unknown-unknown.rustflags=${flags}`];
+  await run([...wasmPack, '--release', ...output, ...cargo, ...anonymous], { env });
+  await run(['wasm-opt', '-O3', '--strip-debug', '--strip-producers', WASM, '-o', WASM], { env });
+}
+
+/** Gzipped first, because a server's compression does much worse on the base64 of plain bytes. */
+function embed() {
+  const text = gzipSync(fs.readFileSync(WASM), { level: 9 }).toString('base64');
+  fs.writeFileSync('pkg/embedded.js', `export const gzippedWasmBase64 = '${text}';\n`);
+  fs.writeFileSync('pkg/embedded.d.ts', 'export const gzippedWasmBase64: string;\n');
 }
 
 async function bundle() {
+  embed();
   fs.rmSync(STAGING, { recursive: true, force: true });
   await run([
     'node_modules/.bin/tsc',
@@ -88,7 +97,6 @@ async function bundle() {
     '--outDir',
     STAGING,
   ]);
-  fs.writeFileSync(`${WASM}.gz`, gzipSync(fs.readFileSync(WASM), { level: 9 }));
   await esbuild.build({
     absWorkingDir: ROOT,
     entryPoints: ['js/index.ts', 'js/slim.ts'],
@@ -96,7 +104,6 @@ async function bundle() {
     bundle: true,
     format: 'esm',
     target: 'es2022',
-    loader: { '.wasm': 'binary', '.gz': 'binary' },
   });
   fs.copyFileSync(WASM, join(STAGING, 'wgsort.wasm'));
 

@@ -76,3 +76,13 @@ export function findOnPath(...programs) {
 export function findChromium() {
   return process.env.CHROME_BIN ?? findOnPath('chromium', 'chromium-browser', 'google-chrome');
 }
+
+/**
+ * Packs dist/ as it stands into a folder, and returns the tarball's path.
+ * @param {string} folder
+ */
+export function pack(folder) {
+  const printed = outputOf('npm', 'pack', '--ignore-scripts', '--pack-destination', folder);
+  if (!printed) stop('npm pack failed');
+  return join(folder, printed.split('\n').at(-1) ?? '');
+}

@@ -53,13 +53,23 @@ const SUITES = {
     return (await allPass([forWeb], await wasmEnvironment())) && native;
   },
   async native() {
-    return allPass([['cargo', 'test']], onHardware ? {} : await softwareVulkanEnvironment());
+    if (onHardware) return attempt(['cargo', 'test']);
+    const vulkan = await softwareVulkanEnvironment();
+    let passed = await attempt(['cargo', 'test'], { env: vulkan });
+    // lavapipe gives a lane for each 32 bits of this width, and 8 lanes by default.
+    for (const LP_NATIVE_VECTOR_WIDTH of ['128', '512']) {
+      const env = { ...vulkan, LP_NATIVE_VECTOR_WIDTH };
+      passed = (await attempt(['cargo', 'test', '--test', 'native', 'lanes::'], { env })) && passed;
+    }
+    return passed;
   },
   async wasm() {
     await ensureChromium();
     return allPass([['wasm-pack', 'test', '--headless', '--chrome']], await wasmEnvironment());
   },
-  browser: () => nodeTests('tests/browser'),
+  browser: async () =>
+    (await attempt(['node', 'scripts/stage-browser-tests.js'])) &&
+    nodeTests('target/browser-tests/tests/browser'),
   demo: async () => (await attempt(['npm', 'run', 'build:demo'])) && nodeTests('tests/demo'),
   package: () => nodeTests('tests/package'),
 };

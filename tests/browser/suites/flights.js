@@ -1,0 +1,60 @@
+// Real columns: US domestic flights, from the Bureau of Transportation Statistics by way of the
+// vega-datasets package.
+
+import { tableFromIPC } from 'apache-arrow';
+import { sort } from 'wgsort';
+import { assertSame, checkBothBackends } from '../page/assert.js';
+import { ownSorter } from '../page/devices.js';
+
+const table = await tableFromIPC(fetch('/data/flights-200k.arrow'));
+const [delay, distance, time] = ['delay', 'distance', 'time'].map((name) =>
+  table.getChild(name).toArray(),
+);
+const records = await (await fetch('/data/flights-20k.json')).json();
+
+function orderedBy(length, compare) {
+  return Uint32Array.from(Array.from({ length }, (_, row) => row).sort(compare));
+}
+
+export default {
+  async 'a column, with no set-up and on the GPU'() {
+    const keys = Float32Array.from(delay);
+    assertSame(await sort(keys), keys.toSorted(), 'sort');
+    await checkBothBackends(await ownSorter(), { op: 'sort', keys }, keys.toSorted());
+  },
+
+  async 'the quantiles and the worst delays'() {
+    const sorter = await ownSorter();
+    await checkBothBackends(sorter, { op: 'quantiles', keys: delay, qs: [0.05, 0.5, 0.95] });
+    await checkBothBackends(sorter, { op: 'topk', keys: delay, k: 100 });
+  },
+
+  async 'the table by two columns'() {
+    const expected = orderedBy(delay.length, (a, b) => delay[b] - delay[a] || time[a] - time[b]);
+    const call = { op: 'argsortBy', keys: [{ keys: delay, descending: true }, time] };
+    await checkBothBackends(await ownSorter(), call, expected);
+  },
+
+  async 'the table by three columns'() {
+    const expected = orderedBy(
+      delay.length,
+      (a, b) => distance[a] - distance[b] || time[b] - time[a] || delay[a] - delay[b],
+    );
+    const call = { op: 'argsortBy', keys: [distance, { keys: time, descending: true }, delay] };
+    await checkBothBackends(await ownSorter(), call, expected);
+  },
+
+  async 'its records by airport and date'() {
+    const airports = [...new Set(records.map((record) => record.origin))].sort();
+    const origin = Uint8Array.from(records, (record) => airports.indexOf(record.origin));
+    const date = Float64Array.from(records, (record) => Date.parse(`${record.date} UTC`));
+    const byText = (a, b) => (a > b) - (a < b);
+    const expected = orderedBy(
+      records.length,
+      (a, b) =>
+        byText(records[a].origin, records[b].origin) || byText(records[b].date, records[a].date),
+    );
+    const call = { op: 'argsortBy', keys: [origin, { keys: date, descending: true }] };
+    await checkBothBackends(await ownSorter(), call, expected);
+  },
+};

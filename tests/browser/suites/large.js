@@ -1,0 +1,89 @@
+// Sizes that only a real GPU sorts in reasonable time. The first test runs everywhere.
+
+import { sort } from 'wgsort';
+import { PATTERNS } from '../../support/patterns.js';
+import { comparator, gather, invoke } from '../../support/reference.js';
+import { assert, assertEqual, assertSame, check } from '../page/assert.js';
+import { ALGORITHMS, makeCall, SELECTIONS } from '../page/calls.js';
+import { guestSorter, ownSorter, SORTERS } from '../page/devices.js';
+import { ON_HARDWARE } from '../page/settings.js';
+
+const MILLION = 1_000_003;
+
+/**
+ * Checks that `indices` is the stable order, in linear time. Each neighbour is strictly after the
+ * last by key and then by position, so none repeats, and only one such sequence exists.
+ */
+function assertStableOrder(keys, indices, options) {
+  assertEqual(indices.length, keys.length, 'length');
+  assert(
+    indices.every((index) => index < keys.length),
+    'an index is out of range',
+  );
+  const compare = comparator(gather(keys, indices), options);
+  for (let at = 1; at < indices.length; at++) {
+    if ((compare(at - 1, at) || indices[at - 1] - indices[at]) >= 0)
+      throw new Error(`the order is wrong at ${at}`);
+  }
+}
+
+async function checkFlatSorts(sorter, { keys, options }) {
+  const { gpuCalls } = sorter.stats();
+  const { values, indices } = await invoke(sorter, { op: 'sortWithIndices', keys, options });
+  assertStableOrder(keys, indices, options);
+  assertSame(values, gather(keys, indices), 'sortWithIndices');
+  assertSame(await sorter.sort(keys, options), values, 'sort');
+  assertSame(await sorter.argsort(keys, options), indices, 'argsort');
+  assertEqual(sorter.stats().gpuCalls, gpuCalls + 3, 'gpuCalls');
+}
+
+const flat = (random, dtype, length, fixed) =>
+  makeCall(random, 'sort', dtype, { shape: [length] }, fixed);
+
+const HARDWARE_TESTS = {
+  async '1,000,003 keys, with every algorithm on every device'(random) {
+    for (const makeSorter of Object.values(SORTERS)) {
+      for (const algorithm of ALGORITHMS) {
+        for (const dtype of ['f32', 'u64']) {
+          await checkFlatSorts(
+            await makeSorter(),
+            flat(random, dtype, MILLION, { algorithm, pattern: 'hard' }),
+          );
+        }
+      }
+    }
+  },
+
+  async 'selection over 1,000,003 keys, and over many long rows'(random) {
+    for (const shape of [[MILLION], [512, 2049]]) {
+      for (const op of [...SELECTIONS, 'quantiles']) {
+        await check(
+          await ownSorter(),
+          makeCall(random, op, 'f32', { shape }, { pattern: 'hard', k: 2048 }),
+        );
+      }
+    }
+  },
+
+  async '2^24 keys, with subgroups and without'(random) {
+    await checkFlatSorts(await ownSorter(), flat(random, 'f32', 2 ** 24, { pattern: 'random' }));
+    await checkFlatSorts(
+      await guestSorter(),
+      flat(random, 'i32', 2 ** 24, { pattern: '16 distinct' }),
+    );
+  },
+
+  async '2^26 keys'(random) {
+    const sorter = await ownSorter();
+    await checkFlatSorts(sorter, { keys: PATTERNS.random('u32', 2 ** 26, random) });
+    sorter.trim();
+  },
+};
+
+export default {
+  async '1,000,003 random keys, with no set-up'(random) {
+    const keys = PATTERNS.random('i32', MILLION, random);
+    assertSame(await sort(keys), keys.toSorted(), 'sort');
+  },
+  ...(ON_HARDWARE && HARDWARE_TESTS),
+};

@@ -1,0 +1,27 @@
+/**
+ * Sorts with the package as the app imported it, and describes what happened in one line.
+ * `options` go to `createSorter`.
+ */
+export async function selfTest({ argsort, createSorter, sort }, options) {
+  const keys = Float32Array.from({ length: 5000 }, (_, i) => (i * 7919) % 101);
+  const order = Array.from(keys.keys()).sort((a, b) => keys[a] - keys[b]);
+  const expect = (actual, expected) => {
+    if (actual.join() !== expected.join()) throw new Error(`wrong order: ${actual.slice(0, 9)}`);
+  };
+  expect(await sort(keys), keys.slice().sort());
+  expect(await argsort(keys), order);
+
+  const sorter = await createSorter(options);
+  expect(await sorter.argsort(keys, { backend: sorter.device ? 'gpu' : 'auto' }), order);
+  const side = sorter.stats().gpuCalls === 1 ? 'GPU' : 'CPU';
+  sorter.destroy();
+  return `sorted on the ${side}`;
+}
+
+/** Shows the outcome of `run` in an <output>, and sends it to the address in `?report=`, if any. */
+export async function report(run) {
+  const text = await run().catch((error) => `${error.name} ${error.code}: ${error.message}`);
+  document.body.appendChild(document.createElement('output')).textContent = text;
+  const listener = new URLSearchParams(location.search).get('report');
+  if (listener) await fetch(listener, { method: 'POST', mode: 'no-cors', body: text });
+}
