@@ -7,6 +7,6 @@ setDefaultSource(() => {
   const text = atob(gzippedWasmBase64);
   const gzipped = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) gzipped[at] = text.charCodeAt(at);
-  const wasm = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream('gzip'));
+  const wasm = new Response(gzipped).body?.pipeThrough(new DecompressionStream('gzip'));
   return new Response(wasm).arrayBuffer();
 });

@@ -125,6 +125,16 @@ fn padded_copy(bytes: &Uint8Array) -> Result<Uint8Array> {
     Ok(copy)
 }
 
+/// Makes the system back a large new array with memory. Left to the first copy, these page faults
+/// cost more than the copy itself, and here they overlap the GPU's work.
+fn fault_in(zeros: &Uint8Array) {
+    const PAGE_BYTES: usize = 4096;
+    const LEAST_BYTES: u32 = 8 << 20;
+    if zeros.length() >= LEAST_BYTES {
+        (0..zeros.length()).step_by(PAGE_BYTES).for_each(|at| zeros.set_index(at, 0));
+    }
+}
+
 impl Arrays for JsArrays {
     fn read(&mut self, input: Input, at: usize, into: &mut [u8]) -> Result<()> {
         self.input(input)?.bytes(at, into.len())?.copy_to(into);
@@ -151,7 +161,9 @@ impl Arrays for JsArrays {
 
     fn open_outputs(&mut self) -> Result<()> {
         for &(_, class) in self.wanted.iter().skip(self.outputs.len()) {
-            self.outputs.push(TypedArray::allocate(class, self.length)?);
+            let array = TypedArray::allocate(class, self.length)?;
+            fault_in(&array.bytes(0, array.byte_length())?);
+            self.outputs.push(array);
         }
         self.outputs.iter().try_for_each(|array| array.bytes(0, 0).map(drop))
     }

@@ -37,19 +37,21 @@ pub(super) struct JsHost {
     pub gpu: RefCell<Option<JsValue>>,
 }
 
-impl JsHost {
-    fn gpu(&self) -> Thrown {
-        let of_navigator = || property(&property(&js_sys::global(), "navigator").ok()?, "gpu").ok();
-        let gpu = self.gpu.borrow().clone().or_else(of_navigator).filter(JsValue::is_truthy);
-        gpu.ok_or_else(|| {
-            "navigator.gpu is missing. Browsers offer it on HTTPS and localhost; \
-             in Node, pass the webgpu package's object to createSorter as gpu"
-                .into()
-        })
+async fn open_navigators_gpu() -> Thrown<(wgpu::Device, Adapter)> {
+    // Starting WebGPU can block for milliseconds, so a result that is ready is delivered first.
+    next_turn().await;
+    let navigator = property(&js_sys::global(), "navigator")?;
+    match property(&navigator, "gpu") {
+        Ok(gpu) if gpu.is_truthy() => request_device(gpu).await,
+        _ => Err("navigator.gpu is missing. Browsers offer it on HTTPS and localhost; \
+                  in Node, pass the webgpu package's object to createSorter as gpu"
+            .into()),
     }
 }
 
-async fn pass_message(channel: MessageChannel) {
+/// Waits for one turn of the event loop. A hidden tab delays timers by a second, but not messages.
+async fn next_turn() {
+    let Ok(channel) = MessageChannel::new() else { return };
     let received = Promise::new(&mut |wake, _| channel.port1().set_onmessage(Some(&wake)));
     if channel.port2().post_message(&JsValue::NULL).is_ok() {
         settled(Ok(received.into())).await.ok();
@@ -63,9 +65,8 @@ impl Host for JsHost {
     }
 
     fn sleep(&self, milliseconds: u32, awaited: bool) -> Task<'static, ()> {
-        // A hidden tab delays timers by a second, but not messages.
-        if let Some(channel) = (milliseconds == 0).then(MessageChannel::new).and_then(Result::ok) {
-            return Box::pin(pass_message(channel));
+        if milliseconds == 0 {
+            return Box::pin(next_turn());
         }
         let woken = Promise::new(&mut |wake, _| {
             let timer = set_timeout(&wake, milliseconds);
@@ -86,12 +87,12 @@ impl Host for JsHost {
     }
 
     fn open(&self) -> Task<'static, Result<(wgpu::Device, Adapter)>> {
-        let (device, gpu) = (self.device.clone(), self.gpu());
+        let (device, gpu) = (self.device.clone(), self.gpu.borrow().clone());
         Box::pin(async move {
             let opened = match (device, gpu) {
                 (Some(device), _) => adopt_device(device),
-                (None, Ok(gpu)) => request_device(gpu).await,
-                (None, Err(thrown)) => Err(thrown),
+                (None, Some(gpu)) => request_device(gpu).await,
+                (None, None) => open_navigators_gpu().await,
             };
             opened.map_err(|thrown| Error::NoGpu(format!("no GPU: {}", message_of(&thrown))))
         })

@@ -160,7 +160,8 @@ impl TypedArray {
         Ok(view)
     }
 
-    /// Whether the memory is an `ArrayBuffer` of fixed length, which every WebGPU takes as it is.
+    /// Whether the memory is an `ArrayBuffer` of fixed length. `writeBuffer` refuses resizable
+    /// memory, and in Node's `webgpu` package shared memory ends the process.
     pub fn is_plain(&self) -> bool {
         let resizable = self.view.buffer().and_then(|buffer| {
             let is_shared = class_of(&buffer) != "ArrayBuffer";
