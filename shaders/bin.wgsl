@@ -16,7 +16,7 @@ fn bin_of(length: u32) -> u32 {
     if length > params.team_limit {
         return select(WHOLE_BIN, SPLIT_BIN, length > params.whole_limit);
     }
-    return 32u - countLeadingZeros((length - 1u) / params.team_items);
+    return bit_width((length - 1u) / params.team_items);
 }
 
 fn shortest_in(bin: u32) -> u32 {

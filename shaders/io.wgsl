@@ -19,19 +19,47 @@ struct Place {
     @builtin(num_workgroups) workgroups: vec3<u32>,
 }
 
+// The same thread, but to a compiler one that changes with each piece of work. That stops it from
+// lifting every item's addresses out of the loop, which can double the registers in use.
+fn fresh(thread: u32, work: u32) -> u32 { return (thread + (work >> 31u)) % THREADS; }
+
 fn div_ceil(count: u32, size: u32) -> u32 { return (count + size - 1u) / size; }
 
-// These two serve kernels that may work in place, where the one range is bound as the output.
-fn load_key_in_place(at: u32) -> Key {
-    if (params.in_place & 1u) != 0u {
-        return keys_out[at];
-    }
-    return load_key(at);
+// Browsers spell out `firstTrailingBit` and `countLeadingZeros` in 15 operations. These take 3.
+fn lowest_bit(bits: u32) -> u32 { return countOneBits(~bits & (bits - 1u)); }
+// Exact below 2^24.
+fn bit_width(value: u32) -> u32 { return max(bitcast<u32>(f32(value)) >> 23u, 126u) - 126u; }
+
+fn code_flip() -> Key { return key_of(params.flip_low, params.flip_high); }
+fn code_mask() -> Key { return key_of(params.mask_low, params.mask_high); }
+fn nan_code() -> Key { return key_of(params.nan_low, params.nan_high); }
+
+fn encode(key: Key) -> Key {
+    return select((as_integer(key) ^ code_flip()) & code_mask(), nan_code(), is_nan(key));
 }
 
-fn load_payload_in_place(at: u32) -> u32 {
-    if (params.in_place & 2u) != 0u {
-        return payload_out[at];
+// Where a thread's items lie. Those that would be past `last` repeat it, so that no load needs a
+// branch and all are in flight at once.
+struct Items {
+    first: u32,
+    step: u32,
+    last: u32,
+}
+
+fn address_of(items: Items, item: u32) -> u32 { return min(items.first + item * items.step, items.last); }
+
+fn load_keys(items: Items) -> array<Key, ITEMS> {
+    var keys: array<Key, ITEMS>;
+    for (var item = 0u; item < ITEMS; item++) {
+        keys[item] = load_key(address_of(items, item));
     }
-    return payload_in[at];
+    return keys;
+}
+
+fn load_payload(items: Items) -> array<u32, ITEMS> {
+    var payload: array<u32, ITEMS>;
+    for (var item = 0u; item < ITEMS; item++) {
+        payload[item] = payload_in[address_of(items, item)];
+    }
+    return payload;
 }

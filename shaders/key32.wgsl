@@ -15,14 +15,15 @@ fn shifted_down(code: Key, shift: u32) -> u32 { return code >> shift; }
 fn shifted_up(bits: u32, shift: u32) -> Key { return bits << shift; }
 fn bits_from(shift: u32) -> Key { return ALL << shift; }
 
-fn encode(key: Key) -> Key {
-    if !FLOAT {
-        return (key ^ params.flip_high) & params.mask_high;
-    }
+// `shifted_down` for a digit that lies within one word.
+fn aligned_digit(code: Key, shift: u32) -> u32 { return code >> shift; }
+
+fn is_nan(key: Key) -> bool { return FLOAT && (key & 0x7fffffffu) > params.infinity; }
+
+// Turns a float's sign and magnitude into two's complement.
+fn as_integer(key: Key) -> Key {
     let magnitude = key & 0x7fffffffu;
-    let ordered = select(magnitude, params.negative_zero - magnitude, key != magnitude);
-    let code = (ordered ^ params.flip_high) & params.mask_high;
-    return select(code, params.nan_high, magnitude > params.infinity);
+    return select(key, params.negative_zero - magnitude, FLOAT && key != magnitude);
 }
 
 // Narrow keys come packed, STORED_BITS each. Kernels store them widened, for `gather.wgsl` to pack.

@@ -23,18 +23,15 @@ fn bits_from(shift: u32) -> Key {
     return select(Key(ALL << shift, ALL), Key(0u, ALL << shift), shift >= 32u);
 }
 
-fn encode(key: Key) -> Key {
-    let flip = Key(params.flip_low, params.flip_high);
-    let mask = Key(params.mask_low, params.mask_high);
-    if !FLOAT {
-        return (key ^ flip) & mask;
-    }
+fn aligned_digit(code: Key, shift: u32) -> u32 { return select(code.x, code.y, shift >= 32u) >> shift; }
+
+fn is_nan(key: Key) -> bool { return FLOAT && ((key.y & 0x7fffffffu) | min(key.x, 1u)) > params.infinity; }
+
+fn as_integer(key: Key) -> Key {
     let magnitude = Key(key.x, key.y & 0x7fffffffu);
     let borrow = u32(magnitude.x > params.negative_zero);
     let negated = Key(params.negative_zero) - magnitude - Key(0u, borrow);
-    let code = (select(magnitude, negated, key.y != magnitude.y) ^ flip) & mask;
-    let is_nan = (magnitude.y | min(magnitude.x, 1u)) > params.infinity;
-    return select(code, Key(params.nan_low, params.nan_high), is_nan);
+    return select(key, negated, FLOAT && key.y != magnitude.y);
 }
 
 fn load_key(at: u32) -> Key { return keys_in[at]; }

@@ -39,7 +39,7 @@ fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
         for (var item = 0u; item < ITEMS; item++) {
             let at = item * THREADS + thread;
             let y = at & (height - 1u);
-            let x = at >> firstTrailingBit(height);
+            let x = at >> lowest_bit(height);
             if top + y < params.length && left + x < params.inner {
                 let destination = start + (left + x) * params.length + top + y;
                 if params.write_keys != 0u {

@@ -32,14 +32,18 @@ fn run_tile(tile: u32, thread: u32) {
     let team = team_at(tile, threads, thread);
     let first_cell = team.slot * threads * ITEMS;
     let finishing = params.run != 0u;
-    for (var position = team.member; position < team.length; position += threads) {
-        let at = team_address(team, position);
-        var index = select(team.first + position, at, params.payload == ADDRESSES);
-        if finishing {
-            index = payload_out[at];
+    let items = team_items(team, team.member, threads);
+    let keys = load_keys_in_place(items);
+    for (var item = 0u; item < ITEMS; item++) {
+        let position = item * threads + team.member;
+        if position < team.length {
+            var index = select(team.first + position, address_of(items, item), params.payload == ADDRESSES);
+            if finishing {
+                index = payload_out[address_of(items, item)];
+            }
+            tile_keys[first_cell + position] = keys[item];
+            tile_indices[first_cell + position] = index;
         }
-        tile_keys[first_cell + position] = load_key_in_place(at);
-        tile_indices[first_cell + position] = index;
     }
     workgroupBarrier();
     for (var half = select(1u, TILE / 2u, finishing); half < threads * ITEMS; half *= 2u) {

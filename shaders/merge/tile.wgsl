@@ -72,26 +72,13 @@ fn sort_cells(threads: u32, length: u32, thread: u32) {
     }
 }
 
-// Loads a team's keys or values, in input order. All loads are issued before the first is used.
-fn stage(team: Team, threads: u32, values: bool, encoded: bool) {
-    if team.length == 0u {
-        return;
-    }
-    for (var item = 0u; item < ITEMS; item++) {
-        let at = team_address(team, min(item * threads + team.member, team.length - 1u));
-        if values {
-            codes[item] = key_of(0u, load_payload_in_place(at));
-        } else {
-            codes[item] = load_key_in_place(at);
-        }
-    }
-    for (var item = 0u; item < ITEMS; item++) {
-        let cell = (team.slot * ITEMS + item) * threads + team.member;
-        cells[cell] = select(codes[item], encode(codes[item]), encoded);
-    }
+// Where the thread's item lies in the cells when they are in input or output order.
+fn cell_of(team: Team, threads: u32, item: u32) -> u32 {
+    return team.slot * ITEMS * threads + team.member + item * threads;
 }
 
-fn finish_staging() {
+// Waits until the whole team has read what the stores after it may overwrite.
+fn finish_loading() {
     workgroupBarrier();
     if params.in_place != 0u {
         storageBarrier();
@@ -99,45 +86,81 @@ fn finish_staging() {
 }
 
 fn sort_tile(tile: u32, thread: u32) {
+    // With few items, holding keys and values beats waiting for them a second time.
+    const HOLD = ITEMS * KEY_WORDS <= 5u;
     let threads = team_threads(tile);
     let team = team_at(tile, threads, thread);
-    stage(team, threads, false, true);
+    let items = team_items(team, team.member, threads);
+    var keys = load_keys_in_place(items);
+    var values: array<u32, ITEMS>;
+    if HOLD && params.payload == VALUES {
+        values = load_payload_in_place(items);
+    }
+    if team.length > 0u {
+        for (var item = 0u; item < ITEMS; item++) {
+            cells[cell_of(team, threads, item)] = encode(keys[item]);
+        }
+    }
     workgroupBarrier();
     // Along a strided axis a thread loads for one team and sorts for another.
     let has_team = thread / threads < THREADS / threads;
     sort_cells(threads, select(team.length, params.length, params.inner > 1u && has_team), thread);
-    workgroupBarrier();
-
-    let first_cell = team.slot * threads * ITEMS;
-    for (var item = 0u; item < ITEMS; item++) {
-        origins[item] = min(take_word(first_cell + item * threads + team.member), TILE - 1u);
+    if !HOLD {
+        keys = array<Key, ITEMS>();
+        if params.write_keys != 0u {
+            keys = load_keys_in_place(items);
+        }
     }
+    workgroupBarrier();
+    for (var item = 0u; item < ITEMS; item++) {
+        origins[item] = take_word(cell_of(team, threads, item));
+    }
+
     let kept = select(team.length, min(team.length, params.k), params.k != 0u);
+    let kept_items = div_ceil(max(kept, team.member) - team.member, threads);
     let start = output_start(team.row) + (team.first + team.member) * params.inner;
-    let step = threads * params.inner;
     if params.write_keys != 0u {
         workgroupBarrier();
-        stage(team, threads, false, false);
-        finish_staging();
+        if team.length > 0u {
+            for (var item = 0u; item < ITEMS; item++) {
+                cells[cell_of(team, threads, item)] = keys[item];
+            }
+        }
+    }
+    if !HOLD && params.payload == VALUES {
+        values = load_payload_in_place(items);
+    }
+    if params.write_keys != 0u {
+        finish_loading();
         for (var item = 0u; item < ITEMS; item++) {
-            if item * threads + team.member < kept {
-                keys_out[start + item * step] = cells[origins[item]];
+            keys[item] = cells[min(origins[item], TILE - 1u)];
+        }
+        for (var item = 0u; item < ITEMS; item++) {
+            if item < kept_items {
+                keys_out[start + item * items.step] = keys[item];
             }
         }
     }
     if params.payload == VALUES {
         workgroupBarrier();
-        stage(team, threads, true, false);
-        finish_staging();
-        for (var item = 0u; item < ITEMS; item++) {
-            if item * threads + team.member < kept {
-                payload_out[start + item * step] = take_word(origins[item]);
+        if team.length > 0u {
+            for (var item = 0u; item < ITEMS; item++) {
+                put_word(cell_of(team, threads, item), values[item]);
             }
         }
-    } else if params.payload == INDICES {
+        finish_loading();
         for (var item = 0u; item < ITEMS; item++) {
-            if item * threads + team.member < kept {
-                payload_out[start + item * step] = team.first + origins[item] - first_cell;
+            values[item] = take_word(origins[item]);
+        }
+    } else {
+        for (var item = 0u; item < ITEMS; item++) {
+            values[item] = origins[item] + team.first - team.slot * ITEMS * threads;
+        }
+    }
+    if params.payload != NO_PAYLOAD {
+        for (var item = 0u; item < ITEMS; item++) {
+            if item < kept_items {
+                payload_out[start + item * items.step] = values[item];
             }
         }
     }
@@ -148,6 +171,6 @@ fn sort_tile(tile: u32, thread: u32) {
 fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
     let tiles = tile_count();
     for (var tile = place.workgroup.x; tile < tiles; tile += place.workgroups.x) {
-        sort_tile(tile, thread);
+        sort_tile(tile, fresh(thread, tile));
     }
 }

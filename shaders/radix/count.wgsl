@@ -10,16 +10,21 @@ const WORDS = SCAN_AT + SCAN_WORDS;
 
 // Returns the bits in which some code of this thread differs from `sample`.
 fn count_tile(start: u32, length: u32, shift: u32, sample: Key, thread: u32) -> Key {
-    var keys: array<Key, ITEMS>;
-    var differences = Key();
-    for (var item = 0u; item < ITEMS; item++) {
-        keys[item] = load_key(start + min(item * THREADS + thread, length - 1u));
+    let keys = load_keys(Items(start + thread, THREADS, start + length - 1u));
+    if length >= TILE {
+        for (var item = 0u; item < ITEMS; item++) {
+            atomicAdd(&words[digit_of(keys[item], shift)], 1u);
+        }
+    } else {
+        for (var item = 0u; item < ITEMS; item++) {
+            atomicAdd(&words[digit_of(keys[item], shift)], u32(item * THREADS + thread < length));
+        }
     }
-    for (var item = 0u; item < ITEMS; item++) {
-        let code = encode(keys[item]);
-        differences |= code ^ sample;
-        // Every lane issues the atomic, and those past the end count into a word that is not read.
-        atomicAdd(&words[select(SCAN_AT, digit_of(code, shift), item * THREADS + thread < length)], 1u);
+    var differences = Key();
+    if params.mode == RADIX_WRITE_NOTE {
+        for (var item = 0u; item < ITEMS; item++) {
+            differences |= encode(keys[item]) ^ sample;
+        }
     }
     return differences;
 }
@@ -28,7 +33,10 @@ fn count_group(group: Span, first_line: u32, shift: u32, thread: u32) {
     for (var at = thread; at <= UNEVEN_AT; at += THREADS) {
         set_word(at, 0u);
     }
-    let sample = encode(load_key(group.row.start));
+    var sample = Key();
+    if params.mode == RADIX_WRITE_NOTE {
+        sample = encode(load_key(group.row.start));
+    }
     var differences = Key();
     for (var first = 0u; first < group.length; first += TILE) {
         workgroupBarrier();
@@ -43,7 +51,7 @@ fn count_group(group: Span, first_line: u32, shift: u32, thread: u32) {
     if params.mode == RADIX_WRITE_NOTE {
         var uneven = 0u;
         for (var digit = 0u; digit < params.digits; digit++) {
-            uneven |= u32(digit_of(differences, shift + digit * DIGIT_BITS) != 0u) << digit;
+            uneven |= u32((aligned_digit(differences, shift + digit * DIGIT_BITS) & LAST_DIGIT) != 0u) << digit;
         }
         atomicOr(&words[UNEVEN_AT], uneven);
     }
@@ -73,7 +81,7 @@ fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
     }
     let shift = group_shift();
     let groups = span_count(TILE << shift);
-    for (var id = place.workgroup.x; id < groups; id += place.workgroups.x) {
+    for (var id = place.workgroup.x; id < groups; id = next_work(id, place)) {
         let group = span_at(id, TILE << shift);
         let dense_line = group.row_number * div_ceil(group.row.length, TILE) + (group.index << shift);
         count_group(group, select(dense_line, id, params.rows_kind == RAGGED), current.shift, thread);

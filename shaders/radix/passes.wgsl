@@ -6,6 +6,7 @@
 // groups, `scan.wgsl` then adds to each first line those of the groups before it.
 
 const RADIX = 256u;
+const LAST_DIGIT = (1u << DIGIT_BITS) - 1u;
 const DIGITS_PER_THREAD = (RADIX + THREADS - 1u) / THREADS;
 
 const SKIP = 0u;
@@ -37,10 +38,18 @@ fn this_pass() -> Pass {
     for (var turn = select(params.step, last_turn, is_last); turn > 1u; turn--) {
         uneven &= uneven - 1u;
     }
-    return Pass(select(COPY, SORT, uneven != 0u), params.shift + firstTrailingBit(uneven) * DIGIT_BITS);
+    return Pass(select(COPY, SORT, uneven != 0u), params.shift + lowest_bit(uneven) * DIGIT_BITS);
 }
 
-fn digit_of(code: Key, shift: u32) -> u32 { return shifted_down(code, shift) & ((1u << DIGIT_BITS) - 1u); }
+// A loop costs these kernels a third of their speed, so there is none if no workgroup needs it.
+fn next_work(id: u32, place: Place) -> u32 { return select(ALL, id + place.workgroups.x, LOOPS); }
+
+// One digit of `encode(key)`. Shifting first leaves fewer operations for each key.
+fn digit_of(key: Key, shift: u32) -> u32 {
+    let mask = aligned_digit(code_mask(), shift) & LAST_DIGIT;
+    let digit = (aligned_digit(as_integer(key), shift) ^ aligned_digit(code_flip(), shift)) & mask;
+    return select(digit, aligned_digit(nan_code(), shift) & LAST_DIGIT, is_nan(key));
+}
 
 // A group is 2^this tiles: as few as keep the groups of all rows within 2^params.group_bits.
 fn group_shift() -> u32 {
@@ -49,7 +58,7 @@ fn group_shift() -> u32 {
     }
     let per_row = max(div_ceil(dense_length(), TILE), 1u);
     let excess = min((params.rows * per_row - 1u) >> params.group_bits, per_row - 1u);
-    return 32u - countLeadingZeros(excess);
+    return bit_width(excess);
 }
 
 fn groups_in(row: Row, shift: u32) -> u32 { return (((row.length - 1u) / TILE) >> shift) + 1u; }

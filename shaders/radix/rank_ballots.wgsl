@@ -4,9 +4,6 @@
 const MASK_WORDS = 0u;
 
 var<private> lane: u32;
-var<private> lanes: u32;
-
-fn lane_count() -> u32 { return min(lanes, 32u); }
 
 fn team_ballot(vote: bool) -> u32 {
     let ballot = subgroupBallot(vote);
@@ -17,8 +14,8 @@ fn team_ballot(vote: bool) -> u32 {
     return select(half.x, half.y, (lane & 32u) != 0u);
 }
 
-fn peers_of(digit: u32) -> u32 {
-    var peers = ALL >> (32u - lane_count());
+fn peers_of(digit: u32, lanes: u32) -> u32 {
+    var peers = ALL >> (32u - lanes);
     for (var bit = 0u; bit < DIGIT_BITS; bit++) {
         let vote = (digit & (1u << bit)) != 0u;
         let ballot = team_ballot(vote);
@@ -27,24 +24,29 @@ fn peers_of(digit: u32) -> u32 {
     return peers;
 }
 
-fn rank_exactly(thread: u32, turns: u32) {
+fn rank_digits(digits: Words, thread: u32, lanes: u32) -> Words {
+    var ranks: Words;
     let lower_lanes = (1u << (lane % 32u)) - 1u;
-    for (var turn = 0u; turn < turns; turn++) {
-        workgroupBarrier();
-        if thread % 32u / lane_count() == turn {
+    for (var turn = 0u; turn < 32u / lanes; turn++) {
+        if thread % 32u / lanes == turn {
             for (var item = 0u; item < ITEMS; item++) {
-                let peers = peers_of(digits[item]);
-                let leader = firstTrailingBit(peers);
+                let peers = peers_of(digits[item], lanes);
+                let leader = lowest_bit(peers);
                 let leads = leader == lane % 32u;
                 // Some devices drop atomics that only a few lanes issue, so the others add 0.
-                let counter = counter_of(select(lane, digits[item], leads), thread);
+                let counter = counter_of(select(lane % 32u, digits[item], leads), thread);
                 let before = atomicAdd(&words[counter], select(0u, countOneBits(peers), leads) * counter_unit(thread));
                 let peers_before = countOneBits(peers & lower_lanes) * counter_unit(thread);
                 ranks[item] = subgroupShuffle(before, (lane & ~31u) + leader) + peers_before;
             }
         }
+        workgroupBarrier();
     }
+    return ranks;
 }
+
+// These ranks are stable as they are.
+fn settle_tags(thread: u32) {}
 
 @compute @workgroup_size(THREADS)
 fn main(
@@ -53,9 +55,8 @@ fn main(
     @builtin(subgroup_size) size: u32,
 ) {
     lane = own_lane;
-    lanes = size;
     // Subgroups need not follow the invocation index, so they draw their places.
     let first = subgroupShuffle(atomicAdd(&words[0], select(0u, size, lane == 0u)), 0u);
     workgroupBarrier();
-    scatter_tiles(place, first + lane, 32u / min(size, 32u));
+    scatter_tiles(place, first + lane, min(size, 32u));
 }

@@ -3,16 +3,11 @@
 
 const MASK_WORDS = THREADS / 32u * RADIX;
 
-fn lane_count() -> u32 { return 32u; }
-
-fn rank_exactly(thread: u32, turns: u32) {
-    for (var at = thread; at < MASK_WORDS; at += THREADS) {
-        set_word(MASKS_AT + at, 0u);
-    }
-    workgroupBarrier();
+fn rank_digits(digits: Words, thread: u32, lanes: u32) -> Words {
+    var ranks: Words;
     let bit = 1u << (thread % 32u);
     for (var item = 0u; item < ITEMS; item++) {
-        let mask = MASKS_AT + thread / 32u * RADIX + digits[item];
+        let mask = COUNTER_WORDS + thread / 32u % (THREADS / 32u) * RADIX + digits[item];
         let counter = counter_of(digits[item], thread);
         atomicOr(&words[mask], bit);
         workgroupBarrier();
@@ -21,9 +16,13 @@ fn rank_exactly(thread: u32, turns: u32) {
         atomicAnd(&words[mask], ~bit);
         atomicAdd(&words[counter], counter_unit(thread));
     }
+    return ranks;
 }
+
+// These ranks are stable as they are.
+fn settle_tags(thread: u32) {}
 
 @compute @workgroup_size(THREADS)
 fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
-    scatter_tiles(place, thread, 1u);
+    scatter_tiles(place, thread, 32u);
 }

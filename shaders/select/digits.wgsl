@@ -6,7 +6,7 @@ const DIGITS_PER_THREAD = RADIX / THREADS;
 
 // `words` holds the histogram or, while placing, each thread's marks and their prefix sum.
 const PREFIXES_AT = THREADS;
-const SCAN_AT = RADIX;
+const SCAN_AT = max(RADIX, 2u * THREADS);
 const CACHED_AT = SCAN_AT + SCAN_WORDS;
 const WORDS = CACHED_AT + 1u;
 
@@ -19,16 +19,8 @@ fn position_of(item: u32, thread: u32) -> u32 { return (thread & ~31u) * ITEMS +
 
 // Returns a bit for each of the thread's keys that is within `length`.
 fn load_tile(start: u32, length: u32, thread: u32) -> u32 {
-    if length >= TILE {
-        for (var item = 0u; item < ITEMS; item++) {
-            keys[item] = load_key(start + position_of(item, thread));
-        }
-        return 0xffffu;
-    }
-    for (var item = 0u; item < ITEMS; item++) {
-        keys[item] = load_key(start + min(position_of(item, thread), length - 1u));
-    }
     let first = position_of(0u, thread);
+    keys = load_keys(Items(start + first, 32u, start + length - 1u));
     return (1u << min(div_ceil(max(length, first) - first, 32u), ITEMS)) - 1u;
 }
 
@@ -124,7 +116,7 @@ fn place_span(span: Span, pivot: Pivot, first_before: vec2<u32>, thread: u32) {
         }
         // Lanes start at different bits, so that few meet at one word.
         for (var bits = (kinds >> lane) | ((kinds << 1u) << (31u - lane)); bits != 0u; bits &= bits - 1u) {
-            atomicOr(&words[thread - lane + (firstTrailingBit(bits) + lane) % 32u], 1u << lane);
+            atomicOr(&words[thread - lane + (lowest_bit(bits) + lane) % 32u], 1u << lane);
         }
         workgroupBarrier();
         set_word(PREFIXES_AT + thread, scan_exclusive(countOneBits(word(thread)) << (thread & 16u), thread));
@@ -132,7 +124,7 @@ fn place_span(span: Span, pivot: Pivot, first_before: vec2<u32>, thread: u32) {
         if TOP {
             // Winners are few, so they are visited by bit and read again.
             for (var bits = kinds; bits != 0u; bits &= bits - 1u) {
-                let bit = firstTrailingBit(bits);
+                let bit = lowest_bit(bits);
                 let position = first + position_of(bit % 16u, thread);
                 let key = load_key(span.row.start + position);
                 place_key(key, position, before + marks_before(bit % 16u, thread), pivot, start, bit <= 15u, bit >= 16u);
@@ -147,7 +139,7 @@ fn place_span(span: Span, pivot: Pivot, first_before: vec2<u32>, thread: u32) {
                 }
             }
         }
-        before += unpacked(scan_total());
+        before += unpacked(scan_total);
     }
     workgroupBarrier();
 }

@@ -6,7 +6,7 @@ fn numbers_in(row: Row) -> u32 {
     var numbers = select(row.length, 0u, FLOAT);
     for (var limit = row.length; numbers < limit;) {
         let probe = (numbers + limit) / 2u;
-        if same(code_at(row, probe), key_of(params.nan_low, params.nan_high)) {
+        if same(code_at(row, probe), nan_code()) {
             limit = probe;
         } else {
             numbers = probe + 1u;

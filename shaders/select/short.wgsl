@@ -33,10 +33,7 @@ fn select_tile(tile: u32, thread: u32) {
     let threads = team_threads(tile);
     let team = team_at(tile, threads, thread);
     let first = team.member * ITEMS;
-    var keys: array<Key, ITEMS>;
-    for (var item = 0u; item < ITEMS; item++) {
-        keys[item] = load_key(team_address(team, min(first + item, max(team.length, 1u) - 1u)));
-    }
+    let keys = load_keys(team_items(team, first, 1u));
     for (var item = 0u; item < ITEMS; item++) {
         codes[item] = select(bits_from(0u), encode(keys[item]), first + item < team.length);
     }
@@ -79,6 +76,6 @@ fn select_tile(tile: u32, thread: u32) {
 fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
     let tiles = tile_count();
     for (var tile = place.workgroup.x; tile < tiles; tile += place.workgroups.x) {
-        select_tile(tile, thread);
+        select_tile(tile, fresh(thread, tile));
     }
 }

@@ -65,9 +65,11 @@ fn current_pivot(span: Span, search: u32, which: u32, thread: u32) -> Pivot {
 
 fn sums_of(counts: vec2<u32>, thread: u32) -> vec2<u32> {
     _ = scan_exclusive(counts.x, thread);
-    let first = scan_total();
+    let first = scan_total;
+    workgroupBarrier();
     _ = scan_exclusive(counts.y, thread);
-    return vec2(first, scan_total());
+    workgroupBarrier();
+    return vec2(first, scan_total);
 }
 
 // How many of the span's keys are below the pivot, and how many are candidates.
@@ -94,7 +96,7 @@ fn count_step(span: Span, search: u32, pivot: Pivot, thread: u32) {
 fn count_numbers(span: Span, search: u32, thread: u32) {
     var numbers = span.length;
     if FLOAT {
-        let nan = Pivot(key_of(params.nan_low, params.nan_high), bits_from(0u), 0u, 0u, 0u, 0u);
+        let nan = Pivot(nan_code(), bits_from(0u), 0u, 0u, 0u, 0u);
         numbers = tally_span(span, nan, thread).x;
     }
     atomicAdd(&table[search], select(0u, numbers, thread == 0u));
@@ -148,7 +150,7 @@ fn run_step(id: u32, which: u32, thread: u32) {
 fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
     let works = span_count(params.span) * params.searches;
     for (var work = place.workgroup.x; work < works; work += place.workgroups.x) {
-        run_step(work / params.searches, work % params.searches, thread);
+        run_step(work / params.searches, work % params.searches, fresh(thread, work));
         workgroupBarrier();
     }
 }

@@ -1,7 +1,7 @@
 // Selects with one workgroup a row, in one dispatch and with no scratch. Once the candidates fit
 // in workgroup memory, later digits are counted there; until then the row is read again.
 
-const CACHE = 6u * THREADS / KEY_WORDS;
+const CACHE = 5u * THREADS / KEY_WORDS;
 
 var<workgroup> cache: array<Key, CACHE>;
 
@@ -36,6 +36,6 @@ fn select_row(span: Span, thread: u32) {
 fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
     let spans = span_count(params.span);
     for (var id = place.workgroup.x; id < spans; id += place.workgroups.x) {
-        select_row(span_at(id, params.span), thread);
+        select_row(span_at(id, params.span), fresh(thread, id));
     }
 }

@@ -20,14 +20,29 @@ pub(super) enum Program {
     MergePass,
     BitonicTile,
     BitonicStride,
-    RadixCount { digit_bits: u32 },
-    RadixScan { digit_bits: u32 },
-    RadixScatter { digit_bits: u32, payload: bool, by_arrival: bool, subgroups: Option<Subgroups> },
+    RadixCount(Radix),
+    RadixScan(Radix),
+    RadixScatter { radix: Radix, ranking: Ranking, keys: bool, payload: bool },
     SelectShort { top: bool },
     SelectWhole { digit_bits: u32, top: bool },
     SelectSplit { digit_bits: u32, placing: bool, top: bool },
     Pick,
     Pad,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Radix {
+    pub digit_bits: u32,
+    /// Whether a workgroup may have to take more than one piece of work.
+    pub loops: bool,
+}
+
+/// How a radix scatter ranks the keys of a tile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Ranking {
+    Arrival,
+    Ballots(Subgroups),
+    Masks,
 }
 
 /// How a kernel reads keys. Direction and the rest of an encoding are parameters, not variants.
@@ -56,13 +71,9 @@ impl Kernel {
         self.files().0
     }
 
-    pub fn uses_subgroups(&self) -> bool {
-        self.subgroups().is_some()
-    }
-
     fn subgroups(&self) -> Option<Subgroups> {
         match self.program {
-            Program::RadixScatter { subgroups, .. } => subgroups,
+            Program::RadixScatter { ranking: Ranking::Ballots(subgroups), .. } => Some(subgroups),
             _ => None,
         }
     }
@@ -81,20 +92,13 @@ impl Kernel {
             Program::BitonicStride => {
                 ("bitonic stride", shaders!("bitonic/network", "bitonic/stride"))
             }
-            Program::RadixCount { .. } => {
+            Program::RadixCount(_) => {
                 ("radix count", shaders!("scan", "radix/passes", "radix/count"))
             }
-            Program::RadixScan { .. } => {
-                ("radix scan", shaders!("scan", "radix/passes", "radix/scan"))
+            Program::RadixScan(_) => ("radix scan", shaders!("scan", "radix/passes", "radix/scan")),
+            Program::RadixScatter { .. } => {
+                ("radix scatter", shaders!("scan", "radix/passes", "radix/rank", "radix/scatter"))
             }
-            Program::RadixScatter { subgroups: Some(_), .. } => (
-                "radix scatter",
-                shaders!("scan", "radix/passes", "radix/scatter", "radix/rank_ballots"),
-            ),
-            Program::RadixScatter { subgroups: None, .. } => (
-                "radix scatter",
-                shaders!("scan", "radix/passes", "radix/scatter", "radix/rank_masks"),
-            ),
             Program::SelectShort { .. } => {
                 ("select short", shaders!("teams", "scan", "select/pivot", "select/short"))
             }
@@ -123,15 +127,16 @@ impl Kernel {
             header.push_str("enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n");
         }
         let (digit_bits, switches): (u32, &[(&str, bool)]) = match self.program {
-            Program::RadixCount { digit_bits } | Program::RadixScan { digit_bits } => {
-                (digit_bits, &[])
+            Program::RadixCount(radix) | Program::RadixScan(radix) => {
+                (radix.digit_bits, &[("LOOPS", radix.loops)])
             }
-            Program::RadixScatter { digit_bits, payload, by_arrival, subgroups } => (
-                digit_bits,
+            Program::RadixScatter { radix, keys, payload, .. } => (
+                radix.digit_bits,
                 &[
+                    ("LOOPS", radix.loops),
+                    ("WRITE_KEYS", keys),
                     ("HAS_PAYLOAD", payload),
-                    ("RANK_BY_ARRIVAL", by_arrival),
-                    ("WIDE_SUBGROUPS", subgroups.is_some_and(|subgroups| subgroups.max_lanes > 32)),
+                    ("WIDE_SUBGROUPS", self.subgroups().is_some_and(|it| it.max_lanes > 32)),
                 ],
             ),
             Program::SelectShort { top } => (0, &[("TOP", top)]),
@@ -161,8 +166,16 @@ impl Kernel {
         let keys: &[&str] =
             if self.keys.stored_bits == 64 { shaders!("key64") } else { shaders!("key32") };
         let shared: &[&str] = shaders!("io", "rows");
+        let ranking: &[&str] = match self.program {
+            Program::RadixScatter { ranking, .. } => match ranking {
+                Ranking::Arrival => shaders!("radix/rank_arrival"),
+                Ranking::Ballots(_) => shaders!("radix/rank_ballots"),
+                Ranking::Masks => shaders!("radix/rank_masks"),
+            },
+            _ => &[],
+        };
         let mut source = self.header();
-        for file in keys.iter().chain(shared).chain(self.files().1) {
+        for file in [keys, shared, self.files().1, ranking].concat() {
             unroll(file, self.tile.items, &mut source);
         }
         source

@@ -8,7 +8,7 @@ use super::tuning::Tile;
 use crate::request::{Input, Rows};
 
 /// Where only the GPU knows how much work there is, this many workgroups loop over it.
-const MOST_UNSURE_WORKGROUPS: u32 = 4096;
+const MOST_UNSURE_WORKGROUPS: u32 = 2048;
 
 #[derive(Clone, Copy)]
 pub(super) struct Layout {

@@ -1,7 +1,7 @@
 //! Radix sort, least significant digit first: count, scan and scatter for each digit.
 
 use super::builder::{Builder, Dispatch, Pair, Purpose, Source};
-use super::kernel::{KeyFormat, Program};
+use super::kernel::{KeyFormat, Program, Radix, Ranking};
 use super::layout::{Layout, Share, longest};
 use super::params::*;
 use super::sort::Sort;
@@ -27,13 +27,21 @@ impl Builder<'_> {
         // An even count never reads and writes the target at once, and ends there.
         let steps = digits.next_multiple_of(2).max(2);
 
-        let program = Program::RadixScatter {
-            digit_bits,
-            payload: sort.has_payload(),
-            by_arrival: self.profile.ordered_atomics,
-            subgroups: self.profile.subgroups,
+        let like_tiles =
+            layout.like.count().saturating_mul(longest(layout.like).div_ceil(tuning.tile.keys()));
+        let loops = layout.is_ragged() || like_tiles > self.profile.max_workgroups;
+        let radix = Radix { digit_bits, loops };
+        let ranking = match self.profile.subgroups {
+            _ if self.profile.ordered_atomics => Ranking::Arrival,
+            Some(subgroups) => Ranking::Ballots(subgroups),
+            None => Ranking::Masks,
         };
-        let mut scatter = self.over(program, tuning.tile, layout, share);
+        let program =
+            |keys| Program::RadixScatter { radix, ranking, keys, payload: sort.has_payload() };
+        let mut scatter = self.over(program(true), tuning.tile, layout, share);
+        if !loops {
+            scatter.workgroups = share.works;
+        }
         let (group_bits, unscanned_groups) = (tuning.group_bits, tuning.unscanned_groups);
         scatter.params =
             Params { shift, digits, steps, group_bits, unscanned_groups, ..scatter.params };
@@ -59,9 +67,10 @@ impl Builder<'_> {
         for step in 0..steps {
             let target = if step + 1 == steps { sort.target } else { sides[1 - step as usize % 2] };
             self.connect(&mut scatter, source, target);
+            scatter.program = program(target.keys.is_some());
             scatter.params.step = step;
             if share.bin == SPLIT_BIN && step < digits {
-                self.count_digit(layout, &scatter, scanned);
+                self.count_digit(layout, &scatter, radix, scanned);
             }
             self.push(&scatter);
             if step < digits.max(1) {
@@ -74,10 +83,9 @@ impl Builder<'_> {
     }
 
     /// Fills the table that `scatter` reads.
-    fn count_digit(&mut self, layout: &Layout, scatter: &Dispatch, scanned: bool) {
-        let digit_bits = self.tuning.radix.digit_bits;
+    fn count_digit(&mut self, layout: &Layout, scatter: &Dispatch, radix: Radix, scanned: bool) {
         let mut count = *scatter;
-        count.program = Program::RadixCount { digit_bits };
+        count.program = Program::RadixCount(radix);
         count.from.payload = None;
         count.to = Pair::default();
         let mut scan = count;
@@ -93,7 +101,7 @@ impl Builder<'_> {
         self.push(&count);
 
         if scanned {
-            scan.program = Program::RadixScan { digit_bits };
+            scan.program = Program::RadixScan(Radix { loops: true, ..radix });
             scan.format = KeyFormat::WORDS;
             scan.from = Pair::default();
             if !layout.is_ragged() {

@@ -58,6 +58,7 @@ pub(super) struct RadixTuning {
 pub(super) struct SelectTuning {
     pub short: Tile,
     pub longest_short: u32,
+    pub threads: u32,
     /// Rows up to this length get half the threads and 8-bit digits.
     pub longest_narrow: u32,
     /// Longer rows are split, unless there are `many_rows` of them.
@@ -92,19 +93,20 @@ impl Tuning {
                 quick_total: 1 << 18,
                 roomy,
                 largest: if can_double { doubled } else { roomy },
-                longest: 1 << 15,
+                longest: 1 << 17,
             },
             bitonic: tile(if memory_words >= threads * 8 * (words + 1) { 8 } else { 4 }),
             radix: RadixTuning {
                 tile: tile(radix_items.min(if words == 1 { 15 } else { 11 })),
                 digit_bits: 8,
                 group_bits: 10,
-                unscanned_groups: 45,
+                unscanned_groups: 12,
                 skipping_total: if words == 1 { 1 << 21 } else { 0 },
             },
             select: SelectTuning {
                 short: tile(8),
                 longest_short: 512,
+                threads,
                 longest_narrow: 2048,
                 longest_whole: 1 << 14,
                 many_rows: 256,

@@ -1,0 +1,74 @@
+// What the three ways of ranking share. Each supplies `rank_digits`, which gives every key the
+// counter word that it saw, and the entry point.
+//
+// Every team of 32 threads has a 16-bit counter for each digit, two teams to a word. The counters
+// share `words` with the tile, which comes in once they are no longer needed.
+
+const TEAM_PAIRS = THREADS / 64u;
+const COUNTER_WORDS = TEAM_PAIRS * RADIX;
+const SCAN_AT = COUNTER_WORDS + MASK_WORDS;
+const WORDS = max(TILE, SCAN_AT + SCAN_WORDS);
+
+alias Words = array<u32, ITEMS>;
+// One word for each of the digits that a thread looks after.
+alias DigitWords = array<u32, DIGITS_PER_THREAD>;
+
+fn counter_of(digit: u32, thread: u32) -> u32 { return thread / 64u % TEAM_PAIRS * RADIX + digit; }
+fn counter_shift(thread: u32) -> u32 { return (thread & 32u) / 2u; }
+fn counter_unit(thread: u32) -> u32 { return 1u << counter_shift(thread); }
+
+// Lanes that run together hold neighbouring keys, so that ranking in order of item keeps ties.
+// `lanes` is how many of a team's threads do: 32, or the size of a narrower subgroup.
+fn first_position(thread: u32, lanes: u32) -> u32 {
+    let lane = thread & (lanes - 1u);
+    return (thread - lane) * ITEMS + lane;
+}
+
+// Turns each count into the position where that team's keys with that digit start, and returns
+// where the thread's own digits start.
+fn scan_counters(thread: u32) -> DigitWords {
+    let has_digits = thread < RADIX;
+    var sum = 0u;
+    if has_digits {
+        for (var at = 0u; at < DIGITS_PER_THREAD * TEAM_PAIRS; at++) {
+            sum += word(at % TEAM_PAIRS * RADIX + thread * DIGITS_PER_THREAD + at / TEAM_PAIRS);
+        }
+    }
+    sum = scan_exclusive((sum & 0xffffu) + (sum >> 16u), thread);
+    var starts: DigitWords;
+    if has_digits {
+        for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
+            starts[own] = sum;
+            for (var pair = 0u; pair < TEAM_PAIRS; pair++) {
+                let counter = pair * RADIX + thread * DIGITS_PER_THREAD + own;
+                let counts = word(counter);
+                set_word(counter, sum * 0x10001u + (counts << 16u));
+                sum += (counts & 0xffffu) + (counts >> 16u);
+            }
+        }
+    }
+    return starts;
+}
+
+// Leaves the tile's tags in `words`, in order of rank, and returns where the thread's own digits
+// start there. A tag is a key's digit above its position in the tile.
+fn place_tags(digits: Words, thread: u32, lanes: u32) -> DigitWords {
+    for (var at = 0u; at < SCAN_AT / THREADS; at++) {
+        set_word(at * THREADS + thread, 0u);
+    }
+    workgroupBarrier();
+    var ranks = rank_digits(digits, thread, lanes);
+    workgroupBarrier();
+    let starts = scan_counters(thread);
+    workgroupBarrier();
+    for (var item = 0u; item < ITEMS; item++) {
+        ranks[item] = ((ranks[item] + word(counter_of(digits[item], thread))) >> counter_shift(thread)) & 0xffffu;
+    }
+    workgroupBarrier();
+    for (var item = 0u; item < ITEMS; item++) {
+        set_word(ranks[item], (digits[item] << 16u) + first_position(thread, lanes) + item * lanes);
+    }
+    workgroupBarrier();
+    settle_tags(thread);
+    return starts;
+}
