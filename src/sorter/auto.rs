@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::costs::{MAX_REHEARSAL_BYTES, Side, bytes_moved};
+use super::costs::{MAX_REHEARSAL_BYTES, MIN_WORTH_MS, Side, bytes_moved};
 use super::trial::Trial;
 use super::{CheckedGpu, Engine};
 use crate::error::Result;
@@ -15,6 +15,9 @@ const REHEARSAL_RUNS: usize = 3;
 /// While we learn, the event loop gets a turn after this much work on the CPU. A loop of awaited
 /// calls would otherwise never let the device answer.
 const MS_BETWEEN_TURNS: f64 = 2.0;
+/// What was timed while the page was busy, as it is while loading, would keep the GPU unused for
+/// good. So we look again after this much work on the CPU, and each time that has grown fourfold.
+const FIRST_REVIEW_MS: f64 = 500.0;
 
 #[derive(Default)]
 pub(super) struct Activity {
@@ -24,6 +27,7 @@ pub(super) struct Activity {
     cpu_total: f64,
     cpu_last: f64,
     cpu_total_at_turn: f64,
+    cpu_total_at_review: f64,
     pub learning: bool,
 }
 
@@ -79,7 +83,7 @@ impl Engine {
         }
         match checked.is_ready(request) {
             Ok(true) => return Some(checked),
-            Ok(false) => self.start_learning(request),
+            Ok(false) => self.start_learning(request, f64::INFINITY, false),
             Err(error) => drop(self.note_failure(&checked, error)),
         }
         None
@@ -88,7 +92,7 @@ impl Engine {
     pub(super) async fn after_cpu_call(&self, request: &Request, milliseconds: f64) {
         // A software adapter is the same processor, doing more work.
         let software = self.current().is_some_and(|checked| checked.gpu.adapter.software);
-        let (learn, turn) = {
+        let (learn, review, turn) = {
             let state = &mut *lock(&self.state);
             let activity = &mut state.activity;
             let worked = activity.cpu_total - activity.cpu_total_at_turn;
@@ -96,14 +100,20 @@ impl Engine {
             if turn {
                 activity.cpu_total_at_turn = activity.cpu_total;
             }
-            let learn = !software
-                && state.connection.is_promising()
-                && state.costs.is_worth_the_gpu(request, milliseconds)
-                && !state.costs.knows_gpu(request);
-            (learn, turn)
+            let review = !activity.learning
+                && milliseconds >= MIN_WORTH_MS
+                && activity.cpu_total >= FIRST_REVIEW_MS.max(4.0 * activity.cpu_total_at_review);
+            if review {
+                activity.cpu_total_at_review = activity.cpu_total;
+            }
+            let costs = &mut state.costs;
+            let unknown =
+                costs.is_worth_the_gpu(request, milliseconds) && !costs.knows_gpu(request);
+            let promising = !software && state.connection.is_promising();
+            (promising && (unknown || review), review, turn)
         };
         if learn {
-            self.start_learning(request);
+            self.start_learning(request, milliseconds, review);
         }
         if turn {
             self.host.sleep(0, true).await;
@@ -111,7 +121,7 @@ impl Engine {
     }
 
     /// Learns about one kind of call at a time. A later call asks again for the others.
-    fn start_learning(&self, request: &Request) {
+    fn start_learning(&self, request: &Request, cpu_time: f64, review: bool) {
         if std::mem::replace(&mut lock(&self.state).activity.learning, true) {
             return;
         }
@@ -119,7 +129,7 @@ impl Engine {
         self.host.spawn(Box::pin(async move {
             if let Ok(checked) = engine.gpu().await
                 && !checked.gpu.adapter.software
-                && let Err(error) = engine.learn(&checked, &request).await
+                && let Err(error) = engine.learn(&checked, &request, cpu_time, review).await
             {
                 engine.note_failure(&checked, error);
                 lock(&engine.state).costs.note_fault(&request);
@@ -128,19 +138,24 @@ impl Engine {
         }));
     }
 
-    async fn learn(&self, checked: &Arc<CheckedGpu>, request: &Request) -> Result<()> {
-        let known = lock(&self.state).costs.latency;
-        let latency = match known {
-            Some(latency) => latency,
-            None => {
-                let Some(latency) = self.measure_latency(checked).await? else { return Ok(()) };
-                lock(&self.state).costs.latency = Some(latency);
-                // The next call shows whether anything is worth compiling at this latency.
-                return Ok(());
-            }
-        };
+    async fn learn(
+        &self,
+        checked: &Arc<CheckedGpu>,
+        request: &Request,
+        cpu_time: f64,
+        review: bool,
+    ) -> Result<()> {
+        let mut latency = lock(&self.state).costs.latency;
+        if review || latency.is_none() {
+            latency = self.measure_latency(checked).await?;
+        }
+        let Some(latency) = latency else { return Ok(()) };
+        lock(&self.state).costs.latency = Some(latency);
+        if !lock(&self.state).costs.is_worth_the_gpu(request, cpu_time) {
+            return Ok(());
+        }
         checked.program(request).await?;
-        if lock(&self.state).costs.knows_gpu(request) {
+        if !review && lock(&self.state).costs.knows_gpu(request) {
             return Ok(());
         }
         let small = shrink(request.clone());
@@ -155,7 +170,7 @@ impl Engine {
             // Too hopeful a time is corrected by the first calls that follow it.
             best = best.min(elapsed - busy);
         }
-        lock(&self.state).costs.record_as(request, bytes, Side::Gpu, best.max(latency));
+        lock(&self.state).costs.record_rehearsal(request, bytes, best.max(latency));
         Ok(())
     }
 
@@ -223,4 +238,37 @@ fn even_offsets(rows: Rows) -> Vec<u32> {
     let Rows::Ragged { rows, total } = rows else { return Vec::new() };
     let offset = |row| u64::from(row) * u64::from(total) / u64::from(rows.max(1));
     (0..=rows).map(|row| offset(row) as u32).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::request::{Arguments, Array, Call, ColumnArguments, Input};
+
+    #[test]
+    fn a_rehearsal_is_valid_and_close_to_the_largest_size() {
+        let keys = Array { dtype: DType::F64, length: 1 << 26 };
+        let shaped = |shape: &[u32], axis| Arguments {
+            shape: Some(shape.iter().map(|&size| size.into()).collect()),
+            axis: Some(axis),
+            ..Arguments::default()
+        };
+        let ragged = Arguments { offsets: Some(1001), ..Arguments::default() };
+        let table = Arguments::default().for_table(&[ColumnArguments::new(keys); 3], Some(1 << 20));
+        let mut requests = vec![table];
+        for rows in [shaped(&[1 << 26], 0.0), shaped(&[2, 1 << 15, 1 << 10], 1.0), ragged] {
+            let with = |call, arguments: Arguments| arguments.for_arrays(call, keys, None);
+            requests.extend([
+                with(Call::Argsort, rows.clone()),
+                with(Call::TopK, Arguments { k: Some(30_000.0), ..rows.clone() }),
+                with(Call::Partition, Arguments { kth: Some(-30_000.0), ..rows.clone() }),
+                with(Call::Quantiles, Arguments { qs: Some(vec![0.5; 9]), ..rows.clone() }),
+            ]);
+        }
+        for small in requests.into_iter().map(|request| shrink(request.unwrap())) {
+            let sizes = MAX_REHEARSAL_BYTES / 2..=MAX_REHEARSAL_BYTES;
+            assert!(sizes.contains(&bytes_moved(&small)), "{small:?}");
+            small.check_words(Input::Offsets, 0, &even_offsets(small.rows)).unwrap();
+        }
+    }
 }

@@ -24,6 +24,7 @@ pub(super) const DEFAULT_PROFILE: Profile = Profile {
 pub(super) struct Connection {
     phase: Phase,
     failures: u32,
+    ever_opened: bool,
 }
 
 #[derive(Default)]
@@ -48,7 +49,7 @@ impl Connection {
 
     /// Whether to look for a device although no caller insists on one.
     pub fn is_promising(&self) -> bool {
-        self.failures < MAX_FAILURES && !matches!(self.phase, Phase::Failed(Error::NoGpu(_)))
+        self.failures < if self.ever_opened { MAX_FAILURES } else { 1 }
     }
 }
 
@@ -139,6 +140,7 @@ impl Engine {
             }
             return Err(destroyed());
         }
+        state.connection.ever_opened |= gpu.is_ok();
         state.fault = gpu.as_ref().err().cloned();
         state.connection.phase = match gpu {
             Ok(gpu) => {

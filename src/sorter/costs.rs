@@ -6,7 +6,7 @@
 use crate::request::{Op, Payload, Request, Rows};
 
 /// A call that takes the CPU less than this is not worth opening a device for.
-const MIN_WORTH_MS: f64 = 0.5;
+pub(super) const MIN_WORTH_MS: f64 = 0.5;
 /// A rehearsal moves at most this much, as it takes memory and time from the app.
 pub(super) const MAX_REHEARSAL_BYTES: u64 = 8 << 20;
 /// The best of this many recent times counts, which leaves out cold starts and stalls.
@@ -51,6 +51,8 @@ struct Entry {
 struct Timings {
     /// Bytes and milliseconds, the oldest first.
     samples: Vec<(f64, f64)>,
+    /// Whether a caller's call was timed. Until then, the one sample is that of a rehearsal.
+    real: bool,
     tries: u32,
     calls_since_try: u32,
 }
@@ -99,16 +101,22 @@ impl Kind {
 
 impl Costs {
     pub fn record(&mut self, request: &Request, side: Side, milliseconds: f64) {
-        self.record_as(request, bytes_moved(request), side, milliseconds);
-    }
-
-    /// Records the time of a call like `request` that moved only `bytes`.
-    pub fn record_as(&mut self, request: &Request, bytes: u64, side: Side, milliseconds: f64) {
-        let samples = &mut self.entry(request, bytes).sides[side as usize].samples;
-        if samples.len() == SAMPLES {
+        let bytes = bytes_moved(request);
+        let Timings { samples, real, .. } = &mut self.entry(request, bytes).sides[side as usize];
+        if !std::mem::replace(real, true) {
+            samples.clear();
+        } else if samples.len() == SAMPLES {
             samples.remove(0);
         }
         samples.push((bytes.max(1) as f64, milliseconds));
+    }
+
+    /// Records the GPU's time for a rehearsal of `request` that moved only `bytes`.
+    pub fn record_rehearsal(&mut self, request: &Request, bytes: u64, milliseconds: f64) {
+        let timings = &mut self.entry(request, bytes).sides[Side::Gpu as usize];
+        if !timings.real {
+            timings.samples = vec![(bytes.max(1) as f64, milliseconds)];
+        }
     }
 
     pub fn note_fault(&mut self, request: &Request) {
@@ -131,10 +139,9 @@ impl Costs {
     /// Whether the GPU's time is known at about this size, or at the largest that we rehearse.
     pub fn knows_gpu(&self, request: &Request) -> bool {
         let size = log2(bytes_moved(request));
-        let least = size.min(log2(MAX_REHEARSAL_BYTES)).saturating_sub(1);
-        let nearest = self.nearest(Kind::of(request), size, Side::Gpu);
-        self.latency.is_some()
-            && nearest.is_some_and(|entry| (least..=size + 2).contains(&entry.size))
+        let least = size.min(log2(MAX_REHEARSAL_BYTES / 2)).saturating_sub(1);
+        let mut timed = self.timed(Kind::of(request), Side::Gpu);
+        self.latency.is_some() && timed.any(|entry| (least..=size + 2).contains(&entry.size))
     }
 
     /// The side for a call that could start on either at once.
@@ -168,17 +175,17 @@ impl Costs {
         let scale = |&(timed_bytes, milliseconds): &(f64, f64)| {
             fixed.min(milliseconds) + (milliseconds - fixed).max(0.0) * bytes as f64 / timed_bytes
         };
-        let timings = &self.nearest(kind, log2(bytes), side)?.sides[side as usize];
-        timings.samples.iter().map(scale).reduce(f64::min)
-    }
-
-    fn nearest(&self, kind: Kind, size: u32, side: Side) -> Option<&Entry> {
-        let timed =
-            |entry: &&Entry| entry.kind == kind && !entry.sides[side as usize].samples.is_empty();
         // Of two as near, the larger: noise grows when a time is scaled up.
+        let size = log2(bytes);
         let distance =
             |entry: &&Entry| 2 * entry.size.abs_diff(size) + u32::from(entry.size < size);
-        self.entries.iter().filter(timed).min_by_key(distance)
+        let nearest = self.timed(kind, side).min_by_key(distance)?;
+        nearest.sides[side as usize].samples.iter().map(scale).reduce(f64::min)
+    }
+
+    fn timed(&self, kind: Kind, side: Side) -> impl Iterator<Item = &Entry> {
+        let has_samples = move |entry: &Entry| !entry.sides[side as usize].samples.is_empty();
+        self.entries.iter().filter(move |entry| entry.kind == kind && has_samples(entry))
     }
 
     fn entry(&mut self, request: &Request, bytes: u64) -> &mut Entry {
@@ -238,7 +245,7 @@ mod tests {
                 if costs.is_worth_the_gpu(&request, time) && !costs.knows_gpu(&request) {
                     let length = length.min(MAX_REHEARSAL_BYTES / 8);
                     costs.latency = Some(self.latency);
-                    costs.record_as(&request, 8 * length, Side::Gpu, self.time(Side::Gpu, length));
+                    costs.record_rehearsal(&request, 8 * length, self.time(Side::Gpu, length));
                 }
                 time / best
             };
@@ -267,6 +274,14 @@ mod tests {
             let ratios = machine.calls(&mut Costs::default(), length, 5000);
             assert!(ratios.iter().all(|ratio| *ratio == 1.0));
         }
+    }
+
+    #[test]
+    fn a_rehearsal_that_was_too_hopeful_costs_one_call() {
+        let (mut costs, length) = (Costs { latency: Some(1.0), ..Costs::default() }, 1 << 20);
+        costs.record_rehearsal(&sort(length), 8 * length, 1.0);
+        let ratios = SLOW_READBACK.calls(&mut costs, length, 100);
+        assert_eq!(ratios.iter().filter(|ratio| **ratio > 1.0).count(), 1);
     }
 
     #[test]

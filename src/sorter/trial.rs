@@ -7,6 +7,8 @@ use crate::gpu::{Gpu, Host, Program, Purpose, Slices, zeroed};
 use crate::request::{Encoding, Input, Op, Request};
 
 const SIGN: u64 = 1 << 63;
+/// Longer inputs repeat, so that making up a rehearsal's does not stall the page.
+const PERIOD: usize = 100_003;
 
 pub(super) struct Trial {
     pub request: Request,
@@ -33,7 +35,9 @@ impl Trial {
                 Input::Offsets | Input::Count | Input::Selection => 4,
                 Input::Values | Input::Validity(_) => 1,
             };
-            for (at, element) in bytes.chunks_exact_mut(width).enumerate() {
+            let period = if input == Input::Offsets { bytes.len() } else { PERIOD * width };
+            let (head, rest) = bytes.split_at_mut(period.min(size as usize));
+            for (at, element) in head.chunks_exact_mut(width).enumerate() {
                 let value = match input {
                     Input::Keys => random.key(encoding),
                     // Few values, so that later columns have ties to break.
@@ -45,6 +49,9 @@ impl Trial {
                     Input::Count => Self::count(&request).into(),
                 };
                 element.copy_from_slice(&value.to_le_bytes()[..width]);
+            }
+            for repeat in rest.chunks_mut(period) {
+                repeat.copy_from_slice(&head[..repeat.len()]);
             }
             inputs.push(bytes);
         }
