@@ -1,9 +1,10 @@
-// The bindings that all kernels share. Binding 5 is a table whose type each kernel declares.
-// A caller's buffers are always writable: one dispatch cannot bind a buffer both ways.
+// What all kernels share. One of the `inputs_` files declares bindings 1 and 2, and a kernel with a
+// table declares binding 5.
+//
+// Hot loops index workgroup arrays directly, from `thread % THREADS` in the same function. Only
+// then can a browser prove the index in range, and leave out its clamp.
 
 @group(0) @binding(0) var<uniform> params: Params;
-@group(0) @binding(1) var<storage, read_write> keys_in: array<Key>;
-@group(0) @binding(2) var<storage, read_write> payload_in: array<u32>;
 @group(0) @binding(3) var<storage, read_write> keys_out: array<Key>;
 @group(0) @binding(4) var<storage, read_write> payload_out: array<u32>;
 // What is read from these two is uniform, so it may decide whether a barrier is reached.
@@ -18,10 +19,6 @@ struct Place {
     @builtin(workgroup_id) workgroup: vec3<u32>,
     @builtin(num_workgroups) workgroups: vec3<u32>,
 }
-
-// The same thread, but to a compiler one that changes with each piece of work. That stops it from
-// lifting every item's addresses out of the loop, which can double the registers in use.
-fn fresh(thread: u32, work: u32) -> u32 { return (thread + (work >> 31u)) % THREADS; }
 
 fn div_ceil(count: u32, size: u32) -> u32 { return (count + size - 1u) / size; }
 

@@ -27,7 +27,9 @@ fn as_integer(key: Key) -> Key {
 }
 
 // Narrow keys come packed, STORED_BITS each. Kernels store them widened, for `gather.wgsl` to pack.
+fn key_in_word(word: u32, part: u32) -> Key { return (word >> (part * STORED_BITS)) << (32u - STORED_BITS); }
+
 fn load_key(at: u32) -> Key {
     const PER_WORD = 32u / STORED_BITS;
-    return (keys_in[at / PER_WORD] >> (at % PER_WORD * STORED_BITS)) << (32u - STORED_BITS);
+    return key_in_word(keys_in[at / PER_WORD], at % PER_WORD);
 }

@@ -34,4 +34,5 @@ fn as_integer(key: Key) -> Key {
     return select(key, negated, FLOAT && key.y != magnitude.y);
 }
 
+fn key_in_word(words: Key, part: u32) -> Key { return words; }
 fn load_key(at: u32) -> Key { return keys_in[at]; }

@@ -1,12 +1,18 @@
 // Sorts short rows, or the tiles of long ones, in workgroup memory: each thread sorts its own keys,
 // and then teams merge. Only codes and their places move; keys and values follow once, at the end.
 
-// The cell that each of the thread's codes was loaded into.
+// The cell that each of the thread's codes was loaded into. A NARROW code, of at most 16 bits,
+// carries that in its low half instead.
 var<private> origins: array<u32, ITEMS>;
 
 fn order_neighbours(at: u32) {
-    let swap = less(codes[at + 1u], codes[at]);
     let code = codes[at];
+    if NARROW {
+        codes[at] = min(code, codes[at + 1u]);
+        codes[at + 1u] = max(code, codes[at + 1u]);
+        return;
+    }
+    let swap = less(codes[at + 1u], code);
     let origin = origins[at];
     codes[at] = select(code, codes[at + 1u], swap);
     origins[at] = select(origin, origins[at + 1u], swap);
@@ -27,7 +33,7 @@ fn sort_in_thread() {
 
 // Sorts the `length` codes of each team, and leaves their origins in the cells.
 fn sort_cells(threads: u32, length: u32, thread: u32) {
-    let own = thread * ITEMS;
+    let own = thread % THREADS * ITEMS;
     let member = thread % threads;
     let team_start = own - member * ITEMS;
     let team_end = team_start + length;
@@ -36,6 +42,7 @@ fn sort_cells(threads: u32, length: u32, thread: u32) {
         for (var item = 0u; item < ITEMS; item++) {
             codes[item] = select(bits_from(0u), cells[own + item], own + item < team_end);
             origins[item] = own + item;
+            codes[item] |= key_of(0u, select(0u, own + item, NARROW));
         }
         sort_in_thread();
     }
@@ -52,9 +59,12 @@ fn sort_cells(threads: u32, length: u32, thread: u32) {
             merge_runs(start, min(start + run * ITEMS, team_end), min(start + 2u * run * ITEMS, team_end), diagonal);
         }
         workgroupBarrier();
+        if NARROW {
+            continue;
+        }
         if busy {
             for (var item = 0u; item < ITEMS; item++) {
-                put_word(own + item, origins[item]);
+                cells[own + item] = key_of(0u, origins[item]);
             }
         }
         workgroupBarrier();
@@ -67,7 +77,7 @@ fn sort_cells(threads: u32, length: u32, thread: u32) {
     }
     if busy {
         for (var item = 0u; item < ITEMS; item++) {
-            put_word(own + item, origins[item]);
+            cells[own + item] = key_of(0u, select(origins[item], high_word(codes[item]) & 0xffffu, NARROW));
         }
     }
 }
@@ -171,6 +181,6 @@ fn sort_tile(tile: u32, thread: u32) {
 fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
     let tiles = tile_count();
     for (var tile = place.workgroup.x; tile < tiles; tile += place.workgroups.x) {
-        sort_tile(tile, fresh(thread, tile));
+        sort_tile(tile, thread);
     }
 }

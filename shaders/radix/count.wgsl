@@ -2,29 +2,52 @@
 // The first pass can also note which digits vary at all.
 
 @group(0) @binding(5) var<storage, read_write> table: array<u32>;
-@group(0) @binding(2) var<storage, read_write> note: atomic<u32>;
+@group(0) @binding(4) var<storage, read_write> note: atomic<u32>;
+// The keys once more, four words at a time.
+@group(0) @binding(2) var<storage, read> quads: array<vec4<u32>>;
+
+const PER_QUAD = 4u / KEY_WORDS;
 
 const UNEVEN_AT = RADIX;
 const SCAN_AT = UNEVEN_AT + 1u;
 const WORDS = SCAN_AT + SCAN_WORDS;
 
-// Returns the bits in which some code of this thread differs from `sample`.
-fn count_tile(start: u32, length: u32, shift: u32, sample: Key, thread: u32) -> Key {
-    let keys = load_keys(Items(start + thread, THREADS, start + length - 1u));
-    if length >= TILE {
-        for (var item = 0u; item < ITEMS; item++) {
-            atomicAdd(&words[digit_of(keys[item], shift)], 1u);
-        }
-    } else {
-        for (var item = 0u; item < ITEMS; item++) {
-            atomicAdd(&words[digit_of(keys[item], shift)], u32(item * THREADS + thread < length));
+// Counts a key, and returns the bits in which its code differs from `sample`.
+fn count_key(key: Key, shift: u32, sample: Key) -> Key {
+    atomicAdd(&words[digit_of(key, shift) % RADIX], 1u);
+    return select(Key(), encode(key) ^ sample, NOTING);
+}
+
+fn count_quads(start: u32, shift: u32, sample: Key, thread: u32) -> Key {
+    const QUADS = TILE / PER_QUAD;
+    var loaded: array<vec4<u32>, ITEMS>;
+    var differences = Key();
+    for (var item = 0u; item < ITEMS; item++) {
+        if item * THREADS < QUADS {
+            loaded[item] = quads[start / PER_QUAD + min(item * THREADS + thread, QUADS - 1u)];
         }
     }
-    var differences = Key();
-    if params.mode == RADIX_WRITE_NOTE {
-        for (var item = 0u; item < ITEMS; item++) {
-            differences |= encode(keys[item]) ^ sample;
+    for (var item = 0u; item < ITEMS; item++) {
+        if item * THREADS < QUADS && item * THREADS + thread < QUADS {
+            let quad = loaded[item];
+            differences |= count_key(key_of(quad.x, quad.y), shift, sample) | count_key(key_of(quad.z, quad.w), shift, sample);
+            if KEY_WORDS == 1u {
+                differences |= count_key(key_of(0u, quad.x), shift, sample) | count_key(key_of(0u, quad.z), shift, sample);
+            }
         }
+    }
+    return differences;
+}
+
+fn count_tile(start: u32, length: u32, shift: u32, sample: Key, thread: u32) -> Key {
+    if STORED_BITS >= 32u && length >= TILE && start % PER_QUAD == 0u {
+        return count_quads(start, shift, sample, thread);
+    }
+    let keys = load_keys(Items(start + thread, THREADS, start + length - 1u));
+    var differences = Key();
+    for (var item = 0u; item < ITEMS; item++) {
+        atomicAdd(&words[digit_of(keys[item], shift) % RADIX], u32(item * THREADS + thread < length));
+        differences |= select(Key(), encode(keys[item]) ^ sample, NOTING);
     }
     return differences;
 }
@@ -34,7 +57,7 @@ fn count_group(group: Span, first_line: u32, shift: u32, thread: u32) {
         set_word(at, 0u);
     }
     var sample = Key();
-    if params.mode == RADIX_WRITE_NOTE {
+    if NOTING {
         sample = encode(load_key(group.row.start));
     }
     var differences = Key();
@@ -48,7 +71,7 @@ fn count_group(group: Span, first_line: u32, shift: u32, thread: u32) {
         }
         differences |= count_tile(group.row.start + group.first + first, group.length - first, shift, sample, thread);
     }
-    if params.mode == RADIX_WRITE_NOTE {
+    if NOTING {
         var uneven = 0u;
         for (var digit = 0u; digit < params.digits; digit++) {
             uneven |= u32((aligned_digit(differences, shift + digit * DIGIT_BITS) & LAST_DIGIT) != 0u) << digit;
@@ -56,7 +79,7 @@ fn count_group(group: Span, first_line: u32, shift: u32, thread: u32) {
         atomicOr(&words[UNEVEN_AT], uneven);
     }
     workgroupBarrier();
-    if params.mode == RADIX_WRITE_NOTE && thread == 0u {
+    if NOTING && thread == 0u {
         atomicOr(&note, word(UNEVEN_AT));
     }
 

@@ -23,7 +23,7 @@ struct Pass {
 // One left without a digit copies.
 fn this_pass() -> Pass {
     var uneven = (1u << params.digits) - 1u;
-    if params.mode == RADIX_READ_NOTE {
+    if params.mode == RADIX_SKIPPING {
         uneven &= notes[0];
     }
     if params.step == 0u {

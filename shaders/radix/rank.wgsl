@@ -13,7 +13,7 @@ alias Words = array<u32, ITEMS>;
 // One word for each of the digits that a thread looks after.
 alias DigitWords = array<u32, DIGITS_PER_THREAD>;
 
-fn counter_of(digit: u32, thread: u32) -> u32 { return thread / 64u % TEAM_PAIRS * RADIX + digit; }
+fn counter_of(digit: u32, thread: u32) -> u32 { return thread / 64u * RADIX + digit; }
 fn counter_shift(thread: u32) -> u32 { return (thread & 32u) / 2u; }
 fn counter_unit(thread: u32) -> u32 { return 1u << counter_shift(thread); }
 
@@ -28,10 +28,11 @@ fn first_position(thread: u32, lanes: u32) -> u32 {
 // where the thread's own digits start.
 fn scan_counters(thread: u32) -> DigitWords {
     let has_digits = thread < RADIX;
+    let first_digit = thread % (RADIX / DIGITS_PER_THREAD) * DIGITS_PER_THREAD;
     var sum = 0u;
     if has_digits {
         for (var at = 0u; at < DIGITS_PER_THREAD * TEAM_PAIRS; at++) {
-            sum += word(at % TEAM_PAIRS * RADIX + thread * DIGITS_PER_THREAD + at / TEAM_PAIRS);
+            sum += atomicLoad(&words[at % TEAM_PAIRS * RADIX + first_digit + at / TEAM_PAIRS]);
         }
     }
     sum = scan_exclusive((sum & 0xffffu) + (sum >> 16u), thread);
@@ -40,9 +41,9 @@ fn scan_counters(thread: u32) -> DigitWords {
         for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
             starts[own] = sum;
             for (var pair = 0u; pair < TEAM_PAIRS; pair++) {
-                let counter = pair * RADIX + thread * DIGITS_PER_THREAD + own;
-                let counts = word(counter);
-                set_word(counter, sum * 0x10001u + (counts << 16u));
+                let counter = pair * RADIX + first_digit + own;
+                let counts = atomicLoad(&words[counter]);
+                atomicStore(&words[counter], sum * 0x10001u + (counts << 16u));
                 sum += (counts & 0xffffu) + (counts >> 16u);
             }
         }
@@ -54,7 +55,7 @@ fn scan_counters(thread: u32) -> DigitWords {
 // start there. A tag is a key's digit above its position in the tile.
 fn place_tags(digits: Words, thread: u32, lanes: u32) -> DigitWords {
     for (var at = 0u; at < SCAN_AT / THREADS; at++) {
-        set_word(at * THREADS + thread, 0u);
+        atomicStore(&words[at * THREADS + thread % THREADS], 0u);
     }
     workgroupBarrier();
     var ranks = rank_digits(digits, thread, lanes);
@@ -62,7 +63,8 @@ fn place_tags(digits: Words, thread: u32, lanes: u32) -> DigitWords {
     let starts = scan_counters(thread);
     workgroupBarrier();
     for (var item = 0u; item < ITEMS; item++) {
-        ranks[item] = ((ranks[item] + word(counter_of(digits[item], thread))) >> counter_shift(thread)) & 0xffffu;
+        let first = atomicLoad(&words[counter_of(digits[item], thread) % COUNTER_WORDS]);
+        ranks[item] = ((ranks[item] + first) >> counter_shift(thread)) & 0xffffu;
     }
     workgroupBarrier();
     for (var item = 0u; item < ITEMS; item++) {

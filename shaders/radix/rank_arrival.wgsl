@@ -7,7 +7,7 @@ const MASK_WORDS = 0u;
 fn rank_digits(digits: Words, thread: u32, lanes: u32) -> Words {
     var ranks: Words;
     for (var item = 0u; item < ITEMS; item++) {
-        ranks[item] = atomicAdd(&words[counter_of(digits[item], thread)], counter_unit(thread));
+        ranks[item] = atomicAdd(&words[counter_of(digits[item], thread) % COUNTER_WORDS], counter_unit(thread));
     }
     return ranks;
 }
@@ -16,7 +16,7 @@ fn tags_rise(thread: u32) -> bool {
     var previous = word(max(thread * ITEMS, 1u) - 1u);
     var rising = true;
     for (var item = 0u; item < ITEMS; item++) {
-        let tag = word(thread * ITEMS + item);
+        let tag = atomicLoad(&words[thread % THREADS * ITEMS + item]);
         rising &= previous <= tag;
         previous = tag;
     }

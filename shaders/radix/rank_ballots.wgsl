@@ -28,13 +28,13 @@ fn rank_digits(digits: Words, thread: u32, lanes: u32) -> Words {
     var ranks: Words;
     let lower_lanes = (1u << (lane % 32u)) - 1u;
     for (var turn = 0u; turn < 32u / lanes; turn++) {
-        if thread % 32u / lanes == turn {
+        if lanes == 32u || thread % 32u / lanes == turn {
             for (var item = 0u; item < ITEMS; item++) {
                 let peers = peers_of(digits[item], lanes);
                 let leader = lowest_bit(peers);
                 let leads = leader == lane % 32u;
                 // Some devices drop atomics that only a few lanes issue, so the others add 0.
-                let counter = counter_of(select(lane % 32u, digits[item], leads), thread);
+                let counter = counter_of(select(lane % 32u, digits[item], leads), thread) % COUNTER_WORDS;
                 let before = atomicAdd(&words[counter], select(0u, countOneBits(peers), leads) * counter_unit(thread));
                 let peers_before = countOneBits(peers & lower_lanes) * counter_unit(thread);
                 ranks[item] = subgroupShuffle(before, (lane & ~31u) + leader) + peers_before;

@@ -7,11 +7,12 @@ fn rank_digits(digits: Words, thread: u32, lanes: u32) -> Words {
     var ranks: Words;
     let bit = 1u << (thread % 32u);
     for (var item = 0u; item < ITEMS; item++) {
-        let mask = COUNTER_WORDS + thread / 32u % (THREADS / 32u) * RADIX + digits[item];
-        let counter = counter_of(digits[item], thread);
+        let mask = COUNTER_WORDS + (thread / 32u * RADIX + digits[item]) % MASK_WORDS;
+        let counter = counter_of(digits[item], thread) % COUNTER_WORDS;
         atomicOr(&words[mask], bit);
         workgroupBarrier();
-        ranks[item] = word(counter) + countOneBits(word(mask) & (bit - 1u)) * counter_unit(thread);
+        let peers_before = countOneBits(atomicLoad(&words[mask]) & (bit - 1u));
+        ranks[item] = (atomicLoad(&words[counter]) + peers_before * counter_unit(thread)) & (0xffffu * counter_unit(thread));
         workgroupBarrier();
         atomicAnd(&words[mask], ~bit);
         atomicAdd(&words[counter], counter_unit(thread));

@@ -3,6 +3,9 @@
 
 @group(0) @binding(5) var<storage, read_write> table: array<u32>;
 
+// Long tiles of pairs run out of registers unless they let go of their keys while ranking.
+const RELOAD = HAS_PAYLOAD && ITEMS > 19u;
+
 // For each digit, its run's address in the output less the run's position in the tile.
 var<workgroup> bases: array<u32, RADIX>;
 
@@ -50,7 +53,11 @@ fn digits_of(keys: array<Key, ITEMS>, items: Items, shift: u32, full: bool) -> W
 fn reordered(values: Words, tags: Words, position: u32, lanes: u32) -> Words {
     workgroupBarrier();
     for (var item = 0u; item < ITEMS; item++) {
-        set_word(position + item * lanes, values[item]);
+        if lanes == 32u {
+            atomicStore(&words[min(position, TILE - 1u - (ITEMS - 1u) * 32u) + item * 32u], values[item]);
+        } else {
+            set_word(position + item * lanes, values[item]);
+        }
     }
     workgroupBarrier();
     var moved: Words;
@@ -78,19 +85,33 @@ fn reordered_keys(keys: array<Key, ITEMS>, tags: Words, position: u32, lanes: u3
     return moved;
 }
 
-// Writes the items at item * THREADS + thread. Callers pass a constant for `full`, which spares
-// whole tiles a branch for each key.
-fn store(keys: array<Key, ITEMS>, payload: Words, tags: Words, length: u32, full: bool, thread: u32) {
+fn destination_of(tag: u32, position: u32) -> u32 { return bases[(tag >> 16u) % RADIX] + position; }
+
+// These write the items at item * THREADS + thread. Whole tiles are spared a branch for each key.
+fn store_keys(keys: array<Key, ITEMS>, tags: Words, length: u32, thread: u32) {
+    if length == TILE {
+        for (var item = 0u; item < ITEMS; item++) {
+            keys_out[destination_of(tags[item], item * THREADS + thread)] = keys[item];
+        }
+        return;
+    }
     for (var item = 0u; item < ITEMS; item++) {
-        let position = item * THREADS + thread;
-        if full || position < length {
-            let destination = bases[(tags[item] >> 16u) % RADIX] + position;
-            if WRITE_KEYS {
-                keys_out[destination] = keys[item];
-            }
-            if HAS_PAYLOAD {
-                payload_out[destination] = payload[item];
-            }
+        if item * THREADS + thread < length {
+            keys_out[destination_of(tags[item], item * THREADS + thread)] = keys[item];
+        }
+    }
+}
+
+fn store_payload(payload: Words, tags: Words, length: u32, thread: u32) {
+    if length == TILE {
+        for (var item = 0u; item < ITEMS; item++) {
+            payload_out[destination_of(tags[item], item * THREADS + thread)] = payload[item];
+        }
+        return;
+    }
+    for (var item = 0u; item < ITEMS; item++) {
+        if item * THREADS + thread < length {
+            payload_out[destination_of(tags[item], item * THREADS + thread)] = payload[item];
         }
     }
 }
@@ -115,30 +136,35 @@ fn scatter_tile(span: Span, id: u32, shift: u32, thread: u32, lanes: u32) {
         }
     }
 
-    var payload: Words;
-    if HAS_PAYLOAD && params.payload == VALUES {
-        payload = load_payload(items);
+    if RELOAD {
+        // `params.k` is 0, but hides from the compiler that it has seen these keys.
+        keys = load_keys(Items(items.first + params.k, items.step, items.last));
     }
     var tags: Words;
     for (var item = 0u; item < ITEMS; item++) {
-        tags[item] = word(item * THREADS + thread);
+        tags[item] = atomicLoad(&words[item * THREADS + thread % THREADS]);
     }
     if WRITE_KEYS {
         keys = reordered_keys(keys, tags, position, lanes);
     } else {
         workgroupBarrier();
     }
+    var payload: Words;
     if HAS_PAYLOAD && params.payload == VALUES {
-        payload = reordered(payload, tags, position, lanes);
-    } else {
-        for (var item = 0u; item < ITEMS; item++) {
-            payload[item] = span.first + (tags[item] & 0xffffu);
-        }
+        payload = load_payload(items);
     }
-    if span.length == TILE {
-        store(keys, payload, tags, TILE, true, thread);
-    } else {
-        store(keys, payload, tags, span.length, false, thread);
+    if WRITE_KEYS {
+        store_keys(keys, tags, span.length, thread);
+    }
+    if HAS_PAYLOAD {
+        if params.payload == VALUES {
+            payload = reordered(payload, tags, position, lanes);
+        } else {
+            for (var item = 0u; item < ITEMS; item++) {
+                payload[item] = span.first + (tags[item] & 0xffffu);
+            }
+        }
+        store_payload(payload, tags, span.length, thread);
     }
 }
 
@@ -170,7 +196,7 @@ fn scatter_tiles(place: Place, thread: u32, lanes: u32) {
         if current.action == COPY {
             copy_tile(span_at(id, TILE), thread);
         } else {
-            scatter_tile(span_at(id, TILE), id, current.shift, fresh(thread, id), lanes);
+            scatter_tile(span_at(id, TILE), id, current.shift, thread, lanes);
             workgroupBarrier();
         }
     }

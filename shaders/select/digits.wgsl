@@ -14,14 +14,36 @@ var<workgroup> shared_pivot: Pivot;
 
 var<private> keys: array<Key, ITEMS>;
 
+// Keys that share a word go to one thread, which loads them together.
+const PER_WORD = max(32u / STORED_BITS, 1u);
+
 // Each team of 32 threads takes 32 * ITEMS neighbouring keys.
-fn position_of(item: u32, thread: u32) -> u32 { return (thread & ~31u) * ITEMS + item * 32u + thread % 32u; }
+fn position_of(item: u32, thread: u32) -> u32 {
+    return (thread & ~31u) * ITEMS + thread % 32u * PER_WORD + item / PER_WORD * 32u * PER_WORD + item % PER_WORD;
+}
 
 // Returns a bit for each of the thread's keys that is within `length`.
 fn load_tile(start: u32, length: u32, thread: u32) -> u32 {
     let first = position_of(0u, thread);
-    keys = load_keys(Items(start + first, 32u, start + length - 1u));
-    return (1u << min(div_ceil(max(length, first) - first, 32u), ITEMS)) - 1u;
+    let last = start + length - 1u;
+    if start % PER_WORD == 0u {
+        for (var item = 0u; item < ITEMS; item++) {
+            if item % PER_WORD == 0u {
+                keys[item] = keys_in[min((start + first) / PER_WORD + item / PER_WORD * 32u, last / PER_WORD)];
+            }
+        }
+        for (var item = 0u; item < ITEMS; item++) {
+            let part = (ITEMS - 1u - item) % PER_WORD;
+            keys[ITEMS - 1u - item] = key_in_word(keys[ITEMS - 1u - item - part], part);
+        }
+    } else {
+        for (var item = 0u; item < ITEMS; item++) {
+            keys[item] = load_key(min(start + position_of(item, thread), last));
+        }
+    }
+    let left = max(length, first) - first;
+    let present = left / (32u * PER_WORD) * PER_WORD + min(left % (32u * PER_WORD), PER_WORD);
+    return (1u << min(present, ITEMS)) - 1u;
 }
 
 // Digits go from the top. The last one may overlap the one before, whose bits all candidates share.
@@ -55,7 +77,7 @@ fn count_span(span: Span, pivot: Pivot, shift: u32, thread: u32) {
         let present = load_tile(span.row.start + span.first + first, span.length - first, thread);
         if present == 0xffffu && pivot.candidates == span.row.length {
             for (var item = 0u; item < ITEMS; item++) {
-                atomicAdd(&words[digit_of(encode(keys[item]), shift)], 1u);
+                atomicAdd(&words[shifted_down(encode(keys[item]), shift) % RADIX], 1u);
             }
             continue;
         }
@@ -90,17 +112,20 @@ fn narrowed(pivot: Pivot, shift: u32, thread: u32) -> Pivot {
     return workgroupUniformLoad(&shared_pivot);
 }
 
-// How many keys below and candidates come before one of the thread's keys in the tile.
-fn marks_before(item: u32, thread: u32) -> vec2<u32> {
-    let marks = (thread & ~31u) + item;
-    let lower_lanes = (1u << (thread % 32u)) - 1u;
-    let below = (word(PREFIXES_AT + marks) & 0xffffu) + countOneBits(word(marks) & lower_lanes);
-    let candidates = (word(PREFIXES_AT + marks + 16u) >> 16u) + countOneBits(word(marks + 16u) & lower_lanes);
+// A team's first 16 words mark its keys that are below the pivot, and its other 16 the candidates.
+fn marks_of(position: u32) -> u32 { return position / 512u * 32u + position / 32u % 16u; }
+
+// How many keys below and candidates come before a position in the tile.
+fn marks_before(position: u32) -> vec2<u32> {
+    let at = marks_of(position) % THREADS;
+    let earlier = (1u << (position % 32u)) - 1u;
+    let below = (atomicLoad(&words[PREFIXES_AT + at]) & 0xffffu) + countOneBits(atomicLoad(&words[at]) & earlier);
+    let candidates = (atomicLoad(&words[PREFIXES_AT + at + 16u]) >> 16u) + countOneBits(atomicLoad(&words[at + 16u]) & earlier);
     return vec2(below, candidates);
 }
 
 // Writes the span's keys in input order. `first_before` counts the row's earlier spans.
-// A team marks its keys in 32 words, one for each bit of `classify_tile`, and one scan counts them.
+// Threads mark their keys in a bitmap of the tile, and one scan counts the marks.
 fn place_span(span: Span, pivot: Pivot, first_before: vec2<u32>, thread: u32) {
     let start = output_start(span.row);
     let lane = thread % 32u;
@@ -116,7 +141,9 @@ fn place_span(span: Span, pivot: Pivot, first_before: vec2<u32>, thread: u32) {
         }
         // Lanes start at different bits, so that few meet at one word.
         for (var bits = (kinds >> lane) | ((kinds << 1u) << (31u - lane)); bits != 0u; bits &= bits - 1u) {
-            atomicOr(&words[thread - lane + (lowest_bit(bits) + lane) % 32u], 1u << lane);
+            let bit = (lowest_bit(bits) + lane) % 32u;
+            let position = position_of(bit % 16u, thread);
+            atomicOr(&words[marks_of(position) + (bit & 16u)], 1u << (position % 32u));
         }
         workgroupBarrier();
         set_word(PREFIXES_AT + thread, scan_exclusive(countOneBits(word(thread)) << (thread & 16u), thread));
@@ -125,17 +152,20 @@ fn place_span(span: Span, pivot: Pivot, first_before: vec2<u32>, thread: u32) {
             // Winners are few, so they are visited by bit and read again.
             for (var bits = kinds; bits != 0u; bits &= bits - 1u) {
                 let bit = lowest_bit(bits);
-                let position = first + position_of(bit % 16u, thread);
-                let key = load_key(span.row.start + position);
-                place_key(key, position, before + marks_before(bit % 16u, thread), pivot, start, bit <= 15u, bit >= 16u);
+                let position = position_of(bit % 16u, thread);
+                let destination = destination_of(0u, before + marks_before(position), pivot, bit <= 15u, bit >= 16u);
+                if destination != ALL {
+                    write_result(start + destination, load_key(span.row.start + first + position), first + position);
+                }
             }
         } else {
             for (var item = 0u; item < ITEMS; item++) {
+                let position = position_of(item, thread);
+                let below = (kinds & (1u << item)) != 0u;
+                let candidate = (kinds & (0x10000u << item)) != 0u;
+                let destination = destination_of(first + position, before + marks_before(position), pivot, below, candidate);
                 if (present & (1u << item)) != 0u {
-                    let position = first + position_of(item, thread);
-                    let below = (kinds & (1u << item)) != 0u;
-                    let candidate = (kinds & (0x10000u << item)) != 0u;
-                    place_key(keys[item], position, before + marks_before(item, thread), pivot, start, below, candidate);
+                    write_result(start + destination, keys[item], first + position);
                 }
             }
         }

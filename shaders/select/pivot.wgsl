@@ -31,23 +31,23 @@ fn first_pivot(length: u32) -> Pivot {
 fn is_below(code: Key, pivot: Pivot) -> bool { return less(code, pivot.prefix); }
 fn is_candidate(code: Key, pivot: Pivot) -> bool { return same(code & pivot.known, pivot.prefix); }
 
-// Writes the key at `position`, given how many keys below and candidates come before it.
-fn place_key(key: Key, position: u32, before: vec2<u32>, pivot: Pivot, start: u32, below: bool, candidate: bool) {
-    var destination: u32;
+// Where in the result the key at `position` goes, given how many keys below and candidates come
+// before it. ALL for a key that top-k drops.
+fn destination_of(position: u32, before: vec2<u32>, pivot: Pivot, below: bool, candidate: bool) -> u32 {
     if TOP {
-        if !below && !(candidate && before.y <= pivot.rank) {
-            return;
-        }
-        destination = before.x + min(before.y, pivot.rank + 1u);
-    } else {
-        let above = pivot.candidates + position - before.x - before.y;
-        destination = select(pivot.below + select(above, before.y, candidate), before.x, below);
+        return select(ALL, before.x + min(before.y, pivot.rank + 1u), below | (candidate & (before.y <= pivot.rank)));
     }
+    let above = pivot.candidates + position - before.x - before.y;
+    return select(pivot.below + select(above, before.y, candidate), before.x, below);
+}
+
+// A partition gives keys or indices, and top-k both.
+fn write_result(at: u32, key: Key, position: u32) {
     if TOP || params.write_keys != 0u {
-        keys_out[start + destination * params.inner] = key;
+        keys_out[at] = key;
     }
     if TOP || params.write_keys == 0u {
-        payload_out[start + destination * params.inner] = position;
+        payload_out[at] = position;
     }
 }
 

@@ -1,28 +1,36 @@
 // Selects in short rows, many to a workgroup. A thread keeps ITEMS neighbouring keys in registers,
 // and its team finds the pivot bit by bit, by counting the codes under each guess.
 
-// Two counters a team, used in turn so that a round needs one barrier.
-const SCAN_AT = 2u * THREADS;
+// A team sums its counts in PARTS counters, as atomics on a single one would queue. Two sets are
+// used in turn, so that a round needs one barrier. Later the same words hold the result's order.
+const PARTS = 4u;
+const SET_WORDS = PARTS * THREADS;
+const SCAN_AT = max(2u * SET_WORDS, TILE);
 const WORDS = SCAN_AT + SCAN_WORDS;
 
 var<private> codes: array<Key, ITEMS>;
 
-fn find_code(rank: u32, slot: u32, thread: u32) -> Key {
-    set_word(thread, 0u);
-    set_word(THREADS + thread, 0u);
+fn find_code(rank: u32, team: Team, thread: u32) -> Key {
+    for (var at = 0u; at < 2u * PARTS; at++) {
+        atomicStore(&words[at * THREADS + thread % THREADS], 0u);
+    }
     workgroupBarrier();
     var found = Key();
     var seen = vec2(0u);
-    for (var bit = 32u * KEY_WORDS; bit > params.shift; bit--) {
-        let guess = found | shifted_up(1u, bit - 1u);
+    for (var round = 0u; round < 32u * KEY_WORDS; round++) {
+        let bit = 32u * KEY_WORDS - 1u - round;
+        if bit < params.shift {
+            break;
+        }
+        let guess = found | shifted_up(1u, bit);
         var count = 0u;
         for (var item = 0u; item < ITEMS; item++) {
             count += u32(less(codes[item], guess));
         }
-        let counter = bit % 2u * THREADS + slot;
-        atomicAdd(&words[counter], count);
+        let at = round % 2u * SET_WORDS + team.slot % THREADS * PARTS;
+        atomicAdd(&words[at + team.member % PARTS], count);
         workgroupBarrier();
-        let sum = word(counter);
+        let sum = atomicLoad(&words[at]) + atomicLoad(&words[at + 1u]) + atomicLoad(&words[at + 2u]) + atomicLoad(&words[at + 3u]);
         found = select(found, guess, sum - seen.x <= rank);
         seen = vec2(seen.y, sum);
     }
@@ -38,7 +46,7 @@ fn select_tile(tile: u32, thread: u32) {
         codes[item] = select(bits_from(0u), encode(keys[item]), first + item < team.length);
     }
     var pivot = first_pivot(team.length);
-    let code = find_code(pivot.rank, team.slot, thread);
+    let code = find_code(pivot.rank, team, thread);
     if pivot.settled == 0u {
         pivot.prefix = code;
         pivot.known = bits_from(0u);
@@ -60,14 +68,33 @@ fn select_tile(tile: u32, thread: u32) {
     pivot.candidates = totals.y;
     pivot.rank -= totals.x;
     before -= team_start;
-    let start = output_start(team.row);
+    workgroupBarrier();
     for (var item = 0u; item < ITEMS; item++) {
         let below = is_below(codes[item], pivot);
         let candidate = is_candidate(codes[item], pivot);
-        if first + item < team.length {
-            place_key(keys[item], first + item, unpacked(before), pivot, start, below, candidate);
+        let destination = destination_of(first + item, unpacked(before), pivot, below, candidate);
+        if (first + item < team.length) & (destination != ALL) {
+            set_word(team_first * ITEMS + destination, first + item);
         }
         before += u32(below) + (u32(candidate) << 16u);
+    }
+    workgroupBarrier();
+
+    // Neighbouring threads write neighbouring results.
+    let kept = select(team.length, min(team.length, params.k), TOP);
+    var positions: array<u32, ITEMS>;
+    var results: array<Key, ITEMS>;
+    for (var item = 0u; item < ITEMS; item++) {
+        if item * threads + team.member < kept {
+            positions[item] = word(team_first * ITEMS + item * threads + team.member);
+            results[item] = load_key(team_address(team, positions[item]));
+        }
+    }
+    let start = output_start(team.row);
+    for (var item = 0u; item < ITEMS; item++) {
+        if item * threads + team.member < kept {
+            write_result(start + (item * threads + team.member) * params.inner, results[item], positions[item]);
+        }
     }
     workgroupBarrier();
 }
@@ -76,6 +103,6 @@ fn select_tile(tile: u32, thread: u32) {
 fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
     let tiles = tile_count();
     for (var tile = place.workgroup.x; tile < tiles; tile += place.workgroups.x) {
-        select_tile(tile, fresh(thread, tile));
+        select_tile(tile, thread);
     }
 }

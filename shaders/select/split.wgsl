@@ -150,7 +150,7 @@ fn run_step(id: u32, which: u32, thread: u32) {
 fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
     let works = span_count(params.span) * params.searches;
     for (var work = place.workgroup.x; work < works; work += place.workgroups.x) {
-        run_step(work / params.searches, work % params.searches, fresh(thread, work));
+        run_step(work / params.searches, work % params.searches, thread);
         workgroupBarrier();
     }
 }

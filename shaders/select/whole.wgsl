@@ -36,6 +36,6 @@ fn select_row(span: Span, thread: u32) {
 fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
     let spans = span_count(params.span);
     for (var id = place.workgroup.x; id < spans; id += place.workgroups.x) {
-        select_row(span_at(id, params.span), fresh(thread, id));
+        select_row(span_at(id, params.span), thread);
     }
 }

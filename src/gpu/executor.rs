@@ -6,7 +6,7 @@ use wgpu::BufferUsages;
 
 use super::Gpu;
 use super::memory::{Lease, STORAGE};
-use crate::plan::{Params, Plan, STORAGE_BINDINGS, Slot, Step, WRITABLE_BINDINGS};
+use crate::plan::{Params, Plan, STORAGE_BINDINGS, Slot, Step, writable_bindings};
 use crate::request::{Input, Output};
 
 /// The alignment that a binding's offset needs on any device.
@@ -57,11 +57,13 @@ pub(super) fn replaced_by(output: Slot) -> Option<Slot> {
     }
 }
 
-pub(super) fn bind_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
+pub(super) fn bind_layout(device: &wgpu::Device, read_only_inputs: bool) -> wgpu::BindGroupLayout {
     let entries: [_; STORAGE_BINDINGS + 1] = std::array::from_fn(|binding| {
         let ty = match binding {
             0 => wgpu::BufferBindingType::Uniform,
-            _ => wgpu::BufferBindingType::Storage { read_only: binding > WRITABLE_BINDINGS },
+            _ => wgpu::BufferBindingType::Storage {
+                read_only: !writable_bindings(read_only_inputs).contains(&(binding - 1)),
+            },
         };
         wgpu::BindGroupLayoutEntry {
             binding: binding as u32,
@@ -144,7 +146,7 @@ impl Executor {
             queue.write_buffer(&buffer, 0, bytes);
             own.push(Range::new(Slot::Constants, buffer, 0, bytes.len() as u64));
         }
-        let placeholders = lease.take(WRITABLE_BINDINGS as u64 * ALIGNMENT, STORAGE);
+        let placeholders = lease.take(STORAGE_BINDINGS as u64 * ALIGNMENT, STORAGE);
         Self { program, uniforms, placeholders, own }
     }
 
@@ -169,24 +171,32 @@ impl Executor {
             let variant = count_word * u64::from(variants.in_place) + in_place;
             let params_at = first_variant + variant * ALIGNMENT;
             first_variant += variants.bytes();
-            self.bind_group(gpu, params_at, &ranges)
+            self.bind_group(gpu, step.kernel.has_read_only_inputs(), params_at, &ranges)
         };
         self.program.plan.steps.iter().map(bind_step).collect()
     }
 
-    fn bind_group(&self, gpu: &Gpu, params_at: u64, ranges: &[Option<&Range>]) -> wgpu::BindGroup {
+    fn bind_group(
+        &self,
+        gpu: &Gpu,
+        read_only_inputs: bool,
+        params_at: u64,
+        ranges: &[Option<&Range>],
+    ) -> wgpu::BindGroup {
         let entries: [_; STORAGE_BINDINGS + 1] = std::array::from_fn(|binding| {
             let (buffer, offset, size) = match binding.checked_sub(1).map(|at| (at, ranges[at])) {
                 None => (&self.uniforms, params_at, ALIGNMENT),
                 Some((_, Some(it))) => (&it.buffer, it.start(), it.end() - it.start()),
-                Some((WRITABLE_BINDINGS.., None)) => (&self.uniforms, 0, ALIGNMENT),
+                Some((at, None)) if !writable_bindings(read_only_inputs).contains(&at) => {
+                    (&self.uniforms, 0, ALIGNMENT)
+                }
                 Some((at, None)) => (&self.placeholders, at as u64 * ALIGNMENT, ALIGNMENT),
             };
             let range = wgpu::BufferBinding { buffer, offset, size: NonZeroU64::new(size) };
             let resource = wgpu::BindingResource::Buffer(range);
             wgpu::BindGroupEntry { binding: binding as u32, resource }
         });
-        let layout = &gpu.bind_layout;
+        let layout = &gpu.bind_layouts[usize::from(read_only_inputs)];
         let group = wgpu::BindGroupDescriptor { label: Some("wgsort"), layout, entries: &entries };
         gpu.device.create_bind_group(&group)
     }

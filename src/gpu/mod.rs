@@ -39,8 +39,9 @@ pub(crate) struct Gpu {
     pub profile: Profile,
     queue: wgpu::Queue,
     max_binding: u64,
-    bind_layout: wgpu::BindGroupLayout,
-    pipeline_layout: wgpu::PipelineLayout,
+    /// For kernels whose inputs are writable, and for those whose inputs are read-only.
+    bind_layouts: [wgpu::BindGroupLayout; 2],
+    pipeline_layouts: [wgpu::PipelineLayout; 2],
     pipelines: Mutex<Vec<pipelines::Entry>>,
     memory: Mutex<memory::Memory>,
     /// Settled with an error once the device is lost or given up. Every wait ends with it.
@@ -54,12 +55,12 @@ impl Gpu {
         let (device, adapter) = host.open().await?;
         let limits = device.limits();
         let scopes = Scopes::push(&device);
-        let bind_layout = executor::bind_layout(&device);
-        let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        let bind_layouts = [false, true].map(|read_only| executor::bind_layout(&device, read_only));
+        let pipeline_layouts = bind_layouts.each_ref().map(|layout| device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: Some("wgsort"),
-            bind_group_layouts: &[Some(&bind_layout)],
+            bind_group_layouts: &[Some(layout)],
             immediate_size: 0,
-        });
+        }));
         let verdict = scopes.pop();
         let gpu = Arc::new(Self {
             profile: profile(&limits, device.features(), &adapter),
@@ -68,8 +69,8 @@ impl Gpu {
             host,
             device,
             adapter,
-            bind_layout,
-            pipeline_layout,
+            bind_layouts,
+            pipeline_layouts,
             pipelines: Mutex::default(),
             memory: Mutex::default(),
             ended: Signal::default(),

@@ -48,7 +48,8 @@ impl Gpu {
         // A task of its own finishes the entry even if the call that asked for it is dropped.
         let (gpu, kernel, signal) = (self.clone(), kernel.clone(), compiled.duty());
         self.host.spawn(Box::pin(async move {
-            let (layout, source) = (&gpu.pipeline_layout, kernel.source());
+            let layout = &gpu.pipeline_layouts[usize::from(kernel.has_read_only_inputs())];
+            let source = kernel.source();
             let pipeline = gpu.host.compile(&gpu.device, layout, kernel.name(), source).await;
             let mut entries = lock(&gpu.pipelines);
             entries.retain(|entry| entry.compiled != *signal);

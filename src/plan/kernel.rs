@@ -16,16 +16,37 @@ pub(super) enum Program {
     Gather,
     Transpose,
     Bin,
-    MergeTile,
+    /// `narrow` codes have at most 16 bits.
+    MergeTile {
+        narrow: bool,
+    },
     MergePass,
     BitonicTile,
     BitonicStride,
-    RadixCount(Radix),
+    /// If `noting`, it also notes which digits vary.
+    RadixCount {
+        radix: Radix,
+        noting: bool,
+    },
     RadixScan(Radix),
-    RadixScatter { radix: Radix, ranking: Ranking, keys: bool, payload: bool },
-    SelectShort { top: bool },
-    SelectWhole { digit_bits: u32, top: bool },
-    SelectSplit { digit_bits: u32, placing: bool, top: bool },
+    RadixScatter {
+        radix: Radix,
+        ranking: Ranking,
+        keys: bool,
+        payload: bool,
+    },
+    SelectShort {
+        top: bool,
+    },
+    SelectWhole {
+        digit_bits: u32,
+        top: bool,
+    },
+    SelectSplit {
+        digit_bits: u32,
+        placing: bool,
+        top: bool,
+    },
     Pick,
     Pad,
 }
@@ -71,6 +92,19 @@ impl Kernel {
         self.files().0
     }
 
+    /// Whether the first two storage bindings are read-only. They can be where only scratch is
+    /// read or only scratch is written, so that no buffer of the caller's is bound both ways.
+    pub fn has_read_only_inputs(&self) -> bool {
+        matches!(
+            self.program,
+            Program::Transpose
+                | Program::MergePass
+                | Program::RadixCount { .. }
+                | Program::RadixScatter { .. }
+                | Program::SelectSplit { placing: false, .. }
+        )
+    }
+
     fn subgroups(&self) -> Option<Subgroups> {
         match self.program {
             Program::RadixScatter { ranking: Ranking::Ballots(subgroups), .. } => Some(subgroups),
@@ -84,7 +118,9 @@ impl Kernel {
             Program::Gather => ("gather", shaders!("gather")),
             Program::Transpose => ("transpose", shaders!("transpose")),
             Program::Bin => ("bin", shaders!("bin")),
-            Program::MergeTile => ("merge tile", shaders!("teams", "merge/runs", "merge/tile")),
+            Program::MergeTile { .. } => {
+                ("merge tile", shaders!("teams", "merge/runs", "merge/tile"))
+            }
             Program::MergePass => ("merge pass", shaders!("merge/runs", "merge/pass")),
             Program::BitonicTile => {
                 ("bitonic tile", shaders!("teams", "bitonic/network", "bitonic/tile"))
@@ -92,7 +128,7 @@ impl Kernel {
             Program::BitonicStride => {
                 ("bitonic stride", shaders!("bitonic/network", "bitonic/stride"))
             }
-            Program::RadixCount(_) => {
+            Program::RadixCount { .. } => {
                 ("radix count", shaders!("scan", "radix/passes", "radix/count"))
             }
             Program::RadixScan(_) => ("radix scan", shaders!("scan", "radix/passes", "radix/scan")),
@@ -127,9 +163,10 @@ impl Kernel {
             header.push_str("enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n");
         }
         let (digit_bits, switches): (u32, &[(&str, bool)]) = match self.program {
-            Program::RadixCount(radix) | Program::RadixScan(radix) => {
-                (radix.digit_bits, &[("LOOPS", radix.loops)])
+            Program::RadixCount { radix, noting } => {
+                (radix.digit_bits, &[("LOOPS", radix.loops), ("NOTING", noting)])
             }
+            Program::RadixScan(radix) => (radix.digit_bits, &[("LOOPS", radix.loops)]),
             Program::RadixScatter { radix, keys, payload, .. } => (
                 radix.digit_bits,
                 &[
@@ -139,6 +176,7 @@ impl Kernel {
                     ("WIDE_SUBGROUPS", self.subgroups().is_some_and(|it| it.max_lanes > 32)),
                 ],
             ),
+            Program::MergeTile { narrow } => (0, &[("NARROW", narrow)]),
             Program::SelectShort { top } => (0, &[("TOP", top)]),
             Program::SelectWhole { digit_bits, top } => (digit_bits, &[("TOP", top)]),
             Program::SelectSplit { digit_bits, placing, top } => {
@@ -165,7 +203,11 @@ impl Kernel {
     pub fn source(&self) -> String {
         let keys: &[&str] =
             if self.keys.stored_bits == 64 { shaders!("key64") } else { shaders!("key32") };
-        let shared: &[&str] = shaders!("io", "rows");
+        let shared: &[&str] = if self.has_read_only_inputs() {
+            shaders!("inputs_read_only", "io", "rows")
+        } else {
+            shaders!("inputs_writable", "io", "rows")
+        };
         let ranking: &[&str] = match self.program {
             Program::RadixScatter { ranking, .. } => match ranking {
                 Ranking::Arrival => shaders!("radix/rank_arrival"),

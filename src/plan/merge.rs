@@ -31,7 +31,8 @@ impl Builder<'_> {
         target: Pair,
         k: u32,
     ) {
-        let mut tiles = self.over(Program::MergeTile, self.merge_tile(layout), layout, share);
+        let program = Program::MergeTile { narrow: self.encoding.dtype.bits() <= 16 };
+        let mut tiles = self.over(program, self.merge_tile(layout), layout, share);
         self.connect(&mut tiles, source, target);
         tiles.params.k = k;
         self.push(&tiles);

@@ -52,10 +52,13 @@ pub(crate) struct Subgroups {
 pub(crate) const MIN_THREADS: u32 = 128;
 pub(crate) const MIN_WORKGROUP_BYTES: u32 = 16352;
 
-/// Every kernel has one bind group layout: `Params` as a uniform at binding 0, then this many
-/// storage buffers. Those before `WRITABLE_BINDINGS` are `read_write`, the rest read-only.
+/// Every kernel binds `Params` as a uniform, and then this many storage buffers.
 pub(crate) const STORAGE_BINDINGS: usize = 7;
-pub(crate) const WRITABLE_BINDINGS: usize = 5;
+
+/// The storage bindings that are `read_write`. The others are read-only.
+pub(crate) const fn writable_bindings(read_only_inputs: bool) -> std::ops::Range<usize> {
+    if read_only_inputs { 2..5 } else { 0..5 }
+}
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Plan {
@@ -84,8 +87,8 @@ pub(crate) enum Slot {
 #[derive(Clone, Debug)]
 pub(crate) struct Step {
     pub kernel: Kernel,
-    /// `None` takes a placeholder of at least 16 bytes that overlaps no other binding. No slot
-    /// appears twice, but see `Params::in_place`.
+    /// `None` takes a placeholder of at least 16 bytes that overlaps no other binding. No
+    /// writable slot appears twice, but see `Params::in_place`.
     pub bindings: [Option<Slot>; STORAGE_BINDINGS],
     pub params: Params,
     pub workgroups: u32,

@@ -115,9 +115,8 @@ shared_constants! {
     BIN_COUNT = 0;
     BIN_LIST = 1;
 
-    RADIX_NO_NOTE = 0;
-    RADIX_WRITE_NOTE = 1;
-    RADIX_READ_NOTE = 2;
+    /// Binding 7 says which digits vary.
+    RADIX_SKIPPING = 1;
     /// The workgroups that share the scan of one row's table.
     SCAN_SLICES = 64;
 

@@ -5,15 +5,22 @@ use super::kernel::{KeyFormat, Program, Radix, Ranking};
 use super::layout::{Layout, Share, longest};
 use super::params::*;
 use super::sort::Sort;
+use super::tuning::Tile;
 use crate::request::Rows;
 
 /// The words of the table for each tile.
 const RADIX: u32 = 256;
 
 impl Builder<'_> {
+    pub fn radix_tile(&self, sort: &Sort) -> Tile {
+        let tuning = &self.tuning.radix;
+        let long = !sort.layout.is_ragged() && longest(sort.layout.like) >= tuning.long_total;
+        if long && sort.has_payload() { tuning.long_pairs } else { tuning.tile }
+    }
+
     /// How many groups a row's tiles are counted in, as `group_shift` in `passes.wgsl` has it.
-    fn groups_per_row(&self, rows: Rows) -> u32 {
-        let tiles = longest(rows).div_ceil(self.tuning.radix.tile.keys());
+    fn groups_per_row(&self, rows: Rows, tile: Tile) -> u32 {
+        let tiles = longest(rows).div_ceil(tile.keys());
         let excess = ((rows.count() * tiles - 1) >> self.tuning.radix.group_bits).min(tiles - 1);
         tiles.div_ceil((excess + 1).next_power_of_two())
     }
@@ -21,14 +28,14 @@ impl Builder<'_> {
     pub fn radix_sort(&mut self, sort: &Sort, share: &Share, sides: [Pair; 2]) {
         let layout = &sort.layout;
         let tuning = self.tuning.radix;
-        let digit_bits = tuning.digit_bits;
+        let (tile, digit_bits) = (self.radix_tile(sort), tuning.digit_bits);
         let (shift, bits) = self.code_bits();
         let digits = bits.div_ceil(digit_bits);
         // An even count never reads and writes the target at once, and ends there.
         let steps = digits.next_multiple_of(2).max(2);
 
         let like_tiles =
-            layout.like.count().saturating_mul(longest(layout.like).div_ceil(tuning.tile.keys()));
+            layout.like.count().saturating_mul(longest(layout.like).div_ceil(tile.keys()));
         let loops = layout.is_ragged() || like_tiles > self.profile.max_workgroups;
         let radix = Radix { digit_bits, loops };
         let ranking = match self.profile.subgroups {
@@ -38,16 +45,15 @@ impl Builder<'_> {
         };
         let program =
             |keys| Program::RadixScatter { radix, ranking, keys, payload: sort.has_payload() };
-        let mut scatter = self.over(program(true), tuning.tile, layout, share);
+        let mut scatter = self.over(program(true), tile, layout, share);
         if !loops {
             scatter.workgroups = share.works;
         }
         let (group_bits, unscanned_groups) = (tuning.group_bits, tuning.unscanned_groups);
         scatter.params =
             Params { shift, digits, steps, group_bits, unscanned_groups, ..scatter.params };
-        let scanned = layout.is_ragged()
-            && layout.like.total() > unscanned_groups * tuning.tile.keys()
-            || !layout.is_ragged() && self.groups_per_row(layout.like) > unscanned_groups;
+        let scanned = layout.is_ragged() && layout.like.total() > unscanned_groups * tile.keys()
+            || !layout.is_ragged() && self.groups_per_row(layout.like, tile) > unscanned_groups;
         if !scanned {
             scatter.params.unscanned_groups = u32::MAX;
         } else if self.purpose == Purpose::Probe {
@@ -59,7 +65,7 @@ impl Builder<'_> {
                 let note = self.words(1);
                 self.fill(note, 1, FILL_ZEROS);
                 scatter.notes = Some(note);
-                scatter.params.mode = RADIX_READ_NOTE;
+                scatter.params.mode = RADIX_SKIPPING;
             }
         }
 
@@ -85,18 +91,20 @@ impl Builder<'_> {
     /// Fills the table that `scatter` reads.
     fn count_digit(&mut self, layout: &Layout, scatter: &Dispatch, radix: Radix, scanned: bool) {
         let mut count = *scatter;
-        count.program = Program::RadixCount(radix);
-        count.from.payload = None;
+        let noting = count.params.step == 0 && count.notes.is_some();
+        count.program = Program::RadixCount { radix, noting };
+        // The second binding reads whole tiles of the keys as vectors.
+        count.from.payload = count.from.keys.filter(|_| layout.rows.total() >= count.tile.keys());
         count.to = Pair::default();
         let mut scan = count;
         if layout.is_dense() {
-            count.workgroups = layout.rows.count() * self.groups_per_row(layout.rows);
+            count.workgroups = layout.rows.count() * self.groups_per_row(layout.rows, count.tile);
         } else if !layout.is_ragged() {
             count.workgroups = count.workgroups.min(1 << self.tuning.radix.group_bits);
         }
-        if count.params.step == 0 && count.notes.is_some() {
-            count.from.payload = count.notes.take();
-            count.params.mode = RADIX_WRITE_NOTE;
+        if noting {
+            count.to.payload = count.notes.take();
+            count.params.mode = 0;
         }
         self.push(&count);
 

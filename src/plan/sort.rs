@@ -72,7 +72,7 @@ impl Builder<'_> {
 
     fn sort_as_it_lies(&mut self, sort: &Sort, algorithm: Algorithm) {
         let layout = &sort.layout;
-        let (merge, radix) = (self.merge_tile(layout), self.tuning.radix.tile);
+        let (merge, radix) = (self.merge_tile(layout), self.radix_tile(sort));
         let by_radix = match algorithm {
             Algorithm::Bitonic => return self.bitonic_sort(sort),
             Algorithm::Merge => false,
@@ -111,7 +111,9 @@ impl Builder<'_> {
     /// The algorithm for rows too long for a tile. Shorter ones are merged in any case.
     pub fn fastest_sort(&self, layout: &Layout) -> Algorithm {
         let length = longest(layout.like);
-        let merging_wins = !layout.is_ragged() && length <= self.tuning.merge.longest;
+        let tuning = &self.tuning.merge;
+        let few_passes = length <= tuning.longest || layout.like.total() <= tuning.most_keys;
+        let merging_wins = few_passes && !layout.is_ragged();
         if merging_wins || length <= self.merge_tile(layout).keys() {
             Algorithm::Merge
         } else {

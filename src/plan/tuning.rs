@@ -39,13 +39,17 @@ pub(super) struct MergeTuning {
     pub roomy: Tile,
     /// The largest tile that the device can hold.
     pub largest: Tile,
-    /// `Algorithm::Auto` merges longer rows up to this length, and sorts the rest by radix.
+    /// `Algorithm::Auto` merges rows up to this length, or of up to `most_keys` in all.
     pub longest: u32,
+    pub most_keys: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct RadixTuning {
     pub tile: Tile,
+    /// Pairs gain from longer runs, once there are `long_total` of them to fill the GPU.
+    pub long_pairs: Tile,
+    pub long_total: u32,
     pub digit_bits: u32,
     /// The tiles of all rows are counted in about `2^group_bits` groups.
     pub group_bits: u32,
@@ -93,11 +97,14 @@ impl Tuning {
                 quick_total: 1 << 18,
                 roomy,
                 largest: if can_double { doubled } else { roomy },
-                longest: 1 << 17,
+                longest: 1 << 14,
+                most_keys: 1 << 19,
             },
             bitonic: tile(if memory_words >= threads * 8 * (words + 1) { 8 } else { 4 }),
             radix: RadixTuning {
                 tile: tile(radix_items.min(if words == 1 { 15 } else { 11 })),
+                long_pairs: tile(radix_items.min(if words == 1 { 23 } else { 11 })),
+                long_total: 1 << 22,
                 digit_bits: 8,
                 group_bits: 10,
                 unscanned_groups: 12,
@@ -105,12 +112,12 @@ impl Tuning {
             },
             select: SelectTuning {
                 short: tile(8),
-                longest_short: 512,
+                longest_short: 384,
                 threads,
                 longest_narrow: 2048,
                 longest_whole: 1 << 14,
                 many_rows: 256,
-                spans: 1024,
+                spans: 512,
                 longest_sorted: 512,
                 most_quantiles: 8,
             },
