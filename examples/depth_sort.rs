@@ -30,7 +30,7 @@ async fn run() -> Result<(), Box<dyn Error>> {
     let order_buffer = storage(&vec![0; PARTICLES * size_of::<u32>()]);
 
     // Once: compile the kernels and allocate scratch.
-    let sorter = Sorter::builder().device(&device).build().await?;
+    let sorter = Sorter::builder().device(&device, &queue).build().await?;
     let farthest_first = Options::new().shape(&[PARTICLES]).descending(true);
     let job = sorter.prepare(Operation::Argsort, DType::F32, &farthest_first).await?;
 

@@ -10,6 +10,8 @@ mod radix;
 mod row_ops;
 mod rows;
 mod select;
+#[cfg(test)]
+mod tests;
 
 use crate::request::{Op, Request};
 use code::Code;

@@ -88,7 +88,7 @@ fn options_that_do_not_apply() {
 #[test]
 fn data_past_a_binding_is_too_large_unless_the_cpu_may_serve() {
     let limits = Limits { max_storage_buffer_binding_size: 1 << 20, ..Limits::default() };
-    let sorter = gpu_sorter(&request_device(limits, false).0);
+    let sorter = gpu_sorter(&request_device(limits, false));
     let keys: Vec<u32> = (0..300_000).rev().collect();
     assert_refused!(sorter.sort(&keys, &Options::new()), TooLarge, "");
     let spec = Options::new().shape(&[keys.len()]);
@@ -100,7 +100,7 @@ fn data_past_a_binding_is_too_large_unless_the_cpu_may_serve() {
 
 #[test]
 fn a_destroyed_sorter_refuses_calls_and_spares_the_callers_device() {
-    let sorter = gpu_sorter(PORTABLE.gpu().0);
+    let sorter = gpu_sorter(PORTABLE.gpu());
     sorter.destroy();
     assert_refused!(sorter.sort(KEYS, &Options::new()), Destroyed, "");
     assert_refused!(sorter.sort(KEYS, &Options::new().backend(Backend::Cpu)), Destroyed, "");
@@ -109,10 +109,10 @@ fn a_destroyed_sorter_refuses_calls_and_spares_the_callers_device() {
 
 #[test]
 fn a_lost_device_is_an_error_unless_the_cpu_may_serve() {
-    let (device, _queue) = request_device(Limits::default(), false);
-    let sorter = gpu_sorter(&device);
+    let gpu = request_device(Limits::default(), false);
+    let sorter = gpu_sorter(&gpu);
     assert_eq!(block_on(sorter.sort(KEYS, &Options::new())).unwrap(), [1, 2, 3, 4, 5, 6]);
-    device.destroy();
+    gpu.0.destroy();
     let mut keys = KEYS.to_vec();
     assert_refused!(sorter.sort_in_place(&mut keys, &Options::new()), DeviceLost, "");
     assert_eq!(keys, KEYS);

@@ -36,7 +36,8 @@ fn selection() {
 
 #[test]
 fn subgroups_can_be_refused() {
-    let builder = Sorter::builder().device(SUBGROUPS.gpu().0).backend(Backend::Gpu);
+    let (device, queue) = SUBGROUPS.gpu();
+    let builder = Sorter::builder().device(device, queue).backend(Backend::Gpu);
     let sorter = block_on(builder.subgroups(false).build()).unwrap();
     let case = Case::flat(Falling, U32, 100);
     assert_eq!(case.run(&sorter, Op::Sort).unwrap().keys.unwrap().bits, Vec::from_iter(1..=100));

@@ -79,7 +79,7 @@ fn a_sort_in_place_that_runs_out_loses_nothing() {
 
 #[test]
 fn gpu_memory_is_reused_and_given_back() {
-    let (sorter, case) = (gpu_sorter(PORTABLE.gpu().0), Case::flat(Hard, F32, 1_000));
+    let (sorter, case) = (gpu_sorter(PORTABLE.gpu()), Case::flat(Hard, F32, 1_000));
     let held_after_a_call = || {
         case.run(&sorter, Op::Sort).unwrap();
         sorter.stats().gpu_bytes

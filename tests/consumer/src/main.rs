@@ -7,8 +7,8 @@ use wgsort::{Backend, Options, Sorter};
 async fn report() -> Result<String, Box<dyn Error>> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
     let adapter = instance.request_adapter(&Default::default()).await?;
-    let (device, _queue) = adapter.request_device(&Default::default()).await?;
-    let sorter = Sorter::builder().device(&device).build().await?;
+    let (device, queue) = adapter.request_device(&Default::default()).await?;
+    let sorter = Sorter::builder().device(&device, &queue).build().await?;
 
     let keys = [2.5, f32::NAN, -1.0, 2.5];
     let on_gpu = sorter.argsort(&keys, &Options::new().backend(Backend::Gpu)).await?;

@@ -71,7 +71,7 @@ fn narrow_limits() -> Limits {
 }
 
 /// wgpu panics on an error that no scope catches, so a validation error fails the test.
-pub fn request_device(limits: Limits, subgroups: bool) -> (wgpu::Device, wgpu::Queue) {
+pub fn request_device(limits: Limits, subgroups: bool) -> Gpu {
     let descriptor = wgpu::DeviceDescriptor {
         required_features: if subgroups { Features::SUBGROUP } else { Features::empty() },
         required_limits: limits,
@@ -80,16 +80,17 @@ pub fn request_device(limits: Limits, subgroups: bool) -> (wgpu::Device, wgpu::Q
     block_on(ADAPTER.request_device(&descriptor)).unwrap()
 }
 
-pub fn gpu_sorter(device: &wgpu::Device) -> Sorter {
-    block_on(Sorter::builder().device(device).backend(Backend::Gpu).build()).unwrap()
+pub fn gpu_sorter((device, queue): &Gpu) -> Sorter {
+    block_on(Sorter::builder().device(device, queue).backend(Backend::Gpu).build()).unwrap()
 }
 
 fn on_device(limits: Limits, subgroups: bool) -> Parts {
-    let (device, queue) = request_device(limits, subgroups);
-    (gpu_sorter(&device), Some((device, queue)))
+    let gpu = request_device(limits, subgroups);
+    (gpu_sorter(&gpu), Some(gpu))
 }
 
-type Parts = (Sorter, Option<(wgpu::Device, wgpu::Queue)>);
+type Gpu = (wgpu::Device, wgpu::Queue);
+type Parts = (Sorter, Option<Gpu>);
 
 pub struct Target {
     pub name: &'static str,
@@ -105,9 +106,8 @@ impl Target {
         &self.parts.0
     }
 
-    pub fn gpu(&self) -> (&wgpu::Device, &wgpu::Queue) {
-        let (device, queue) = self.parts.1.as_ref().expect("this target has no device");
-        (device, queue)
+    pub fn gpu(&self) -> &Gpu {
+        self.parts.1.as_ref().expect("this target has no device")
     }
 
     /// Makes a call, and proves that it ran on this target's side with this target's kernels.
