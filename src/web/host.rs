@@ -32,8 +32,7 @@ extern "C" {
 pub(super) struct JsHost {
     /// The app's `GPUDevice`.
     pub device: Option<JsValue>,
-    /// The app's `GPU` object. Node crashes if it is collected before its devices, and does not
-    /// exit while it is held.
+    /// The app's `GPU` object. Node does not exit while it is held.
     pub gpu: RefCell<Option<JsValue>>,
 }
 
@@ -99,11 +98,7 @@ impl Host for JsHost {
     }
 
     fn watch_loss(&self, device: &wgpu::Device, on_loss: Box<dyn Fn(&str) + Send>) -> bool {
-        let Some(lost) = property(Device::js(device), "lost").ok().filter(JsValue::is_truthy)
-        else {
-            return false;
-        };
-        let lost = settled(Ok(lost));
+        let Some(lost) = Device::lost(device) else { return false };
         self.spawn(Box::pin(async move {
             let (Ok(info) | Err(info)) = lost.await;
             on_loss(&message_of(&info));

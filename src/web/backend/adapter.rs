@@ -4,6 +4,7 @@ use js_sys::Array;
 use wasm_bindgen::prelude::*;
 
 use super::Device;
+use super::context::Context;
 use super::webgpu::{Descriptor, Handle};
 use crate::gpu::Adapter;
 use crate::web::value::{Thrown, property, settled};
@@ -30,7 +31,7 @@ pub(crate) async fn request_device(gpu: JsValue) -> Thrown<(wgpu::Device, Adapte
         if adapter.is_truthy() {
             let adapter: Handle = adapter.unchecked_into();
             let device = settled(adapter.request_device(&highest_limits(&adapter)?)).await?;
-            return open(device, &property(&adapter, "info")?);
+            return open(device, &property(&adapter, "info")?, Context::new(Some(&gpu)));
         }
     }
     Err("requestAdapter found no adapter".into())
@@ -39,7 +40,7 @@ pub(crate) async fn request_device(gpu: JsValue) -> Thrown<(wgpu::Device, Adapte
 /// The app's own device, with whatever limits and features it has.
 pub(crate) fn adopt_device(device: JsValue) -> Thrown<(wgpu::Device, Adapter)> {
     let info = property(&device, "adapterInfo")?;
-    open(device, &info)
+    open(device, &info, Context::new(None))
 }
 
 fn highest_limits(adapter: &JsValue) -> Thrown<Descriptor> {
@@ -69,7 +70,7 @@ fn has_subgroups(adapter_or_device: &JsValue) -> Thrown<bool> {
     Ok(features.has("subgroups")?.is_truthy())
 }
 
-fn open(device: JsValue, info: &JsValue) -> Thrown<(wgpu::Device, Adapter)> {
+fn open(device: JsValue, info: &JsValue, context: Context) -> Thrown<(wgpu::Device, Adapter)> {
     let [invocations, size_x, storage, workgroups, buffers, binding, buffer] =
         read_limits(&device)?;
     let limits = wgpu::Limits {
@@ -84,7 +85,7 @@ fn open(device: JsValue, info: &JsValue) -> Thrown<(wgpu::Device, Adapter)> {
     };
     let subgroups = has_subgroups(&device)?;
     let features = if subgroups { wgpu::Features::SUBGROUP } else { wgpu::Features::empty() };
-    Ok((Device::wrap(device.unchecked_into(), features, limits)?, describe(info)))
+    Ok((Device::wrap(device.unchecked_into(), features, limits, context)?, describe(info)))
 }
 
 /// Browsers may leave out any field of a `GPUAdapterInfo`, or all of it.

@@ -1,6 +1,7 @@
 //! Buffers, and moving bytes between them and JS without passing through WASM memory.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
@@ -9,15 +10,17 @@ use wgpu::custom::{BufferInterface, BufferMapCallback, DispatchBufferMappedRange
 use wgpu::{BufferAsyncError, BufferUsages, MapMode, MapRangeError};
 
 use super::commands::Queue;
+use super::context::Context;
 use super::webgpu::Handle;
 use crate::error::{Error, Result};
 use crate::web::typed_array::view_of;
-use crate::web::value::{message_of, settled};
+use crate::web::value::message_of;
 
 pub(super) struct Buffer {
     pub handle: Handle,
     pub size: u64,
     pub usage: BufferUsages,
+    pub context: Rc<Context>,
 }
 
 pub(super) fn handle_of(buffer: Option<&Buffer>) -> Handle {
@@ -44,7 +47,8 @@ impl BufferInterface for Buffer {
     fn map_async(&self, mode: MapMode, range: Range<u64>, callback: BufferMapCallback) {
         let mode = if mode == MapMode::Read { 1 } else { 2 };
         let size = range.end - range.start;
-        let mapped = settled(self.handle.map_async(mode, range.start as f64, size as f64));
+        let mapped =
+            self.context.settled(self.handle.map_async(mode, range.start as f64, size as f64));
         spawn_local(async move { callback(mapped.await.map(drop).map_err(|_| BufferAsyncError)) });
     }
 

@@ -1,5 +1,7 @@
 //! Recording and submitting commands.
 
+use std::rc::Rc;
+
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen_futures::spawn_local;
 use wgpu::custom::*;
@@ -9,20 +11,20 @@ use wgpu::{
 };
 
 use super::buffer::{self, Buffer};
+use super::context::Context;
 use super::webgpu::{Descriptor, Handle};
-use super::{Exceptions, Resource, handle_of};
-use crate::web::value::settled;
+use super::{Resource, handle_of};
 
 #[derive(Clone)]
 pub(super) struct Queue {
     pub handle: Handle,
-    pub exceptions: Exceptions,
+    pub context: Rc<Context>,
 }
 
 impl Queue {
     pub fn write(&self, buffer: Option<&Buffer>, offset: u64, bytes: &Uint8Array) {
         let buffer = buffer::handle_of(buffer);
-        self.exceptions.check(self.handle.write_buffer(&buffer, offset as f64, bytes));
+        self.context.check(self.handle.write_buffer(&buffer, offset as f64, bytes));
     }
 }
 
@@ -34,12 +36,12 @@ impl QueueInterface for Queue {
 
     fn submit(&self, buffers: &mut dyn Iterator<Item = DispatchCommandBuffer>) -> Option<u64> {
         let buffers: Array = buffers.map(|buffer| handle_of(buffer.as_custom())).collect();
-        self.exceptions.check(self.handle.submit(&buffers));
+        self.context.check(self.handle.submit(&buffers));
         Some(0)
     }
 
     fn on_submitted_work_done(&self, callback: BoxSubmittedWorkDoneCallback) {
-        let done = settled(self.handle.on_submitted_work_done());
+        let done = self.context.settled(self.handle.on_submitted_work_done());
         spawn_local(async move {
             done.await.ok();
             callback();
@@ -63,7 +65,7 @@ impl CommandBufferInterface for Resource {}
 
 pub(super) struct Encoder {
     pub handle: Handle,
-    pub exceptions: Exceptions,
+    pub context: Rc<Context>,
 }
 
 impl CommandEncoderInterface for Encoder {
@@ -75,7 +77,7 @@ impl CommandEncoderInterface for Encoder {
         target_offset: u64,
         size: Option<u64>,
     ) {
-        self.exceptions.check(self.handle.copy_buffer_to_buffer(
+        self.context.check(self.handle.copy_buffer_to_buffer(
             &buffer::handle_of(source.as_custom()),
             source_offset as f64,
             &buffer::handle_of(target.as_custom()),
@@ -86,12 +88,12 @@ impl CommandEncoderInterface for Encoder {
 
     fn begin_compute_pass(&self, pass: &wgpu::ComputePassDescriptor<'_>) -> DispatchComputePass {
         let begun = self.handle.begin_compute_pass(&Descriptor::labelled(pass.label));
-        let handle = self.exceptions.handle(begun);
-        DispatchComputePass::custom(Pass { handle, exceptions: self.exceptions.clone() })
+        let handle = self.context.handle(begun);
+        DispatchComputePass::custom(Pass { handle, context: self.context.clone() })
     }
 
     fn finish(&mut self) -> DispatchCommandBuffer {
-        DispatchCommandBuffer::custom(Resource(self.exceptions.handle(self.handle.finish())))
+        DispatchCommandBuffer::custom(Resource(self.context.handle(self.handle.finish())))
     }
 
     unsupported! {
@@ -133,18 +135,18 @@ impl CommandEncoderInterface for Encoder {
 
 pub(super) struct Pass {
     handle: Handle,
-    exceptions: Exceptions,
+    context: Rc<Context>,
 }
 
 impl ComputePassInterface for Pass {
     fn set_pipeline(&mut self, pipeline: &DispatchComputePipeline) {
-        self.exceptions.check(self.handle.set_pipeline(&handle_of(pipeline.as_custom())));
+        self.context.check(self.handle.set_pipeline(&handle_of(pipeline.as_custom())));
     }
 
     fn set_bind_group(&mut self, index: u32, group: Option<&DispatchBindGroup>, offsets: &[u32]) {
         let group = handle_of(group.and_then(DispatchBindGroup::as_custom));
         // WebGPU would take `undefined` to mean no group, and fail only when the app submits.
-        self.exceptions.check(if group.is_undefined() || !offsets.is_empty() {
+        self.context.check(if group.is_undefined() || !offsets.is_empty() {
             Err("a bind group could not be made".into())
         } else {
             self.handle.set_bind_group(index, &group)
@@ -152,7 +154,7 @@ impl ComputePassInterface for Pass {
     }
 
     fn dispatch_workgroups(&mut self, x: u32, y: u32, z: u32) {
-        self.exceptions.check(self.handle.dispatch_workgroups(x, y, z));
+        self.context.check(self.handle.dispatch_workgroups(x, y, z));
     }
 
     unsupported! {
@@ -174,6 +176,6 @@ impl ComputePassInterface for Pass {
 
 impl Drop for Pass {
     fn drop(&mut self) {
-        self.exceptions.check(self.handle.end());
+        self.context.check(self.handle.end());
     }
 }

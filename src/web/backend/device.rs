@@ -2,20 +2,23 @@
 
 use std::cell::Cell;
 use std::pin::Pin;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use js_sys::Array;
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 use wgpu::custom::*;
 use wgpu::wgt::BufferUsagesWebGPU;
 use wgpu::{BindingResource, BindingType, BufferBindingType, ErrorFilter};
 
 use super::buffer::{self, Buffer};
 use super::commands::{Encoder, Queue};
+use super::context::Context;
 use super::webgpu::{Descriptor, Handle};
-use super::{Exceptions, Resource, handle_of, unsupported};
+use super::{Resource, handle_of, unsupported};
 use crate::error::{Error, Result};
-use crate::web::value::{Thrown, message_of, property, settled};
+use crate::web::value::{Thrown, message_of, property};
 
 /// An error scope's index is its filter, or this if it could not be pushed.
 const NOT_PUSHED: u32 = u32::MAX;
@@ -34,9 +37,10 @@ impl Device {
         handle: Handle,
         features: wgpu::Features,
         limits: wgpu::Limits,
+        context: Context,
     ) -> Thrown<wgpu::Device> {
         let queue = property(&handle, "queue")?.unchecked_into();
-        let queue = Queue { handle: queue, exceptions: Exceptions::default() };
+        let queue = Queue { handle: queue, context: Rc::new(context) };
         let adopted = Cell::new(None);
         Ok(wgpu::Device::from_custom(Self { handle, queue, features, limits, adopted }))
     }
@@ -50,9 +54,16 @@ impl Device {
         &Self::of(device).handle
     }
 
+    /// Resolves to a `GPUDeviceLostInfo`. `None` for a wrapped device that has no such promise.
+    pub fn lost(device: &wgpu::Device) -> Option<JsFuture> {
+        let this = Self::of(device);
+        let lost = property(&this.handle, "lost").ok().filter(JsValue::is_truthy)?;
+        Some(this.queue.context.settled(Ok(lost)))
+    }
+
     /// Reports an exception that was thrown outside any error scope.
     pub fn check_exceptions(device: &wgpu::Device) -> Result<()> {
-        let thrown = Self::of(device).queue.exceptions.take();
+        let thrown = Self::of(device).queue.context.take_exception();
         thrown.map_or(Ok(()), |thrown| Err(Error::GpuFault(message_of(&thrown))))
     }
 
@@ -88,7 +99,8 @@ impl Device {
         let descriptor = Descriptor::labelled(Some(label))
             .with("layout", handle_of(layout.as_custom()))
             .with("compute", stage.with("entryPoint", "main"));
-        let pipeline = settled(this.handle.create_compute_pipeline_async(&descriptor));
+        let pipeline =
+            this.queue.context.settled(this.handle.create_compute_pipeline_async(&descriptor));
         // The scope's error comes first, because only it says what is wrong with the source.
         let pipeline = match scope.pop().await {
             Some(error) => Err(error.to_string()),
@@ -107,7 +119,7 @@ impl Device {
     }
 
     fn resource(&self, created: Thrown) -> Resource {
-        Resource(self.queue.exceptions.handle(created))
+        Resource(self.queue.context.handle(created))
     }
 }
 
@@ -221,19 +233,20 @@ impl DeviceInterface for Device {
             let descriptor = Descriptor::labelled(buffer.label)
                 .with("size", buffer.size as f64)
                 .with("usage", buffer.usage.buffer_usages_webgpu.bits());
-            self.queue.exceptions.handle(self.handle.create_buffer(&descriptor))
+            self.queue.context.handle(self.handle.create_buffer(&descriptor))
         });
-        DispatchBuffer::custom(Buffer { handle, size: buffer.size, usage: buffer.usage })
+        let context = self.queue.context.clone();
+        DispatchBuffer::custom(Buffer { handle, size: buffer.size, usage: buffer.usage, context })
     }
 
     fn create_command_encoder(
         &self,
         _: &wgpu::CommandEncoderDescriptor<'_>,
     ) -> DispatchCommandEncoder {
-        let exceptions = self.queue.exceptions.clone();
-        let create = || exceptions.handle(self.handle.create_command_encoder());
+        let context = self.queue.context.clone();
+        let create = || context.handle(self.handle.create_command_encoder());
         let handle = self.adopted.take().unwrap_or_else(create);
-        DispatchCommandEncoder::custom(Encoder { handle, exceptions })
+        DispatchCommandEncoder::custom(Encoder { handle, context })
     }
 
     fn push_error_scope(&self, filter: ErrorFilter) -> u32 {
@@ -242,12 +255,13 @@ impl DeviceInterface for Device {
             ErrorFilter::Validation => "validation",
             ErrorFilter::Internal => "internal",
         });
-        self.queue.exceptions.check(pushed).map_or(NOT_PUSHED, |()| filter as u32)
+        self.queue.context.check(pushed).map_or(NOT_PUSHED, |()| filter as u32)
     }
 
     fn pop_error_scope(&self, filter: u32) -> Pin<Box<dyn PopErrorScopeFuture>> {
-        let popped = (filter != NOT_PUSHED).then(|| settled(self.handle.pop_error_scope()));
-        let thrown = self.queue.exceptions.take();
+        let popped = (filter != NOT_PUSHED)
+            .then(|| self.queue.context.settled(self.handle.pop_error_scope()));
+        let thrown = self.queue.context.take_exception();
         Box::pin(async move {
             if let Some(thrown) = thrown {
                 return Some(thrown_error(&thrown));
@@ -261,6 +275,7 @@ impl DeviceInterface for Device {
 
     fn destroy(&self) {
         self.handle.destroy().ok();
+        self.queue.context.release_gpu();
     }
 
     unsupported! {

@@ -1,7 +1,7 @@
 //! A compute-only wgpu backend over a `GPUDevice` that JS requested.
 //!
 //! wgpu's own browser backend cannot adopt an app's device, buffers or encoder, needs a `Window`,
-//! compiles only synchronously, and panics on JS exceptions. Here an exception becomes the error of
+//! compiles only synchronously, and panics on JS context. Here an exception becomes the error of
 //! the enclosing error scope, and the object that could not be made is `undefined`.
 
 /// Fills in the trait methods that a sort never calls.
@@ -16,16 +16,14 @@ macro_rules! unsupported {
 mod adapter;
 mod buffer;
 mod commands;
+mod context;
 mod device;
 mod webgpu;
 
-use std::cell::Cell;
 use std::fmt;
-use std::rc::Rc;
 
 use wasm_bindgen::prelude::*;
 
-use super::value::Thrown;
 pub(super) use adapter::{adopt_device, request_device};
 pub(super) use buffer::{mapped_bytes, write_bytes};
 pub(super) use device::Device;
@@ -33,24 +31,6 @@ use webgpu::Handle;
 
 fn unsupported() -> ! {
     unreachable!("wgsort's browser backend only runs compute passes over buffers")
-}
-
-/// The first exception that no error scope has reported yet. A device's objects share one.
-#[derive(Clone, Default)]
-struct Exceptions(Rc<Cell<Option<JsValue>>>);
-
-impl Exceptions {
-    fn check<T>(&self, result: Thrown<T>) -> Option<T> {
-        result.map_err(|thrown| self.0.set(self.take().or(Some(thrown)))).ok()
-    }
-
-    fn handle(&self, created: Thrown) -> Handle {
-        self.check(created).unwrap_or(JsValue::UNDEFINED).unchecked_into()
-    }
-
-    fn take(&self) -> Option<JsValue> {
-        self.0.take()
-    }
 }
 
 /// An object that is only ever passed back to WebGPU: a layout, a pipeline and the like.
