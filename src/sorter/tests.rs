@@ -15,10 +15,12 @@ use crate::request::{Algorithm, Arguments, Array, Call, DType, Input, Output};
 
 const IDLE_KERNEL: &str = "@compute @workgroup_size(1) fn main() {}";
 
+/// Returns the source to compile in place of a kernel's.
+type Spoil = fn(&str) -> Option<String>;
+
 #[derive(Default)]
 struct Rigging {
-    /// Returns the source to compile in place of a kernel's.
-    spoil: Mutex<Option<fn(&str) -> Option<String>>>,
+    spoil: Mutex<Option<Spoil>>,
     /// Added to the clock. Each call on the CPU adds a minute, which any GPU beats.
     minutes: AtomicU32,
     opens: AtomicU32,
@@ -124,7 +126,7 @@ impl Rig {
         Self { engine: Engine::new(Box::new(host), settings), rigging, background }
     }
 
-    fn spoiled(spoil: fn(&str) -> Option<String>) -> Self {
+    fn spoiled(spoil: Spoil) -> Self {
         let rig = Self::new();
         *lock(&rig.rigging.spoil) = Some(spoil);
         rig
