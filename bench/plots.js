@@ -7,6 +7,7 @@ import { ratioText } from './format.js';
 /** @import { Report } from './host/verdicts.js' */
 
 const COLOURS = { blue: '#2166ac', red: '#d6301f', grey: '#777', green: '#1b7837' };
+const RATIO_TICKS = [0.001, 0.01, 0.1, 1, 10, 100];
 const CALLERS = { 'built-in': 'built-in', cpu: "backend: 'cpu'", gpu: "backend: 'gpu'" };
 
 /** @param {Plot.PlotOptions} options */
@@ -30,14 +31,17 @@ export function ratioPlot({ targets }) {
       .map(({ score, limit, verdict }) => ({ target: `${id} ${title}`, score, limit, verdict })),
   );
   const names = [...new Set(dots.map(({ target }) => target))];
+  const ratios = [1, ...dots.flatMap(({ score = 1, limit = 1 }) => [score, limit])];
+  const [low, high] = [Math.min(...ratios), Math.max(...ratios)];
   return draw({
     height: 70 + 22 * names.length,
-    marginLeft: 400,
+    marginLeft: 420,
     marginBottom: 50,
     x: {
       type: 'log',
       grid: true,
-      ticks: [0.001, 0.01, 0.1, 0.3, 1, 3, 10, 100],
+      domain: [low, high],
+      ticks: RATIO_TICKS.filter((tick) => tick >= low && tick <= high),
       tickFormat: ratioText,
       inset: 10,
       label: 'Ratio of times: left is faster. A bar is the limit, and a red dot misses it',

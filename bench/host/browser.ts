@@ -1,14 +1,11 @@
 // Drives the benchmark's page.
 
 import { join } from 'node:path';
-import { type Browser, firefox, type Page } from 'playwright-core';
 import { findOnPath } from '../../scripts/shell.js';
 import { launchChromium } from '../../tests/support/chromium.js';
 import { ISOLATED, serve } from '../../tests/support/server.js';
 import { type Measure, median, type Result } from '../measure.js';
 import type { Bench } from '../page/main.js';
-
-declare const bench: Bench;
 
 const NEW_PAGES = 5;
 const RESTARTS = 2;
@@ -21,15 +18,30 @@ export interface Settings {
   smoke: boolean;
 }
 
-function launch(settings: Settings, serverPort: number): Promise<Browser> {
-  if (!settings.firefox) {
-    const adapter = settings.software ? 'software' : 'hardware';
-    // Without this flag, timestamps are rounded to 0.1 ms.
-    return launchChromium({ adapter, args: ['--enable-webgpu-developer-features'] });
-  }
+/** What the benchmark needs of Playwright and of Puppeteer. */
+interface Browser {
+  newPage(): Promise<Page>;
+  version(): string | Promise<string>;
+  close(): Promise<void>;
+}
+
+interface Page {
+  goto(url: string): Promise<unknown>;
+  evaluate(script: string): Promise<unknown>;
+  close(): Promise<void>;
+}
+
+/** Calls the page's `bench[name]`. */
+function ask<Name extends keyof Bench>(page: Page, name: Name, ...args: Parameters<Bench[Name]>) {
+  const answer = page.evaluate(`bench.${name}(...${JSON.stringify(args)})`);
+  return answer as Promise<Awaited<ReturnType<Bench[Name]>>>;
+}
+
+/** Playwright cannot drive a stock Firefox. Puppeteer is not staged, so this needs the checkout. */
+async function launchFirefox(serverPort: number): Promise<Browser> {
   const executablePath = findOnPath('firefox');
   if (!executablePath) throw new Error('firefox is not on PATH');
-  const firefoxUserPrefs = {
+  const extraPrefsFirefox = {
     'dom.webgpu.enabled': true,
     'gfx.webgpu.ignore-blocklist': true,
     // Firefox's own downloads would disturb the timing, so they end at our server.
@@ -39,7 +51,15 @@ function launch(settings: Settings, serverPort: number): Promise<Browser> {
     'network.captive-portal-service.enabled': false,
     'network.connectivity-service.enabled': false,
   };
-  return firefox.launch({ channel: 'moz-firefox', executablePath, firefoxUserPrefs });
+  const { launch } = await import('puppeteer-core');
+  return launch({ browser: 'firefox', executablePath, extraPrefsFirefox, protocolTimeout: 0 });
+}
+
+function launch({ firefox, software }: Settings, serverPort: number): Promise<Browser> {
+  if (firefox) return launchFirefox(serverPort);
+  // Without this flag, timestamps are rounded to 0.1 ms.
+  const args = ['--enable-webgpu-developer-features'];
+  return launchChromium({ adapter: software ? 'software' : 'hardware', args });
 }
 
 export async function openBench(settings: Settings) {
@@ -56,9 +76,9 @@ export async function openBench(settings: Settings) {
   async function start() {
     const browser = await launch(settings, Number(new URL(server.url).port));
     const page = await newPage(browser);
-    const adapter = await page.evaluate(() => bench.adapter());
+    const adapter = await ask(page, 'adapter');
     adapter.software ||= settings.software;
-    if (!adapter.software) await page.evaluate(() => bench.startHeater());
+    if (!adapter.software) await ask(page, 'startHeater');
     return { browser, page, adapter };
   }
 
@@ -69,38 +89,40 @@ export async function openBench(settings: Settings) {
   /** A hang, a crash or a lost device spoils the browser, so the next step gets a new one. */
   async function guarded(step: () => Promise<Result>, patience = patienceMs): Promise<Result> {
     if (mishaps > RESTARTS) return { error: `not tried, after ${mishaps} hangs or crashes` };
-    const timer = setTimeout(() => void session.browser.close(), patience);
+    let hung = false;
+    const timer = setTimeout(() => {
+      hung = true;
+      void session.browser.close();
+    }, patience);
     const result = await step().catch((error: Error) => ({ error: error.message }));
     clearTimeout(timer);
     if (result.error === undefined) return result;
     const reason = result.error.replace(/^page.evaluate: |Error: |\n +at .*/g, '').slice(0, 300);
-    const closed = !session.browser.isConnected();
-    if (closed || /\blost\b|crashed|instance/i.test(reason)) {
+    if (hung || /\blost\b|crashed|closed|instance/i.test(reason)) {
       await session.browser.close();
       if (++mishaps <= RESTARTS) session = await start();
     }
-    return { error: closed ? `no answer within ${patience / 1000} s` : reason };
+    return { error: hung ? `no answer within ${patience / 1000} s` : reason };
   }
 
-  const measureIn = (page: Page, measure: Measure) =>
-    page.evaluate((args) => bench.measure(...args), [measure, smoke] as [Measure, boolean]);
+  const measureIn = (page: Page, measure: Measure) => ask(page, 'measure', measure, smoke);
 
   async function inNewPages(measure: Measure): Promise<Result> {
     const times: number[] = [];
     while (times.length < (smoke ? 1 : NEW_PAGES)) {
       const page = await newPage(session.browser);
       times.push((await measureIn(page, measure)).value ?? Number.NaN);
-      await page.context().close();
+      await page.close();
     }
     return { value: median(times), also: { slowest: Math.max(...times) } };
   }
 
   return {
     adapter: session.adapter,
-    browser: `${settings.firefox ? 'Firefox' : 'Chromium'} ${session.browser.version()}`,
+    browser: `${settings.firefox ? 'Firefox' : 'Chromium'} ${(await session.browser.version()).split('/').at(-1)}`,
     async compileJobs(jobs: Measure<'job'>[]) {
       await guarded(async () => {
-        await session.page.evaluate((measures) => bench.compileJobs(measures), jobs);
+        await ask(session.page, 'compileJobs', jobs);
         return {};
       }, 4 * patienceMs);
     },

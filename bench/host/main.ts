@@ -112,7 +112,7 @@ const needed = new Map(named.map((measure) => [keyOf(measure), measure]));
 for (const [key, measure] of needed) {
   const earlier = saved?.results[key];
   const isLeftOut = leftOut.some((name) => measure.by.toLowerCase().startsWith(name));
-  if (isPeer(measure) && saved && earlier && !earlier.absent) {
+  if (isPeer(measure) && saved && earlier?.value !== undefined) {
     results[key] = { savedOn: saved.date, ...earlier, timedAt: undefined };
   } else if (isPeer(measure) && (options['no-peers'] || isLeftOut)) {
     results[key] = { absent: 'left out' };
