@@ -45,6 +45,13 @@ fn long_rows_on_every_algorithm() {
 }
 
 #[test]
+fn rows_long_enough_for_radix_to_scan_its_counts() {
+    for layout in [Layout::dense(&[2, 200_001], 1), Layout::ragged([9_001, 0, 200_001, 5])] {
+        Case::new(Hard, F32, layout).algorithm(Algorithm::Radix).check(&BOTH, &[Op::Argsort]);
+    }
+}
+
+#[test]
 fn short_rows_of_many_lengths() {
     let near_powers = (5..=11).flat_map(|power| [(1 << power) - 1, 1 << power, (1 << power) + 1]);
     for length in (1..=26).chain(near_powers) {
