@@ -16,40 +16,42 @@ fn is_null(source: u32) -> bool {
 }
 
 fn wide_word(at: u32) -> u32 {
-    let words = params.bits / 32u;
+    let words = max(BITS / 32u, 1u);
     let source = source_of(at / words);
     return select(keys_in[source * words + at % words], 0u, is_null(source));
 }
 
 fn narrow_word(at: u32, elements: u32) -> u32 {
-    let per_word = 32u / params.bits;
-    let count = min(per_word, elements - at * per_word);
+    const WIDTH = min(BITS, 16u);
+    const PER_WORD = 32u / WIDTH;
     var packed = 0u;
-    if count < per_word {
-        packed = keys_out[at] & (ALL << (count * params.bits));
-    }
-    for (var part = 0u; part < count; part++) {
-        let source = source_of(at * per_word + part);
+    for (var part = 0u; part < PER_WORD; part++) {
+        let source = source_of(min(at * PER_WORD + part, elements - 1u));
         var bits: u32;
         if params.mode == GATHER_WIDENED {
-            bits = keys_in[source] >> (32u - params.bits);
+            bits = keys_in[source] >> (32u - WIDTH);
         } else {
-            bits = (keys_in[source / per_word] >> (source % per_word * params.bits)) & ~(ALL << params.bits);
+            bits = (keys_in[source / PER_WORD] >> (source % PER_WORD * WIDTH)) & ((1u << WIDTH) - 1u);
         }
         if params.mode == GATHER_FLAGS {
             bits = min(bits, 1u);
         }
-        packed |= select(bits, 0u, is_null(source)) << (part * params.bits);
+        packed |= select(bits, 0u, is_null(source)) << (part * WIDTH);
+    }
+    let count = elements - at * PER_WORD;
+    if count < PER_WORD {
+        let past_the_end = ALL << (count * WIDTH);
+        packed = (packed & ~past_the_end) | (keys_out[at] & past_the_end);
     }
     return packed;
 }
 
 @compute @workgroup_size(THREADS)
 fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
-    let elements = select(params.total, dense_length(), params.rows_kind == COUNTED);
-    let words = div_ceil(elements * (params.bits / 8u), 4u);
+    let elements = select(params.total, dense_length(), params.counted != 0u);
+    let words = div_ceil(elements * (BITS / 8u), 4u);
     for (var at = place.workgroup.x * THREADS + thread; at < words; at += place.workgroups.x * THREADS) {
-        if params.bits >= 32u {
+        if BITS >= 32u {
             keys_out[at] = wide_word(at);
         } else {
             keys_out[at] = narrow_word(at, elements);

@@ -20,7 +20,7 @@ struct Span {
 }
 
 fn dense_length() -> u32 {
-    if params.rows_kind == COUNTED {
+    if params.counted != 0u {
         return bins[0];
     }
     return params.length;
@@ -47,7 +47,7 @@ fn output_start(row: Row) -> u32 {
 
 // For kernels that bind the offsets as `payload_in`. Wrong offsets still give a row inside the keys.
 fn unbinned_row(index: u32) -> Row {
-    if params.rows_kind != RAGGED {
+    if !RAGGED {
         return dense_row(index);
     }
     let end = min(payload_in[index + 1u], params.total);
@@ -62,7 +62,7 @@ fn listed_row(bin: u32, number: u32) -> Row {
 
 // Ragged rows are cut when they are binned, so for them `size` is the size that binning used.
 fn span_count(size: u32) -> u32 {
-    if params.rows_kind != RAGGED {
+    if !RAGGED {
         return params.rows * div_ceil(dense_length(), size);
     }
     return bins[select(KEPT_ROWS_AT + WHOLE_BIN, SPAN_COUNT_AT, params.bin == SPLIT_BIN)];
@@ -72,7 +72,7 @@ fn span_at(id: u32, size: u32) -> Span {
     var row_number = 0u;
     var index = id;
     var row: Row;
-    if params.rows_kind != RAGGED {
+    if !RAGGED {
         if params.rows > 1u {
             let per_row = div_ceil(params.length, size);
             row_number = id / per_row;

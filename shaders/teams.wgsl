@@ -16,7 +16,7 @@ fn tile_count() -> u32 {
     if params.bin == SPLIT_BIN {
         return span_count(TILE);
     }
-    if params.rows_kind == RAGGED {
+    if RAGGED {
         return bins[TILE_COUNT_AT];
     }
     return div_ceil(params.rows, THREADS / params.team_threads);
@@ -36,7 +36,7 @@ fn team_threads(tile: u32) -> u32 {
     if params.bin == SPLIT_BIN {
         return THREADS;
     }
-    if params.rows_kind == RAGGED {
+    if RAGGED {
         return 1u << bin_of_tile(tile);
     }
     return params.team_threads;
@@ -57,7 +57,7 @@ fn team_at(tile: u32, threads: u32, thread: u32) -> Team {
         team.slot = thread % teams;
         team.member = thread / teams;
     }
-    if params.rows_kind == RAGGED {
+    if RAGGED {
         let bin = lowest_bit(threads);
         let number = (tile - bins[FIRST_TILE_AT + bin]) * teams + team.slot;
         if number < bins[KEPT_ROWS_AT + bin] {
@@ -77,27 +77,4 @@ fn team_address(team: Team, position: u32) -> u32 {
 // A thread's items: every `step`th key of the team's, from `position` on.
 fn team_items(team: Team, position: u32, step: u32) -> Items {
     return Items(team_address(team, position), step * params.inner, team_address(team, max(team.length, 1u) - 1u));
-}
-
-// Kernels with teams may work in place, where the one range is bound as the output.
-fn load_keys_in_place(items: Items) -> array<Key, ITEMS> {
-    if (params.in_place & 1u) == 0u {
-        return load_keys(items);
-    }
-    var keys: array<Key, ITEMS>;
-    for (var item = 0u; item < ITEMS; item++) {
-        keys[item] = keys_out[address_of(items, item)];
-    }
-    return keys;
-}
-
-fn load_payload_in_place(items: Items) -> array<u32, ITEMS> {
-    if (params.in_place & 2u) == 0u {
-        return load_payload(items);
-    }
-    var payload: array<u32, ITEMS>;
-    for (var item = 0u; item < ITEMS; item++) {
-        payload[item] = payload_out[address_of(items, item)];
-    }
-    return payload;
 }

@@ -87,14 +87,6 @@ fn cell_of(team: Team, threads: u32, item: u32) -> u32 {
     return team.slot * ITEMS * threads + team.member + item * threads;
 }
 
-// Waits until the whole team has read what the stores after it may overwrite.
-fn finish_loading() {
-    workgroupBarrier();
-    if params.in_place != 0u {
-        storageBarrier();
-    }
-}
-
 fn sort_tile(tile: u32, thread: u32) {
     // With few items, holding keys and values beats waiting for them a second time.
     const HOLD = ITEMS * KEY_WORDS <= 5u;

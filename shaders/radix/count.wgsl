@@ -107,6 +107,6 @@ fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
     for (var id = place.workgroup.x; id < groups; id = next_work(id, place)) {
         let group = span_at(id, TILE << shift);
         let dense_line = group.row_number * div_ceil(group.row.length, TILE) + (group.index << shift);
-        count_group(group, select(dense_line, id, params.rows_kind == RAGGED), current.shift, thread);
+        count_group(group, select(dense_line, id, RAGGED), current.shift, thread);
     }
 }

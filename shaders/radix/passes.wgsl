@@ -53,12 +53,12 @@ fn digit_of(key: Key, shift: u32) -> u32 {
 
 // A group is 2^this tiles: as few as keep the groups of all rows within 2^params.group_bits.
 fn group_shift() -> u32 {
-    if params.rows_kind == RAGGED {
+    if RAGGED {
         return 0u;
     }
-    let per_row = max(div_ceil(dense_length(), TILE), 1u);
+    let per_row = max(div_ceil(dense_length(), RADIX_TILE), 1u);
     let excess = min((params.rows * per_row - 1u) >> params.group_bits, per_row - 1u);
     return bit_width(excess);
 }
 
-fn groups_in(row: Row, shift: u32) -> u32 { return (((row.length - 1u) / TILE) >> shift) + 1u; }
+fn groups_in(row: Row, shift: u32) -> u32 { return (((row.length - 1u) / RADIX_TILE) >> shift) + 1u; }

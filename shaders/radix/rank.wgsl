@@ -13,6 +13,9 @@ alias Words = array<u32, ITEMS>;
 // One word for each of the digits that a thread looks after.
 alias DigitWords = array<u32, DIGITS_PER_THREAD>;
 
+// For each digit, its run's address in the output less the run's position in the tile.
+var<workgroup> bases: array<u32, RADIX>;
+
 fn counter_of(digit: u32, thread: u32) -> u32 { return thread / 64u * RADIX + digit; }
 fn counter_shift(thread: u32) -> u32 { return (thread & 32u) / 2u; }
 fn counter_unit(thread: u32) -> u32 { return 1u << counter_shift(thread); }
@@ -73,4 +76,54 @@ fn place_tags(digits: Words, thread: u32, lanes: u32) -> DigitWords {
     workgroupBarrier();
     settle_tags(thread);
     return starts;
+}
+
+fn digits_of(keys: array<Key, ITEMS>, items: Items, shift: u32, full: bool) -> Words {
+    var digits: Words;
+    for (var item = 0u; item < ITEMS; item++) {
+        digits[item] = digit_of(keys[item], shift);
+    }
+    if !full {
+        // Padding comes last and has the last digit, so it stays past the end.
+        for (var item = 0u; item < ITEMS; item++) {
+            digits[item] |= select(LAST_DIGIT, 0u, items.first + item * items.step <= items.last);
+        }
+    }
+    return digits;
+}
+
+// Takes the thread's words in input order, and gives back those that its tags name.
+fn reordered(values: Words, tags: Words, position: u32, lanes: u32) -> Words {
+    workgroupBarrier();
+    for (var item = 0u; item < ITEMS; item++) {
+        if lanes == 32u {
+            atomicStore(&words[min(position, TILE - 1u - (ITEMS - 1u) * 32u) + item * 32u], values[item]);
+        } else {
+            set_word(position + item * lanes, values[item]);
+        }
+    }
+    workgroupBarrier();
+    var moved: Words;
+    for (var item = 0u; item < ITEMS; item++) {
+        moved[item] = word(tags[item] & 0xffffu);
+    }
+    return moved;
+}
+
+fn reordered_keys(keys: array<Key, ITEMS>, tags: Words, position: u32, lanes: u32) -> array<Key, ITEMS> {
+    var highs: Words;
+    var lows: Words;
+    for (var item = 0u; item < ITEMS; item++) {
+        highs[item] = high_word(keys[item]);
+        lows[item] = low_word(keys[item]);
+    }
+    highs = reordered(highs, tags, position, lanes);
+    if KEY_WORDS == 2u {
+        lows = reordered(lows, tags, position, lanes);
+    }
+    var moved: array<Key, ITEMS>;
+    for (var item = 0u; item < ITEMS; item++) {
+        moved[item] = key_of(lows[item], highs[item]);
+    }
+    return moved;
 }

@@ -48,5 +48,5 @@ fn settle_tags(thread: u32) {
 
 @compute @workgroup_size(THREADS)
 fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
-    scatter_tiles(place, thread, 32u);
+    sort_tiles(place, thread, 32u);
 }

@@ -58,5 +58,5 @@ fn main(
     // Subgroups need not follow the invocation index, so they draw their places.
     let first = subgroupShuffle(atomicAdd(&words[0], select(0u, size, lane == 0u)), 0u);
     workgroupBarrier();
-    scatter_tiles(place, first + lane, min(size, 32u));
+    sort_tiles(place, first + lane, min(size, 32u));
 }

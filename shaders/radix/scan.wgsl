@@ -50,18 +50,17 @@ fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
         return;
     }
     let shift = group_shift();
-    let ragged = params.rows_kind == RAGGED;
-    let works = select(params.rows * SCAN_SLICES, span_count(TILE), ragged);
+    let works = select(params.rows * SCAN_SLICES, span_count(RADIX_TILE), RAGGED);
     for (var id = place.workgroup.x; id < works; id += place.workgroups.x) {
         var row = dense_row(id / SCAN_SLICES);
-        var first_line = row.index * div_ceil(row.length, TILE);
+        var first_line = row.index * div_ceil(row.length, RADIX_TILE);
         var slices = vec2(id % SCAN_SLICES, SCAN_SLICES);
-        if ragged {
+        if RAGGED {
             // A ragged row's spans share its slices out among themselves.
-            let span = span_at(id, TILE);
+            let span = span_at(id, RADIX_TILE);
             row = span.row;
             first_line = id - span.index;
-            slices = vec2(span.index, div_ceil(row.length, TILE));
+            slices = vec2(span.index, div_ceil(row.length, RADIX_TILE));
         }
         let groups = groups_in(row, shift);
         if row.length > 0u && groups > params.unscanned_groups {

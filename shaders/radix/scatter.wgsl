@@ -6,9 +6,6 @@
 // Long tiles of pairs run out of registers unless they let go of their keys while ranking.
 const RELOAD = HAS_PAYLOAD && ITEMS > 19u;
 
-// For each digit, its run's address in the output less the run's position in the tile.
-var<workgroup> bases: array<u32, RADIX>;
-
 fn group_line(first_line: u32, group: u32, shift: u32) -> u32 { return (first_line + (group << shift)) * RADIX; }
 
 // How many keys of the row go before this tile's run of `digit`.
@@ -33,56 +30,6 @@ fn keys_before(span: Span, id: u32, digit: u32) -> u32 {
         before += table[group_line(first_line, other, shift) + select(lower, digit, other < group)];
     }
     return before;
-}
-
-fn digits_of(keys: array<Key, ITEMS>, items: Items, shift: u32, full: bool) -> Words {
-    var digits: Words;
-    for (var item = 0u; item < ITEMS; item++) {
-        digits[item] = digit_of(keys[item], shift);
-    }
-    if !full {
-        // Padding comes last and has the last digit, so it stays past the end.
-        for (var item = 0u; item < ITEMS; item++) {
-            digits[item] |= select(LAST_DIGIT, 0u, items.first + item * items.step <= items.last);
-        }
-    }
-    return digits;
-}
-
-// Takes the thread's words in input order, and gives back those that its tags name.
-fn reordered(values: Words, tags: Words, position: u32, lanes: u32) -> Words {
-    workgroupBarrier();
-    for (var item = 0u; item < ITEMS; item++) {
-        if lanes == 32u {
-            atomicStore(&words[min(position, TILE - 1u - (ITEMS - 1u) * 32u) + item * 32u], values[item]);
-        } else {
-            set_word(position + item * lanes, values[item]);
-        }
-    }
-    workgroupBarrier();
-    var moved: Words;
-    for (var item = 0u; item < ITEMS; item++) {
-        moved[item] = word(tags[item] & 0xffffu);
-    }
-    return moved;
-}
-
-fn reordered_keys(keys: array<Key, ITEMS>, tags: Words, position: u32, lanes: u32) -> array<Key, ITEMS> {
-    var highs: Words;
-    var lows: Words;
-    for (var item = 0u; item < ITEMS; item++) {
-        highs[item] = high_word(keys[item]);
-        lows[item] = low_word(keys[item]);
-    }
-    highs = reordered(highs, tags, position, lanes);
-    if KEY_WORDS == 2u {
-        lows = reordered(lows, tags, position, lanes);
-    }
-    var moved: array<Key, ITEMS>;
-    for (var item = 0u; item < ITEMS; item++) {
-        moved[item] = key_of(lows[item], highs[item]);
-    }
-    return moved;
 }
 
 fn destination_of(tag: u32, position: u32) -> u32 { return bases[(tag >> 16u) % RADIX] + position; }
@@ -121,10 +68,8 @@ fn scatter_tile(span: Span, id: u32, shift: u32, thread: u32, lanes: u32) {
     let position = first_position(thread, lanes);
     let items = Items(start + position, lanes, start + span.length - 1u);
     var keys = load_keys(items);
-    // A row of one tile has no table: its runs go where they are.
-    let counted = params.bin == SPLIT_BIN;
     var befores: DigitWords;
-    if counted && thread < RADIX {
+    if thread < RADIX {
         for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
             befores[own] = keys_before(span, id, thread * DIGITS_PER_THREAD + own);
         }
@@ -132,7 +77,7 @@ fn scatter_tile(span: Span, id: u32, shift: u32, thread: u32, lanes: u32) {
     var starts = place_tags(digits_of(keys, items, shift, span.length == TILE), thread, lanes);
     if thread < RADIX {
         for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
-            bases[thread * DIGITS_PER_THREAD + own] = span.row.start + select(0u, befores[own] - starts[own], counted);
+            bases[thread * DIGITS_PER_THREAD + own] = span.row.start + befores[own] - starts[own];
         }
     }
 
@@ -189,7 +134,7 @@ fn copy_tile(span: Span, thread: u32) {
     }
 }
 
-fn scatter_tiles(place: Place, thread: u32, lanes: u32) {
+fn sort_tiles(place: Place, thread: u32, lanes: u32) {
     let current = this_pass();
     let spans = select(span_count(TILE), 0u, current.action == SKIP);
     for (var id = place.workgroup.x; id < spans; id = next_work(id, place)) {

@@ -12,7 +12,8 @@ const WORDS = CACHED_AT + 1u;
 
 var<workgroup> shared_pivot: Pivot;
 
-var<private> keys: array<Key, ITEMS>;
+// The words that hold the thread's keys.
+var<private> loaded: array<Key, ITEMS>;
 
 // Keys that share a word go to one thread, which loads them together.
 const PER_WORD = max(32u / STORED_BITS, 1u);
@@ -26,25 +27,28 @@ fn position_of(item: u32, thread: u32) -> u32 {
 fn load_tile(start: u32, length: u32, thread: u32) -> u32 {
     let first = position_of(0u, thread);
     let last = start + length - 1u;
-    if start % PER_WORD == 0u {
+    for (var item = 0u; item < ITEMS; item++) {
+        if item * PER_WORD < ITEMS {
+            loaded[item] = keys_in[min((start + first) / PER_WORD + item * 32u, last / PER_WORD)];
+        }
+    }
+    // A row that starts inside a word takes the rest of each word from the next.
+    let skipped = start % PER_WORD * STORED_BITS;
+    if skipped != 0u {
         for (var item = 0u; item < ITEMS; item++) {
-            if item % PER_WORD == 0u {
-                keys[item] = keys_in[min((start + first) / PER_WORD + item / PER_WORD * 32u, last / PER_WORD)];
+            if item * PER_WORD < ITEMS {
+                let next = keys_in[min((start + first) / PER_WORD + item * 32u + 1u, last / PER_WORD)];
+                loaded[item] = key_of(0u, (high_word(loaded[item]) >> skipped) | (high_word(next) << (32u - skipped)));
             }
-        }
-        for (var item = 0u; item < ITEMS; item++) {
-            let part = (ITEMS - 1u - item) % PER_WORD;
-            keys[ITEMS - 1u - item] = key_in_word(keys[ITEMS - 1u - item - part], part);
-        }
-    } else {
-        for (var item = 0u; item < ITEMS; item++) {
-            keys[item] = load_key(min(start + position_of(item, thread), last));
         }
     }
     let left = max(length, first) - first;
     let present = left / (32u * PER_WORD) * PER_WORD + min(left % (32u * PER_WORD), PER_WORD);
     return (1u << min(present, ITEMS)) - 1u;
 }
+
+fn key_at(item: u32) -> Key { return key_in_word(loaded[item / PER_WORD], item % PER_WORD); }
+fn code_at(item: u32) -> Key { return code_in_word(loaded[item / PER_WORD], item % PER_WORD); }
 
 // Digits go from the top. The last one may overlap the one before, whose bits all candidates share.
 fn shift_of(digit: u32) -> u32 {
@@ -63,29 +67,43 @@ fn clear_histogram(thread: u32) {
 
 // A bit for each of the thread's keys that is below the pivot, and above those for each candidate.
 fn classify_tile(present: u32, pivot: Pivot) -> u32 {
-    var kinds = 0u;
+    let highest = pivot.prefix | ~pivot.known;
+    var below = 0u;
+    var above = 0u;
     for (var item = 0u; item < ITEMS; item++) {
-        let code = encode(keys[item]);
-        kinds |= select(0u, 1u << item, is_below(code, pivot)) | select(0u, 0x10000u << item, is_candidate(code, pivot));
+        below |= select(0u, 1u << item, less(code_at(item), pivot.prefix));
+        above |= select(0u, 1u << item, less(highest, code_at(item)));
     }
-    return kinds & (present * 0x10001u);
+    return (below & present) | ((present & ~below & ~above) << 16u);
 }
 
-// Adds the span's candidates to the histogram.
+fn are_few(candidates: u32, row: Row) -> bool { return candidates <= row.length / 8u; }
+
+// Adds the span's candidates to the histogram, through `count_candidate` if they are few.
 fn count_span(span: Span, pivot: Pivot, shift: u32, thread: u32) {
     for (var first = 0u; first < span.length; first += TILE) {
         let present = load_tile(span.row.start + span.first + first, span.length - first, thread);
         if present == 0xffffu && pivot.candidates == span.row.length {
             for (var item = 0u; item < ITEMS; item++) {
-                atomicAdd(&words[shifted_down(encode(keys[item]), shift) % RADIX], 1u);
+                atomicAdd(&words[shifted_down(code_at(item), shift) % RADIX], 1u);
             }
             continue;
         }
+        var candidates = 0u;
         for (var item = 0u; item < ITEMS; item++) {
-            let code = encode(keys[item]);
-            if is_candidate(code, pivot) & ((present & (1u << item)) != 0u) {
-                count_candidate(code, pivot, shift);
+            candidates |= select(0u, 1u << item, is_candidate(code_at(item), pivot));
+        }
+        candidates &= present;
+        if !are_few(pivot.candidates, span.row) {
+            for (var item = 0u; item < ITEMS; item++) {
+                atomicAdd(&words[shifted_down(code_at(item), shift) % RADIX], (candidates >> item) & 1u);
             }
+            continue;
+        }
+        // Candidates are few, so they are visited by bit and read again.
+        for (; candidates != 0u; candidates &= candidates - 1u) {
+            let position = span.first + first + position_of(lowest_bit(candidates), thread);
+            count_candidate(encode(load_key(span.row.start + position)), pivot, shift);
         }
     }
 }
@@ -165,7 +183,7 @@ fn place_span(span: Span, pivot: Pivot, first_before: vec2<u32>, thread: u32) {
                 let candidate = (kinds & (0x10000u << item)) != 0u;
                 let destination = destination_of(first + position, before + marks_before(position), pivot, below, candidate);
                 if (present & (1u << item)) != 0u {
-                    write_result(start + destination, keys[item], first + position);
+                    write_result(start + destination, key_at(item), first + position);
                 }
             }
         }

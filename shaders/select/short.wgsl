@@ -1,5 +1,5 @@
 // Selects in short rows, many to a workgroup. A thread keeps ITEMS neighbouring keys in registers,
-// and its team finds the pivot bit by bit, by counting the codes under each guess.
+// and its team finds the pivot two bits a round, by counting the codes under three guesses.
 
 // A team sums its counts in PARTS counters, as atomics on a single one would queue. Two sets are
 // used in turn, so that a round needs one barrier. Later the same words hold the result's order.
@@ -17,21 +17,24 @@ fn find_code(rank: u32, team: Team, thread: u32) -> Key {
     workgroupBarrier();
     var found = Key();
     var seen = vec2(0u);
-    for (var round = 0u; round < 32u * KEY_WORDS; round++) {
-        let bit = 32u * KEY_WORDS - 1u - round;
-        if bit < params.shift {
+    for (var round = 0u; round < 16u * KEY_WORDS; round++) {
+        let shift = 32u * KEY_WORDS - 2u - 2u * round;
+        if shift < params.shift {
             break;
         }
-        let guess = found | shifted_up(1u, bit);
+        // Ten bits each, so rows must be shorter than 1,024.
         var count = 0u;
         for (var item = 0u; item < ITEMS; item++) {
-            count += u32(less(codes[item], guess));
+            count += select(0u, 1u, less(codes[item], found | shifted_up(1u, shift)));
+            count += select(0u, 1u << 10u, less(codes[item], found | shifted_up(2u, shift)));
+            count += select(0u, 1u << 20u, less(codes[item], found | shifted_up(3u, shift)));
         }
         let at = round % 2u * SET_WORDS + team.slot % THREADS * PARTS;
         atomicAdd(&words[at + team.member % PARTS], count);
         workgroupBarrier();
         let sum = atomicLoad(&words[at]) + atomicLoad(&words[at + 1u]) + atomicLoad(&words[at + 2u]) + atomicLoad(&words[at + 3u]);
-        found = select(found, guess, sum - seen.x <= rank);
+        let passed = vec3<u32>(((vec3(sum - seen.x) >> vec3(0u, 10u, 20u)) & vec3(1023u)) <= vec3(rank));
+        found |= shifted_up(passed.x + passed.y + passed.z, shift);
         seen = vec2(seen.y, sum);
     }
     return found;

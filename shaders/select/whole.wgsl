@@ -20,8 +20,7 @@ fn select_row(span: Span, thread: u32) {
         clear_histogram(thread);
         if cached == 0u {
             count_span(span, pivot, shift, thread);
-            // While every key is a candidate, `count_span` takes a path that caches none.
-            cached = select(0u, pivot.candidates, pivot.candidates <= CACHE && pivot.candidates < span.length);
+            cached = select(0u, pivot.candidates, pivot.candidates <= CACHE && are_few(pivot.candidates, span.row));
         } else {
             for (var at = thread; at < cached; at += THREADS) {
                 atomicAdd(&words[digit_of(cache[at], shift)], u32(is_candidate(cache[at], pivot)));

@@ -1,7 +1,7 @@
 //! The plan under construction: scratch, steps, and the few steps that every algorithm uses.
 
 use super::kernel::{Kernel, KeyFormat, Program};
-use super::layout::Layout;
+use super::layout::{Layout, longest};
 use super::params::*;
 use super::tuning::{Tile, Tuning};
 use super::{Plan, Profile, Slot, Step};
@@ -49,6 +49,7 @@ pub(super) struct Dispatch {
     pub program: Program,
     pub tile: Tile,
     pub format: KeyFormat,
+    pub ragged: bool,
     pub from: Pair,
     pub to: Pair,
     pub table: Option<Slot>,
@@ -130,11 +131,8 @@ impl<'a> Builder<'a> {
     pub fn dispatch(&self, program: Program, layout: &Layout, elements: u32) -> Dispatch {
         let Encoding { flip, mask, nan, infinity, signed_zeros, .. } = self.encoding;
         let high = |word: u64| (word >> 32) as u32;
-        let (rows_kind, length, inner) = match layout.rows {
-            Rows::Dense { length, inner, .. } => (DENSE, length, inner),
-            Rows::Counted { capacity } => (COUNTED, capacity, 1),
-            Rows::Ragged { total, .. } => (RAGGED, total, 1),
-        };
+        let counted = matches!(layout.rows, Rows::Counted { .. });
+        let inner = if let Rows::Dense { inner, .. } = layout.rows { inner } else { 1 };
         let params = Params {
             flip_low: flip as u32,
             flip_high: high(flip),
@@ -144,9 +142,9 @@ impl<'a> Builder<'a> {
             nan_high: high(nan),
             infinity: high(infinity),
             negative_zero: if signed_zeros { u32::MAX } else { 0 },
-            rows_kind,
+            counted: counted.into(),
             rows: layout.rows.count(),
-            length,
+            length: longest(layout.rows),
             inner,
             total: layout.rows.total(),
             searches: 1,
@@ -156,10 +154,11 @@ impl<'a> Builder<'a> {
             program,
             tile: self.tuning.plain,
             format: KeyFormat::WORDS,
+            ragged: layout.is_ragged(),
             from: Pair::default(),
             to: Pair::default(),
             table: None,
-            bins: (rows_kind == COUNTED).then_some(COUNT),
+            bins: counted.then_some(COUNT),
             notes: None,
             params,
             workgroups: layout.enough_workgroups(elements.div_ceil(self.tuning.plain.keys())),
@@ -176,7 +175,8 @@ impl<'a> Builder<'a> {
     }
 
     pub fn push(&mut self, dispatch: &Dispatch) {
-        let Dispatch { program, tile, format, from, to, table, bins, notes, .. } = *dispatch;
+        let Dispatch { program, tile, format, ragged, from, to, table, bins, notes, .. } =
+            *dispatch;
         let mut params = dispatch.params;
         let mut bindings = [from.keys, from.payload, to.keys, to.payload, table, bins, notes];
         for at in 0..2 {
@@ -186,7 +186,7 @@ impl<'a> Builder<'a> {
             }
         }
         self.plan.steps.push(Step {
-            kernel: Kernel { program, tile, keys: format },
+            kernel: Kernel { program, tile, keys: format, ragged },
             bindings,
             params,
             workgroups: dispatch.workgroups.clamp(1, self.profile.max_workgroups.max(1)),
@@ -217,10 +217,10 @@ impl<'a> Builder<'a> {
     /// through the addresses in `from.payload` if there are some.
     pub fn gather(&self, layout: &Layout, from: Pair, to: Slot, bits: u32) -> Dispatch {
         let words = (layout.rows.total() * (bits / 8)).div_ceil(4);
-        let mut gather = self.dispatch(Program::Gather, layout, words);
+        let mut gather = self.dispatch(Program::Gather { bits }, layout, words);
         gather.from = from;
         gather.to.keys = Some(to);
-        gather.params.bits = bits;
+        gather.ragged = false;
         gather.params.payload = if from.payload.is_some() { ADDRESSES } else { NO_PAYLOAD };
         gather
     }

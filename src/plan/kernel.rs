@@ -13,7 +13,9 @@ macro_rules! shaders {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Program {
     Fill,
-    Gather,
+    Gather {
+        bits: u32,
+    },
     Transpose,
     Bin,
     /// `narrow` codes have at most 16 bits.
@@ -35,6 +37,11 @@ pub(super) enum Program {
         keys: bool,
         payload: bool,
     },
+    RadixWhole {
+        radix: Radix,
+        ranking: Ranking,
+        payload: bool,
+    },
     SelectShort {
         top: bool,
     },
@@ -54,6 +61,8 @@ pub(super) enum Program {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Radix {
     pub digit_bits: u32,
+    /// The keys that each line of the table counts.
+    pub tile_keys: u32,
     /// Whether a workgroup may have to take more than one piece of work.
     pub loops: bool,
 }
@@ -85,6 +94,7 @@ pub(crate) struct Kernel {
     pub(super) program: Program,
     pub(super) tile: Tile,
     pub(super) keys: KeyFormat,
+    pub(super) ragged: bool,
 }
 
 impl Kernel {
@@ -105,17 +115,23 @@ impl Kernel {
         )
     }
 
-    fn subgroups(&self) -> Option<Subgroups> {
+    fn ranking(&self) -> Option<Ranking> {
         match self.program {
-            Program::RadixScatter { ranking: Ranking::Ballots(subgroups), .. } => Some(subgroups),
+            Program::RadixScatter { ranking, .. } | Program::RadixWhole { ranking, .. } => {
+                Some(ranking)
+            }
             _ => None,
         }
+    }
+
+    fn subgroups(&self) -> Option<Subgroups> {
+        if let Some(Ranking::Ballots(subgroups)) = self.ranking() { Some(subgroups) } else { None }
     }
 
     fn files(&self) -> (&'static str, &'static [&'static str]) {
         match self.program {
             Program::Fill => ("fill", shaders!("fill")),
-            Program::Gather => ("gather", shaders!("gather")),
+            Program::Gather { .. } => ("gather", shaders!("gather")),
             Program::Transpose => ("transpose", shaders!("transpose")),
             Program::Bin => ("bin", shaders!("bin")),
             Program::MergeTile { .. } => {
@@ -134,6 +150,9 @@ impl Kernel {
             Program::RadixScan(_) => ("radix scan", shaders!("scan", "radix/passes", "radix/scan")),
             Program::RadixScatter { .. } => {
                 ("radix scatter", shaders!("scan", "radix/passes", "radix/rank", "radix/scatter"))
+            }
+            Program::RadixWhole { .. } => {
+                ("radix whole", shaders!("scan", "radix/passes", "radix/rank", "radix/whole"))
             }
             Program::SelectShort { .. } => {
                 ("select short", shaders!("teams", "scan", "select/pivot", "select/short"))
@@ -156,45 +175,55 @@ impl Kernel {
         }
     }
 
+    fn numbers(&self) -> Vec<(&'static str, u32)> {
+        let own: &[_] = match self.program {
+            Program::Gather { bits } => &[("BITS", bits)],
+            Program::SelectWhole { digit_bits, .. } | Program::SelectSplit { digit_bits, .. } => {
+                &[("DIGIT_BITS", digit_bits)]
+            }
+            Program::RadixCount { radix, .. }
+            | Program::RadixScan(radix)
+            | Program::RadixScatter { radix, .. }
+            | Program::RadixWhole { radix, .. } => {
+                &[("DIGIT_BITS", radix.digit_bits), ("RADIX_TILE", radix.tile_keys)]
+            }
+            _ => &[],
+        };
+        let Tile { threads, items } = self.tile;
+        [&[("THREADS", threads), ("ITEMS", items), ("STORED_BITS", self.keys.stored_bits)], own]
+            .concat()
+    }
+
+    fn switches(&self) -> Vec<(&'static str, bool)> {
+        let wide = ("WIDE_SUBGROUPS", self.subgroups().is_some_and(|it| it.max_lanes > 32));
+        let own: &[_] = match self.program {
+            Program::MergeTile { narrow } => &[("NARROW", narrow)],
+            Program::RadixCount { radix, noting } => &[("LOOPS", radix.loops), ("NOTING", noting)],
+            Program::RadixScan(radix) => &[("LOOPS", radix.loops)],
+            Program::RadixScatter { radix, keys, payload, .. } => {
+                &[("LOOPS", radix.loops), ("WRITE_KEYS", keys), ("HAS_PAYLOAD", payload), wide]
+            }
+            Program::RadixWhole { radix, payload, .. } => {
+                &[("LOOPS", radix.loops), ("HAS_PAYLOAD", payload), wide]
+            }
+            Program::SelectShort { top } | Program::SelectWhole { top, .. } => &[("TOP", top)],
+            Program::SelectSplit { placing, top, .. } => &[("TOP", top), ("PLACING", placing)],
+            _ => &[],
+        };
+        [&[("FLOAT", self.keys.float), ("RAGGED", self.ragged)], own].concat()
+    }
+
     fn header(&self) -> String {
         let mut header = String::new();
         if self.subgroups().is_some_and(|subgroups| subgroups.needs_enable) {
             // Whole subgroups take their turn at ranking, which the analysis cannot see.
             header.push_str("enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n");
         }
-        let (digit_bits, switches): (u32, &[(&str, bool)]) = match self.program {
-            Program::RadixCount { radix, noting } => {
-                (radix.digit_bits, &[("LOOPS", radix.loops), ("NOTING", noting)])
-            }
-            Program::RadixScan(radix) => (radix.digit_bits, &[("LOOPS", radix.loops)]),
-            Program::RadixScatter { radix, keys, payload, .. } => (
-                radix.digit_bits,
-                &[
-                    ("LOOPS", radix.loops),
-                    ("WRITE_KEYS", keys),
-                    ("HAS_PAYLOAD", payload),
-                    ("WIDE_SUBGROUPS", self.subgroups().is_some_and(|it| it.max_lanes > 32)),
-                ],
-            ),
-            Program::MergeTile { narrow } => (0, &[("NARROW", narrow)]),
-            Program::SelectShort { top } => (0, &[("TOP", top)]),
-            Program::SelectWhole { digit_bits, top } => (digit_bits, &[("TOP", top)]),
-            Program::SelectSplit { digit_bits, placing, top } => {
-                (digit_bits, &[("TOP", top), ("PLACING", placing)])
-            }
-            _ => (0, &[]),
-        };
-        let numbers = [
-            ("THREADS", self.tile.threads),
-            ("ITEMS", self.tile.items),
-            ("STORED_BITS", self.keys.stored_bits),
-            ("DIGIT_BITS", digit_bits),
-        ];
         // Writing to a `String` cannot fail.
-        for (name, number) in numbers {
+        for (name, number) in self.numbers() {
             _ = writeln!(header, "const {name} = {number}u;");
         }
-        for (name, on) in switches.iter().chain(&[("FLOAT", self.keys.float)]) {
+        for (name, on) in self.switches() {
             _ = writeln!(header, "const {name} = {on};");
         }
         header + WGSL_CONSTANTS + WGSL_STRUCT
@@ -208,13 +237,11 @@ impl Kernel {
         } else {
             shaders!("inputs_writable", "io", "rows")
         };
-        let ranking: &[&str] = match self.program {
-            Program::RadixScatter { ranking, .. } => match ranking {
-                Ranking::Arrival => shaders!("radix/rank_arrival"),
-                Ranking::Ballots(_) => shaders!("radix/rank_ballots"),
-                Ranking::Masks => shaders!("radix/rank_masks"),
-            },
-            _ => &[],
+        let ranking: &[&str] = match self.ranking() {
+            Some(Ranking::Arrival) => shaders!("radix/rank_arrival"),
+            Some(Ranking::Ballots(_)) => shaders!("radix/rank_ballots"),
+            Some(Ranking::Masks) => shaders!("radix/rank_masks"),
+            None => &[],
         };
         let mut source = self.header();
         for file in [keys, shared, self.files().1, ranking].concat() {

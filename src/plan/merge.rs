@@ -11,7 +11,9 @@ impl Builder<'_> {
         let tuning = &self.tuning.merge;
         let length = longest(layout.like);
         let fits = |tile: Tile| length <= tile.keys();
-        if layout.like.total() <= tuning.quick_total
+        if layout.like.total() <= tuning.tiny_total && fits(tuning.tiny) {
+            tuning.tiny
+        } else if layout.like.total() <= tuning.quick_total
             && (fits(tuning.quick) || !fits(tuning.largest))
         {
             tuning.quick
@@ -38,7 +40,8 @@ impl Builder<'_> {
         self.push(&tiles);
     }
 
-    pub fn merge_sort(&mut self, sort: &Sort, share: &Share, sides: [Pair; 2]) {
+    pub fn merge_sort(&mut self, sort: &Sort, share: &Share) {
+        let sides = sort.sides(self);
         let layout = &sort.layout;
         let tile = self.merge_tile(layout);
         let passes =

@@ -42,8 +42,8 @@ shared_struct! {
         /// What a negative float's magnitude is subtracted from: 0, or -1 to put -0 below +0.
         negative_zero,
 
-        /// `DENSE`, `COUNTED` or `RAGGED`.
-        rows_kind,
+        /// Whether the one row's length is in `bins`, and `length` only its capacity.
+        counted,
         rows,
         length,
         inner,
@@ -67,8 +67,6 @@ shared_struct! {
         write_keys,
         /// `NO_PAYLOAD`, `INDICES`, `VALUES` or `ADDRESSES`.
         payload,
-        /// The width of the elements to gather.
-        bits,
         /// The length of the sorted runs that a merge or bitonic stage joins.
         run,
         /// Radix sort and select: a code's lowest bit. Elsewhere the logarithm of a stride or width.
@@ -91,10 +89,6 @@ shared_struct! {
 }
 
 shared_constants! {
-    DENSE = 0;
-    COUNTED = 1;
-    RAGGED = 2;
-
     NO_PAYLOAD = 0;
     /// Made by the kernel: each key's position in its row.
     INDICES = 1;

@@ -5,7 +5,7 @@ use super::kernel::{KeyFormat, Program, Radix, Ranking};
 use super::layout::{Layout, Share, longest};
 use super::params::*;
 use super::sort::Sort;
-use super::tuning::Tile;
+use super::tuning::{RadixTuning, Tile};
 use crate::request::Rows;
 
 /// The words of the table for each tile.
@@ -25,63 +25,96 @@ impl Builder<'_> {
         tiles.div_ceil((excess + 1).next_power_of_two())
     }
 
-    pub fn radix_sort(&mut self, sort: &Sort, share: &Share, sides: [Pair; 2]) {
-        let layout = &sort.layout;
-        let tuning = self.tuning.radix;
-        let (tile, digit_bits) = (self.radix_tile(sort), tuning.digit_bits);
-        let (shift, bits) = self.code_bits();
-        let digits = bits.div_ceil(digit_bits);
-        // An even count never reads and writes the target at once, and ends there.
-        let steps = digits.next_multiple_of(2).max(2);
+    /// The smallest tile that holds a whole row, or else the largest.
+    pub fn whole_radix_tile(&self, layout: &Layout) -> Tile {
+        let [.., largest] = self.tuning.radix.whole;
+        let fits = |tile: &Tile| longest(layout.like) <= tile.keys();
+        self.tuning.radix.whole.into_iter().find(fits).unwrap_or(largest)
+    }
 
+    /// A dispatch of the ranking kernel that `program` names, with a workgroup for each tile.
+    fn over_radix_tiles(
+        &self,
+        tile: Tile,
+        layout: &Layout,
+        share: &Share,
+        program: impl FnOnce(Radix, Ranking) -> Program,
+    ) -> Dispatch {
         let like_tiles =
             layout.like.count().saturating_mul(longest(layout.like).div_ceil(tile.keys()));
         let loops = layout.is_ragged() || like_tiles > self.profile.max_workgroups;
-        let radix = Radix { digit_bits, loops };
+        let radix =
+            Radix { digit_bits: self.tuning.radix.digit_bits, tile_keys: tile.keys(), loops };
         let ranking = match self.profile.subgroups {
             _ if self.profile.ordered_atomics => Ranking::Arrival,
             Some(subgroups) => Ranking::Ballots(subgroups),
             None => Ranking::Masks,
         };
-        let program =
-            |keys| Program::RadixScatter { radix, ranking, keys, payload: sort.has_payload() };
-        let mut scatter = self.over(program(true), tile, layout, share);
+        let mut dispatch = self.over(program(radix, ranking), tile, layout, share);
         if !loops {
-            scatter.workgroups = share.works;
+            dispatch.workgroups = share.works;
         }
-        let (group_bits, unscanned_groups) = (tuning.group_bits, tuning.unscanned_groups);
-        scatter.params =
-            Params { shift, digits, steps, group_bits, unscanned_groups, ..scatter.params };
-        let scanned = layout.is_ragged() && layout.like.total() > unscanned_groups * tile.keys()
-            || !layout.is_ragged() && self.groups_per_row(layout.like, tile) > unscanned_groups;
-        if !scanned {
-            scatter.params.unscanned_groups = u32::MAX;
-        } else if self.purpose == Purpose::Probe {
-            scatter.params.unscanned_groups = 1;
-        }
-        if share.bin == SPLIT_BIN {
-            scatter.table = Some(self.words(u64::from(share.works) * u64::from(RADIX)));
-            if digits > 2 && layout.like.total() >= tuning.skipping_total {
-                let note = self.words(1);
-                self.fill(note, 1, FILL_ZEROS);
-                scatter.notes = Some(note);
-                scatter.params.mode = RADIX_SKIPPING;
-            }
+        let (shift, bits) = self.code_bits();
+        dispatch.params.shift = shift;
+        dispatch.params.digits = bits.div_ceil(radix.digit_bits);
+        dispatch
+    }
+
+    pub fn radix_sort_whole(&mut self, sort: &Sort, share: &Share) {
+        let payload = sort.has_payload();
+        let program = |radix, ranking| Program::RadixWhole { radix, ranking, payload };
+        let tile = self.whole_radix_tile(&sort.layout);
+        let mut rows = self.over_radix_tiles(tile, &sort.layout, share, program);
+        self.connect(&mut rows, sort.source, sort.target);
+        self.push(&rows);
+    }
+
+    pub fn radix_sort(&mut self, sort: &Sort, share: &Share) {
+        let (layout, tile, payload) = (&sort.layout, self.radix_tile(sort), sort.has_payload());
+        let RadixTuning { digit_bits, group_bits, unscanned_groups, skipping_total, .. } =
+            self.tuning.radix;
+        let sides = sort.sides(self);
+        let program =
+            |radix, ranking| Program::RadixScatter { radix, ranking, keys: true, payload };
+        let mut scatter = self.over_radix_tiles(tile, layout, share, program);
+        let digits = scatter.params.digits;
+        // An even count never reads and writes the target at once, and ends there.
+        let steps = digits.next_multiple_of(2).max(2);
+        let groups = if layout.is_ragged() {
+            layout.like.total().div_ceil(tile.keys())
+        } else {
+            self.groups_per_row(layout.like, tile)
+        };
+        let scanned = groups > unscanned_groups;
+        let unscanned_groups = match self.purpose {
+            _ if !scanned => u32::MAX,
+            Purpose::Probe => 1,
+            _ => unscanned_groups,
+        };
+        scatter.params = Params { steps, group_bits, unscanned_groups, ..scatter.params };
+        scatter.table = Some(self.words(u64::from(share.works) * u64::from(RADIX)));
+        if digits > 2 && layout.like.total() >= skipping_total {
+            let note = self.words(1);
+            self.fill(note, 1, FILL_ZEROS);
+            scatter.notes = Some(note);
+            scatter.params.mode = RADIX_SKIPPING;
         }
 
         let mut source = sort.source;
         for step in 0..steps {
             let target = if step + 1 == steps { sort.target } else { sides[1 - step as usize % 2] };
             self.connect(&mut scatter, source, target);
-            scatter.program = program(target.keys.is_some());
+            if let Program::RadixScatter { keys, .. } = &mut scatter.program {
+                *keys = target.keys.is_some();
+            }
             scatter.params.step = step;
-            if share.bin == SPLIT_BIN && step < digits {
-                self.count_digit(layout, &scatter, radix, scanned);
+            if step < digits {
+                self.count_digit(layout, &scatter, scanned);
             }
             self.push(&scatter);
             if step < digits.max(1) {
                 let low = step * digit_bits;
-                let high = (low + digit_bits).min(bits).saturating_sub(1);
+                let high = (low + digit_bits).min(self.code_bits().1).saturating_sub(1);
                 self.show(layout, target.payload, || format!("Sort by bits {low} to {high}"));
             }
             source = Source::written(target);
@@ -89,7 +122,8 @@ impl Builder<'_> {
     }
 
     /// Fills the table that `scatter` reads.
-    fn count_digit(&mut self, layout: &Layout, scatter: &Dispatch, radix: Radix, scanned: bool) {
+    fn count_digit(&mut self, layout: &Layout, scatter: &Dispatch, scanned: bool) {
+        let Program::RadixScatter { radix, .. } = scatter.program else { return };
         let mut count = *scatter;
         let noting = count.params.step == 0 && count.notes.is_some();
         count.program = Program::RadixCount { radix, noting };
@@ -110,6 +144,7 @@ impl Builder<'_> {
 
         if scanned {
             scan.program = Program::RadixScan(Radix { loops: true, ..radix });
+            scan.tile = self.tuning.radix.scan;
             scan.format = KeyFormat::WORDS;
             scan.from = Pair::default();
             if !layout.is_ragged() {

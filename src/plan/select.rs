@@ -109,7 +109,7 @@ impl Builder<'_> {
 
     /// The tile and the width of a digit for rows of `length`.
     pub fn select_tile(&self, length: u32) -> (Tile, u32) {
-        let threads = self.tuning.select.threads;
+        let threads = self.tuning.plain.threads;
         if length <= self.tuning.select.longest_narrow {
             (Tile { threads: if length <= 1024 { 64 } else { 128 }, items: ITEMS }, 8)
         } else {

@@ -3,7 +3,7 @@
 use super::builder::{Builder, Pair, Purpose, Source};
 use super::layout::{Division, Layout, longest};
 use super::params::*;
-use super::tuning::Tile;
+use super::tuning::{Tile, Tuning};
 use crate::request::Algorithm;
 
 /// One sort of 32- or 64-bit keys, or of narrow ones into widened scratch.
@@ -80,23 +80,23 @@ impl Builder<'_> {
             Algorithm::Auto => self.fastest_sort(layout) == Algorithm::Radix,
         };
         self.plan.algorithm = if by_radix { "radix" } else { "merge" };
-        let division = if algorithm == Algorithm::Radix {
-            let whole_limit = if self.purpose == Purpose::Trace { 0 } else { radix.keys() };
-            Division { teams: merge, team_limit: 0, whole_limit, span: radix.keys() }
+        let tiles = self.tiles_of(merge);
+        let whole_limit = self.whole_radix_tile(layout).keys();
+        let division = if !by_radix {
+            tiles
+        } else if self.purpose == Purpose::Trace
+            || layout.is_ragged() && algorithm == Algorithm::Auto
+        {
+            Division { span: radix.keys(), ..tiles }
         } else {
-            Division { span: if by_radix { radix } else { merge }.keys(), ..self.tiles_of(merge) }
+            Division { team_limit: 0, whole_limit, span: radix.keys(), ..tiles }
         };
-        let mut sides = None;
         for share in self.divide(layout, division) {
-            if share.bin == TEAM_BINS {
-                self.sort_tiles(layout, &share, sort.source, sort.target, 0);
-                continue;
-            }
-            let sides = *sides.get_or_insert_with(|| sort.sides(self));
-            if by_radix {
-                self.radix_sort(sort, &share, sides);
-            } else {
-                self.merge_sort(sort, &share, sides);
+            match share.bin {
+                TEAM_BINS => self.sort_tiles(layout, &share, sort.source, sort.target, 0),
+                WHOLE_BIN => self.radix_sort_whole(sort, &share),
+                _ if by_radix => self.radix_sort(sort, &share),
+                _ => self.merge_sort(sort, &share),
             }
         }
     }
@@ -108,16 +108,16 @@ impl Builder<'_> {
         Division { teams: tile, team_limit: limit, whole_limit: limit, span: tile.keys() }
     }
 
-    /// The algorithm for rows too long for a tile. Shorter ones are merged in any case.
+    /// For ragged rows, the algorithm of the long ones. Short ones are merged in any case.
     pub fn fastest_sort(&self, layout: &Layout) -> Algorithm {
         let length = longest(layout.like);
-        let tuning = &self.tuning.merge;
-        let few_passes = length <= tuning.longest || layout.like.total() <= tuning.most_keys;
-        let merging_wins = few_passes && !layout.is_ragged();
-        if merging_wins || length <= self.merge_tile(layout).keys() {
-            Algorithm::Merge
+        let Tuning { merge, radix, .. } = &self.tuning;
+        let by_radix = if layout.is_ragged() {
+            length > self.merge_tile(layout).keys()
         } else {
-            Algorithm::Radix
-        }
+            (radix.shortest_whole..=self.whole_radix_tile(layout).keys()).contains(&length)
+                || length > merge.longest && layout.like.total() > merge.most_keys
+        };
+        if by_radix { Algorithm::Radix } else { Algorithm::Merge }
     }
 }

@@ -39,6 +39,7 @@ impl Builder<'_> {
         let keys = keys.clamp(2, self.tuning.plain.threads);
         let merge = Tile { threads: keys, items: 1 };
         let tuning = &mut self.tuning;
+        tuning.merge.tiny = merge;
         (tuning.merge.quick, tuning.merge.roomy, tuning.merge.largest) = (merge, merge, merge);
         tuning.bitonic = Tile { threads: keys / 2, items: 2 };
         tuning.radix.digit_bits = DIGIT_BITS;

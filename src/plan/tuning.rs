@@ -35,6 +35,8 @@ pub(super) struct MergeTuning {
     /// Few keys a thread finish sooner, which suits inputs too small to fill the GPU.
     pub quick: Tile,
     pub quick_total: u32,
+    pub tiny: Tile,
+    pub tiny_total: u32,
     /// Many keys a thread do less work in all.
     pub roomy: Tile,
     /// The largest tile that the device can hold.
@@ -50,6 +52,11 @@ pub(super) struct RadixTuning {
     /// Pairs gain from longer runs, once there are `long_total` of them to fill the GPU.
     pub long_pairs: Tile,
     pub long_total: u32,
+    /// The tiles for rows that one workgroup sorts, smallest first.
+    pub whole: [Tile; 3],
+    /// From this length on, `Algorithm::Auto` prefers those to merging.
+    pub shortest_whole: u32,
+    pub scan: Tile,
     pub digit_bits: u32,
     /// The tiles of all rows are counted in about `2^group_bits` groups.
     pub group_bits: u32,
@@ -61,8 +68,8 @@ pub(super) struct RadixTuning {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SelectTuning {
     pub short: Tile,
+    /// Less than 1,024.
     pub longest_short: u32,
-    pub threads: u32,
     /// Rows up to this length get half the threads and 8-bit digits.
     pub longest_narrow: u32,
     /// Longer rows are split, unless there are `many_rows` of them.
@@ -90,11 +97,19 @@ impl Tuning {
             doubled.threads <= profile.max_threads && doubled.items <= merge_items(doubled.threads);
         // Beside its tile, a scatter keeps a word for each digit.
         let radix_items = ((memory_words - 256) / threads - 1) | 1;
+        let radix = tile(radix_items.min(if words == 1 { 15 } else { 11 }));
+        let whole = |items: u32| {
+            // Ranking by masks takes as much memory as 14 keys a thread.
+            let fits = profile.max_threads >= 512 && memory_words >= 512 * items.max(14) + 256;
+            if fits && words == 1 { Tile { threads: 512, items } } else { radix }
+        };
         Self {
             plain: tile(4),
             merge: MergeTuning {
                 quick: tile(5),
                 quick_total: 1 << 18,
+                tiny: tile(1),
+                tiny_total: 1 << 15,
                 roomy,
                 largest: if can_double { doubled } else { roomy },
                 longest: 1 << 14,
@@ -102,18 +117,20 @@ impl Tuning {
             },
             bitonic: tile(if memory_words >= threads * 8 * (words + 1) { 8 } else { 4 }),
             radix: RadixTuning {
-                tile: tile(radix_items.min(if words == 1 { 15 } else { 11 })),
+                tile: radix,
                 long_pairs: tile(radix_items.min(if words == 1 { 23 } else { 11 })),
                 long_total: 1 << 22,
+                whole: [Tile { threads: 128, items: 3 }, whole(9), whole(17)],
+                shortest_whole: if profile.ordered_atomics && words == 1 { 2305 } else { u32::MAX },
+                scan: tile(5),
                 digit_bits: 8,
                 group_bits: 10,
                 unscanned_groups: 12,
                 skipping_total: if words == 1 { 1 << 21 } else { 0 },
             },
             select: SelectTuning {
-                short: tile(8),
-                longest_short: 384,
-                threads,
+                short: tile(9),
+                longest_short: 512,
                 longest_narrow: 2048,
                 longest_whole: 1 << 14,
                 many_rows: 256,
