@@ -60,11 +60,15 @@ export function toggle(label: string, checked: boolean): Control<boolean> {
   };
 }
 
-export const directionControl = () =>
-  segmented('Direction', [
-    ['Ascending', false],
-    ['Descending', true],
-  ]);
+export const directionControl = (descending = false) =>
+  segmented(
+    'Direction',
+    [
+      ['Ascending', false],
+      ['Descending', true],
+    ],
+    descending,
+  );
 
 export type Backend = 'auto' | 'gpu' | 'cpu';
 

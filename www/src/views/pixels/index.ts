@@ -49,8 +49,8 @@ export async function mount(page: Page): Promise<void> {
     ['Dark runs', true],
     ['Whole lines', false],
   ]);
-  const threshold = slider('Brightness threshold', 255, 110);
-  const direction = directionControl();
+  const threshold = slider('Brightness threshold', 255, 125);
+  const direction = directionControl(true);
   const backend = backendControl(adapter);
   let picture = small ? paintLandscape(640, 400) : paintLandscape(1200, 750);
 

@@ -22,6 +22,8 @@ const SUNLIGHT: Rgb = [255, 244, 200];
 const SHORE = 0.7;
 const RIDGES = 4;
 const LATTICE = 64;
+/** Makes neighbouring lines cross the threshold at different places, so runs show as streaks. */
+const GRAIN = 22;
 
 const smooth = (t: number) => (t <= 0 ? 0 : t >= 1 ? 1 : t * t * (3 - 2 * t));
 
@@ -78,9 +80,9 @@ export function paintLandscape(width: number, height: number): ImageData {
       const ripple = depth > 0 ? (noise(9 * u, 110 * v) - 0.5) * (0.03 + 0.6 * depth) : 0;
       const colour =
         depth > 0
-          ? mix(land(u, SHORE - 1.7 * depth + ripple, crests), [16, 50, 110], 0.2 + depth)
+          ? mix(land(u, SHORE - 1.7 * depth + ripple, crests), [90, 30, 130], 0.12 + depth)
           : land(u, v, crests);
-      const grain = 6 * (random() - 0.5);
+      const grain = GRAIN * (random() - 0.5);
       const at = 4 * (y * width + x);
       for (let channel = 0; channel < 3; channel++)
         image.data[at + channel] = colour[channel] + grain;
