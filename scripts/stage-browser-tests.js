@@ -1,12 +1,14 @@
-// Gathers the browser tests, the packed package and all that they need into target/browser-tests.
-// That folder runs anywhere with only Node and Chromium: `node tests/browser/browser.test.js`.
+// Gathers the browser tests, the packed package and all that they need into browser-tests/, under
+// the given folder or target/. It runs anywhere with only Node and Chromium:
+//
+//   node browser-tests/tests/browser/browser.test.js
 
 import fs from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import esbuild from 'esbuild';
 import { pack, ROOT, run, say } from './shell.js';
 
-const STAGE = join(ROOT, 'target/browser-tests');
+const STAGE = resolve(process.argv[2] ?? join(ROOT, 'target'), 'browser-tests');
 const COPIED = [
   'README.md',
   'docs',
@@ -19,10 +21,12 @@ const DATA = ['flights-200k.arrow', 'flights-20k.json'];
 
 process.chdir(ROOT);
 fs.rmSync(STAGE, { recursive: true, force: true });
-for (const path of COPIED.filter(fs.existsSync))
+for (const path of COPIED.filter(fs.existsSync)) {
   fs.cpSync(path, join(STAGE, path), { recursive: true });
-for (const name of DATA)
+}
+for (const name of DATA) {
   fs.cpSync(join('node_modules/vega-datasets/data', name), join(STAGE, 'data', name));
+}
 fs.writeFileSync(join(STAGE, 'package.json'), '{ "private": true, "type": "module" }\n');
 
 const installed = join(STAGE, 'node_modules/wgsort');

@@ -25,8 +25,10 @@ const browsers = [await launchChromium(), await launchChromium({ adapter: 'none'
 // Suites share a page, and with it their sorters, because compiling kernels is most of the time.
 const [withGpu, withoutGpu] = await Promise.all(browsers.map((browser) => openPage(browser, url)));
 
+// This suite goes first, since it compiles many kernels side by side.
+const files = [...new Set(['results.js', ...readdirSync(new URL('suites', import.meta.url))])];
 const suites = await Promise.all(
-  readdirSync(new URL('suites', import.meta.url)).map(async (file) => {
+  files.map(async (file) => {
     const where = file === 'no-gpu.js' ? withoutGpu : withGpu;
     const path = `./suites/${file}`;
     const names = await where.page.evaluate(

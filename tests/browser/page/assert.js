@@ -44,17 +44,21 @@ export function assertResult(call, actual, expected = reference(call)) {
   assertSame(tidy(actual), tidy(expected), describeCall(call));
 }
 
-/** Makes a call with `backend` forced, and checks its result and where it ran. */
-export async function check(sorter, call, { backend = 'gpu', expected = reference(call) } = {}) {
+/** Makes the calls all at once with `backend` forced, and checks their results and where they ran. */
+export async function checkAll(sorter, calls, backend = 'gpu', expected = calls.map(reference)) {
   const counter = `${backend}Calls`;
   const before = sorter.stats()[counter];
-  const result = await invoke(sorter, { ...call, options: { ...call.options, backend } }).catch(
-    (error) => {
-      throw new Error(`${describeCall(call)} on the ${backend} rejected with ${error.stack}`);
-    },
-  );
-  assertResult(call, result, expected);
-  assertEqual(sorter.stats()[counter], before + 1, `${counter} after ${describeCall(call)}`);
+  const forced = calls.map((call) => ({ ...call, options: { ...call.options, backend } }));
+  const outcomes = await Promise.allSettled(forced.map((call) => invoke(sorter, call)));
+  outcomes.forEach(({ value, reason }, at) => {
+    if (reason) throw new Error(`${describeCall(forced[at])} rejected with ${reason.stack}`);
+    assertResult(forced[at], value, expected[at]);
+  });
+  assertEqual(sorter.stats()[counter], before + calls.length, counter);
+}
+
+export function check(sorter, call, { backend, expected = reference(call) } = {}) {
+  return checkAll(sorter, [call], backend, [expected]);
 }
 
 export async function checkBothBackends(sorter, call, expected = reference(call)) {

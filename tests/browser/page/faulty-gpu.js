@@ -60,7 +60,8 @@ const NEVER_THROWS = /ErrorScope|destroy|unmap|pass\.end/;
 export const FAULTS = {
   'a lost device': {
     codes: ['device-lost'],
-    at: () => true,
+    // Commands are only being recorded there, so it would be the same as at the next submit.
+    at: (method) => !/^pass|^encoder|pushErrorScope/.test(method),
     strike({ device, proceed }) {
       device.lose();
       return proceed();

@@ -15,7 +15,7 @@ import {
 } from '../page/assert.js';
 import { buffersOf, checkJob, specOf, submit } from '../page/buffers.js';
 import { blankLike } from '../page/calls.js';
-import { guestSorter, ownSorter, requestDevice } from '../page/devices.js';
+import { ownSorter, requestDevice } from '../page/devices.js';
 import { FAULTS, FaultyGpu, untilIdle, withSlowCpu } from '../page/faulty-gpu.js';
 
 /** Its two outputs would show a result that is written halfway. */
@@ -83,7 +83,7 @@ const SCENARIOS = {
 
 /** Runs a scenario with the fault at its `point`th chance. Returns null if it has no such chance. */
 async function strikeAt(point, fault, scenario, call) {
-  const gpu = new FaultyGpu((await guestSorter()).device);
+  const gpu = new FaultyGpu((await ownSorter()).device);
   const unharmed = gpu.onCall;
   let chances = 0;
   let struck;
@@ -164,17 +164,13 @@ export default {
     );
     const sorter = await createSorter({ gpu });
     assertEqual(sorter.info.subgroups, true, 'info.subgroups at first');
-    await check(sorter, {
-      op: 'sort',
-      keys: PATTERNS.random('u32', 20_001, random),
-      options: { algorithm: 'radix' },
-    });
+    await check(sorter, { ...shortCall(random), options: { algorithm: 'radix' } });
     assertEqual(sorter.info.subgroups, false, 'info.subgroups after the self-check');
     sorter.destroy();
   },
 
   async 'kernels that all misorder are never trusted'(random) {
-    const gpu = misorderingGpu((await guestSorter()).device, () => true);
+    const gpu = misorderingGpu((await ownSorter()).device, () => true);
     const call = shortCall(random);
     const sorter = await createSorter({ gpu });
     await withSlowCpu(() => callAutoUntil(sorter, call, () => sorter.info.fallbackReason));
@@ -199,7 +195,7 @@ export default {
   },
 
   async "'auto' does not wait for a shader that never compiles"(random) {
-    const gpu = new FaultyGpu((await guestSorter()).device);
+    const gpu = new FaultyGpu((await ownSorter()).device);
     let stuck = false;
     gpu.onCall = ({ method, proceed }) => {
       if (method !== 'device.createComputePipelineAsync') return proceed();
@@ -217,7 +213,7 @@ export default {
   },
 
   async "data too large for the device is sorted on the CPU under 'auto'"(random) {
-    const { device } = await guestSorter();
+    const { device } = await ownSorter();
     const gpu = new FaultyGpu(device, { maxStorageBufferBindingSize: 1 << 20 });
     const sorter = await createSorter({ gpu });
     const keys = PATTERNS.random('u32', 300_000, random);
@@ -262,7 +258,7 @@ export default {
   },
 
   async 'devices that keep getting lost are not requested for ever'(random) {
-    const gpu = new FaultyGpu((await guestSorter()).device);
+    const gpu = new FaultyGpu((await ownSorter()).device);
     gpu.onCall = (event) =>
       event.method === 'queue.submit' ? FAULTS['a lost device'].strike(event) : event.proceed();
     const sorter = await createSorter({ gpu });

@@ -23,8 +23,12 @@ import {
   SELECTIONS,
   SORTS,
 } from '../page/calls.js';
-import { guestSorter } from '../page/devices.js';
+import { guestSorter, ownSorter } from '../page/devices.js';
+import { ON_HARDWARE } from '../page/settings.js';
 import { watchDevice } from '../page/watched-device.js';
+
+/** In software, compiling every kernel for a second device would take a minute. */
+const jobSorter = ON_HARDWARE ? guestSorter : ownSorter;
 
 const SHORT = 301;
 const LONG = 20_001;
@@ -47,7 +51,7 @@ function expectedUnderCount(call, count) {
 
 export default {
   async 'every operation, on every layout'(random) {
-    const sorter = await guestSorter();
+    const sorter = await jobSorter();
     const layouts = [
       { shape: [SHORT] },
       { shape: [LONG] },
@@ -60,7 +64,7 @@ export default {
   },
 
   async 'narrow and wide data keep the rest of their last word'(random) {
-    const sorter = await guestSorter();
+    const sorter = await jobSorter();
     for (const [dtype, valueDtype] of [
       ['u8', 'f64'],
       ['f64', 'i16'],
@@ -77,7 +81,7 @@ export default {
   },
 
   async 'sorts in place, with every algorithm'(random) {
-    const sorter = await guestSorter();
+    const sorter = await jobSorter();
     for (const algorithm of ALGORITHMS) {
       for (const op of ['sort', 'sortWithIndices', 'sortByKey']) {
         for (const length of [SHORT, LONG])
@@ -93,7 +97,7 @@ export default {
   },
 
   async 'all ranges may share one buffer'(random) {
-    const sorter = await guestSorter();
+    const sorter = await jobSorter();
     const { device } = sorter;
     for (const length of [SHORT, LONG]) {
       const call = flatCall(random, 'sortByKey', length);
@@ -127,7 +131,7 @@ export default {
   },
 
   async 'one job takes several buffers and counts in one submit'(random) {
-    const sorter = await guestSorter();
+    const sorter = await jobSorter();
     const { device } = sorter;
     for (const op of [...SORTS, ...SELECTIONS]) {
       for (const length of [SHORT, LONG]) {
@@ -154,7 +158,7 @@ export default {
   },
 
   async 'top-k under a small count is padded'() {
-    const sorter = await guestSorter();
+    const sorter = await jobSorter();
     const { device } = sorter;
     const call = { op: 'topk', keys: Float32Array.of(1, 2, 3, 4), k: 3 };
     const expected = { values: Float32Array.of(2, 1, 0), indices: Uint32Array.of(1, 0, NO_INDEX) };
@@ -169,7 +173,7 @@ export default {
   },
 
   async 'wrong offsets on the GPU write nothing outside out'(random) {
-    const sorter = await guestSorter();
+    const sorter = await jobSorter();
     const { device } = sorter;
     for (const op of ['sortWithIndices', 'argpartition', 'topk']) {
       const call = makeCall(random, op, 'f32', ragged([0, 40, 5000, 0, 700]), { k: 9 });
@@ -195,7 +199,7 @@ export default {
   },
 
   async 'misuse throws, records nothing and leaves the encoder usable'(random) {
-    const sorter = await guestSorter();
+    const sorter = await jobSorter();
     const { device } = sorter;
     const call = flatCall(random, 'sortWithIndices', SHORT);
     const expected = reference(call);

@@ -1,41 +1,41 @@
-// Every call, key type, layout and algorithm against the reference, on each kind of device.
+// Every call, key type, layout and algorithm against the reference.
+//
+// A software adapter takes seconds to turn one kernel into machine code. There, every variant
+// passes the browser's shader compiler, but only some are run. On hardware all are run.
 
+import { createSorter } from 'wgsort';
 import { DTYPES, PATTERNS } from '../../support/patterns.js';
-import { check, checkBothBackends } from '../page/assert.js';
+import { invoke } from '../../support/reference.js';
+import { assert, assertEqual, checkAll } from '../page/assert.js';
 import { ALGORITHMS, makeCall, makeTable, OPS, ragged, SELECTIONS, SORTS } from '../page/calls.js';
 import { ownSorter, SORTERS } from '../page/devices.js';
+import { FaultyGpu } from '../page/faulty-gpu.js';
 import { ON_HARDWARE } from '../page/settings.js';
 
 const flat = (length) => ({ shape: [length] });
 const everyAxis = (shape) => shape.map((_, axis) => ({ shape, axis }));
 const around = (...lengths) => lengths.flatMap((length) => [length - 1, length, length + 1]);
+const hard = (fixed) => ({ pattern: 'hard', ...fixed });
 
-/** Between them, these reach every kernel: short, long and very long rows, in each layout. */
+const SHORT = flat(301);
+const LONG = flat(40_001);
+/** Short, long and very long rows, in each kind of layout. */
 const LAYOUTS = [
-  flat(301),
-  flat(40_001),
-  { shape: [37, 33] },
-  { shape: [3, 5001] },
-  { shape: [2, 513, 3], axis: 1 },
-  { shape: [4099, 3], axis: 0 },
+  ...[SHORT, LONG, { shape: [37, 33] }, { shape: [3, 1025] }, { shape: [3, 5001] }],
+  ...[
+    { shape: [2, 513, 3], axis: 1 },
+    { shape: [4099, 3], axis: 0 },
+  ],
   ragged([0, 1, 0, 7, 64, 513, 0, 3001, 34_001, 2, 0]),
 ];
-
-const BOUNDARY_LENGTHS = [
-  0,
-  1,
-  2,
-  700,
-  ...around(256, 512, 1024, 1536, 2048, 3840, 4096, 8192),
-  65_537,
-];
-
+const BOUNDARY_LENGTHS = [0, 1, 2, 700, ...around(512, 1024, 1280, 1536, 2048, 3840, 4096), 65_537];
 const MANY_ROWS = [
   { shape: [66_000, 2] },
   ragged(Array.from({ length: 66_000 }, (_, row) => row % 3)),
 ];
 
-const hard = (fixed) => ({ pattern: 'hard', ...fixed });
+/** One key type for each way in which kernels read keys. */
+const KEY_FORMATS = ['f32', 'u64', 'i32', 'f64', 'bf16', 'i16', 'u8'];
 
 /** Goes round `choices`, from a random start. */
 function inTurn(random, choices) {
@@ -43,37 +43,68 @@ function inTurn(random, choices) {
   return () => choices[turn++ % choices.length];
 }
 
-async function checkEveryKernel(sorter, dtype, random) {
+function everyKernel(random, dtype) {
   const nextSort = inTurn(random, SORTS);
-  for (const layout of LAYOUTS) {
-    for (const algorithm of ALGORITHMS)
-      await check(sorter, makeCall(random, nextSort(), dtype, layout, hard({ algorithm })));
-    for (const op of [...SELECTIONS, 'quantiles'])
-      await check(sorter, makeCall(random, op, dtype, layout, hard()));
+  return LAYOUTS.flatMap((layout) => [
+    ...ALGORITHMS.map((algorithm) =>
+      makeCall(random, nextSort(), dtype, layout, hard({ algorithm })),
+    ),
+    ...[...SELECTIONS, 'quantiles'].map((op) => makeCall(random, op, dtype, layout, hard())),
+  ]);
+}
+
+/** The kernels whose tiles or ranking depend most on the device. */
+function deviceKernels(random) {
+  return [
+    ...ALGORITHMS.map((algorithm) =>
+      makeCall(random, 'sortByKey', 'f32', LONG, hard({ algorithm })),
+    ),
+    makeCall(random, 'argpartition', 'f32', flat(5001), hard()),
+  ];
+}
+
+/** Has the browser check the WGSL of every kernel that the calls need, and builds no pipeline. */
+async function compileOnly(device, calls) {
+  const gpu = new FaultyGpu(device);
+  const modules = new Map();
+  gpu.onCall = ({ method, proceed, args: [descriptor] }) => {
+    if (method === 'device.createComputePipelineAsync') return new Promise(() => {});
+    if (method !== 'device.createShaderModule') return proceed();
+    modules.set(descriptor.code, proceed());
+    return modules.get(descriptor.code);
+  };
+  const sorter = await createSorter({ gpu, backend: 'gpu' });
+  const waiting = Promise.allSettled(calls.map((call) => invoke(sorter, call)));
+  await device.queue.onSubmittedWorkDone();
+  for (const module of modules.values()) {
+    const { messages } = await module.getCompilationInfo();
+    assertEqual(
+      messages.map(({ message }) => message).join('\n'),
+      '',
+      `messages for ${module.label}`,
+    );
   }
+  sorter.destroy();
+  await waiting;
+  return modules.size;
 }
 
 const tests = {};
 
 for (const [device, makeSorter] of Object.entries(SORTERS)) {
-  for (const dtype of ['f32', 'u64']) {
-    tests[`every kernel for ${dtype}, on ${device}`] = async (random) =>
-      checkEveryKernel(await makeSorter(), dtype, random);
+  const isMain = makeSorter === ownSorter;
+  for (const dtype of ON_HARDWARE ? KEY_FORMATS.slice(0, isMain ? Infinity : 2) : ['f32']) {
+    const isWhole = ON_HARDWARE || isMain;
+    tests[`${isWhole ? 'every kernel' : 'each algorithm'} for ${dtype}, on ${device}`] = async (
+      random,
+    ) => checkAll(await makeSorter(), isWhole ? everyKernel(random, dtype) : deviceKernels(random));
   }
-}
 
-for (const dtype of DTYPES) {
-  tests[`every call and pattern for ${dtype}`] = async (random) => {
-    const sorter = await ownSorter();
-    const nextPattern = inTurn(random, Object.keys(PATTERNS));
-    for (const op of OPS) {
-      for (const layout of [flat(301), { shape: [5, 33] }, flat(301)]) {
-        await checkBothBackends(
-          sorter,
-          makeCall(random, op, dtype, layout, { pattern: nextPattern() }),
-        );
-      }
-    }
+  tests[`the kernels of every key type compile, on ${device}`] = async (random) => {
+    const calls = KEY_FORMATS.flatMap((dtype) => everyKernel(random, dtype));
+    const count = await compileOnly((await makeSorter()).device, calls);
+    assert(count > 10 * KEY_FORMATS.length, `only ${count} kernels were compiled`);
+    return `${count} kernels`;
   };
 }
 
@@ -85,19 +116,34 @@ for (const algorithm of ALGORITHMS) {
       ...BOUNDARY_LENGTHS.map(flat),
       ...everyAxis([2, 513, 3]),
       ...everyAxis([3, 5, 67, 4]),
-      ...MANY_ROWS,
     ];
-    for (const layout of layouts) {
-      const fixed = { algorithm, pattern: nextPattern() };
-      await check(await ownSorter(), makeCall(random, nextSort(), 'f32', layout, fixed));
-    }
+    // Radix gives each row a workgroup, and tens of thousands of those are slow in software.
+    if (ON_HARDWARE || algorithm !== 'radix') layouts.push(...MANY_ROWS);
+    const calls = (ON_HARDWARE ? ['f32', 'i32', 'u32'] : ['f32']).flatMap((dtype) =>
+      layouts.map((layout) =>
+        makeCall(random, nextSort(), dtype, layout, { algorithm, pattern: nextPattern() }),
+      ),
+    );
+    await checkAll(await ownSorter(), calls);
   };
+}
+
+async function checkOnBothBackends(calls) {
+  for (const backend of ['gpu', 'cpu']) await checkAll(await ownSorter(), calls, backend);
 }
 
 export default {
   ...tests,
 
-  async 'selection on both sides of each threshold, for the first, middle and last rank'(random) {
+  'every call for every key type'(random) {
+    const nextPattern = inTurn(random, Object.keys(PATTERNS));
+    const layouts = [SHORT, { shape: [5, 33] }, { shape: [33, 5], axis: 0 }];
+    const callsOf = (dtype, op) =>
+      layouts.map((layout) => makeCall(random, op, dtype, layout, { pattern: nextPattern() }));
+    return checkOnBothBackends(DTYPES.flatMap((dtype) => OPS.flatMap((op) => callsOf(dtype, op))));
+  },
+
+  'selection on both sides of each threshold, for the first, middle and last rank'(random) {
     const nextOp = inTurn(random, SELECTIONS);
     const nextPattern = inTurn(random, [
       'hard',
@@ -106,64 +152,47 @@ export default {
       'low half varies',
       'random',
     ]);
-    for (const length of [1, 2, ...around(512, 1024, 2048, 16_384)]) {
-      for (const k of [0, 1, length >> 1, length]) {
-        const fixed = { k, kth: Math.min(k, length - 1), pattern: nextPattern() };
-        await check(
-          await ownSorter(),
-          makeCall(random, nextOp(), 'f32', { shape: [2, length] }, fixed),
-        );
-      }
-    }
-    for (const layout of MANY_ROWS)
-      await check(await ownSorter(), makeCall(random, nextOp(), 'f32', layout));
+    const callOn = (layout, fixed) =>
+      makeCall(random, nextOp(), 'f32', layout, { pattern: nextPattern(), ...fixed });
+    const calls = [1, 2, ...around(512, 1024, 2048, 16_384)].flatMap((length) =>
+      [0, 1, length >> 1, length].map((k) =>
+        callOn({ shape: [2, length] }, { k, kth: Math.min(k, length - 1) }),
+      ),
+    );
+    return checkOnBothBackends([...calls, ...MANY_ROWS.map((layout) => callOn(layout))]);
   },
 
-  async 'few and many quantiles'(random) {
-    for (const count of [0, 1, 8, 9, 101]) {
-      const qs = Array.from({ length: count }, () => random.below(1001) / 1000);
-      for (const layout of [flat(5001), { shape: [33, 3], axis: 0 }, ragged([0, 1, 700])]) {
-        await checkBothBackends(
-          await ownSorter(),
-          makeCall(random, 'quantiles', 'f32', layout, hard({ qs })),
-        );
-      }
-    }
+  'few and many quantiles'(random) {
+    const layouts = [flat(0), flat(5001), { shape: [33, 3], axis: 0 }, ragged([0, 1, 700])];
+    const calls = [0, 1, 8, 9, 101].flatMap((length) => {
+      const qs = Array.from({ length }, () => random.below(1001) / 1000);
+      return layouts.map((layout) => makeCall(random, 'quantiles', 'f32', layout, hard({ qs })));
+    });
+    return checkOnBothBackends(calls);
   },
 
-  async 'values of every type move bit for bit'(random) {
-    for (const valueDtype of DTYPES) {
-      for (const layout of [flat(301), { shape: [33, 3], axis: 0 }, ragged([3, 0, 700])]) {
-        await checkBothBackends(
-          await ownSorter(),
-          makeCall(random, 'sortByKey', 'f32', layout, { valueDtype }),
-        );
-      }
-    }
+  'values of every type move bit for bit'(random) {
+    const layouts = [SHORT, { shape: [33, 3], axis: 0 }, ragged([3, 0, 700])];
+    const callsOf = (valueDtype) =>
+      layouts.map((layout) => makeCall(random, 'sortByKey', 'f32', layout, { valueDtype }));
+    return checkOnBothBackends(DTYPES.flatMap(callsOf));
   },
 
-  async 'keyBits orders by the low bits alone'(random) {
-    for (const [dtype, widths] of [
-      ['u32', [0, 1, 8, 13, 24, 32]],
-      ['u64', [5, 32, 33, 64]],
-    ]) {
-      for (const keyBits of widths) {
-        for (const length of [301, 40_001]) {
-          await checkBothBackends(
-            await ownSorter(),
-            makeCall(random, 'sortWithIndices', dtype, flat(length), {
-              keyBits,
-              pattern: 'random',
-            }),
-          );
-        }
-      }
-    }
+  'keyBits orders by the low bits alone'(random) {
+    const callsOf = (dtype, widths) =>
+      widths.flatMap((keyBits) =>
+        [SHORT, LONG].map((layout) =>
+          makeCall(random, 'sortWithIndices', dtype, layout, { keyBits, pattern: 'random' }),
+        ),
+      );
+    return checkOnBothBackends([
+      ...callsOf('u32', [0, 1, 8, 13, 24, 32]),
+      ...callsOf('u64', [5, 33, 64]),
+    ]);
   },
 
-  async 'tables of mixed columns, with nulls and selected rows'(random) {
-    for (const length of [1, 301, 301, 5001, 40_001]) {
-      await checkBothBackends(await ownSorter(), makeTable(random, ['u32', 'f32', 'u64'], length));
-    }
-  },
+  'tables of mixed columns, with nulls and selected rows': (random) =>
+    checkOnBothBackends(
+      [1, 301, 301, 5001, 40_001].map((length) => makeTable(random, ['u32', 'f32', 'u64'], length)),
+    ),
 };

@@ -11,13 +11,13 @@ import {
 } from '../page/assert.js';
 import { specOf } from '../page/buffers.js';
 import { makeCall, OPS } from '../page/calls.js';
-import { guestSorter, ownSorter } from '../page/devices.js';
+import { ownSorter } from '../page/devices.js';
 import { FaultyGpu } from '../page/faulty-gpu.js';
 import { ON_HARDWARE } from '../page/settings.js';
 
 /** A sorter with its own pools and counters, and a list of the WebGPU methods that it has called. */
-async function watchedSorter(on, options) {
-  const gpu = new FaultyGpu((await on()).device);
+async function watchedSorter(options) {
+  const gpu = new FaultyGpu((await ownSorter()).device);
   const events = [];
   gpu.onCall = (event) => {
     events.push(event);
@@ -44,7 +44,7 @@ export default {
 
   async 'subgroups are used unless they are turned off'(random) {
     for (const subgroups of [true, false]) {
-      const { sorter, events } = await watchedSorter(ownSorter, { subgroups });
+      const { sorter, events } = await watchedSorter({ subgroups });
       await check(sorter, radixCall(random));
       const used = events.some(({ args }) => args[0]?.code?.includes('enable subgroups'));
       assertEqual(used, subgroups, 'whether a kernel used subgroups');
@@ -54,7 +54,7 @@ export default {
   },
 
   async 'a repeated call creates no buffer or pipeline, and trim releases them all'(random) {
-    const { sorter, events, gpu } = await watchedSorter(guestSorter);
+    const { sorter, events, gpu } = await watchedSorter();
     await check(sorter, radixCall(random));
     events.length = 0;
     await check(sorter, radixCall(random));
@@ -73,7 +73,7 @@ export default {
   },
 
   async 'an empty result touches no buffer'(random) {
-    const { sorter, events } = await watchedSorter(guestSorter);
+    const { sorter, events } = await watchedSorter();
     events.length = 0;
     for (const layout of [
       { shape: [0, 1024] },
@@ -87,7 +87,7 @@ export default {
   },
 
   async 'destroy rejects calls in flight and later ones, and ends its own device'(random) {
-    const { sorter, gpu } = await watchedSorter(guestSorter);
+    const { sorter, gpu } = await watchedSorter();
     const call = radixCall(random);
     await check(sorter, call);
     const inFlight = Promise.allSettled([invoke(sorter, call), sorter.prepare(specOf(call))]);
