@@ -22,10 +22,10 @@ struct Pass {
 // and the others drop out in pairs. The digits that vary go, in order, to the passes that run.
 // One left without a digit copies.
 fn this_pass() -> Pass {
-    var uneven = (1u << params.digits) - 1u;
-    if params.mode == RADIX_SKIPPING {
-        uneven &= notes[0];
+    if !SKIPPING {
+        return Pass(select(COPY, SORT, params.step < params.digits), params.shift + params.step * DIGIT_BITS);
     }
+    var uneven = notes[0] & ((1u << params.digits) - 1u);
     if params.step == 0u {
         return Pass(select(COPY, SORT, (uneven & 1u) != 0u), params.shift);
     }

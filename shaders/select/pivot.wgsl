@@ -28,7 +28,6 @@ fn first_pivot(length: u32) -> Pivot {
     return Pivot(Key(), Key(), 0u, length, rank, is_settled(length, rank) | u32(rank >= length));
 }
 
-fn is_below(code: Key, pivot: Pivot) -> bool { return less(code, pivot.prefix); }
 fn is_candidate(code: Key, pivot: Pivot) -> bool { return same(code & pivot.known, pivot.prefix); }
 
 // Where in the result the key at `position` goes, given how many keys below and candidates come

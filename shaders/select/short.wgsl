@@ -1,65 +1,101 @@
-// Selects in short rows, many to a workgroup. A thread keeps ITEMS neighbouring keys in registers,
-// and its team finds the pivot two bits a round, by counting the codes under three guesses.
+// Selects in short rows, many to a workgroup, with no histogram. A thread takes 16 neighbouring keys
+// and slices them into planes, one for each bit, so that a single operation tests all 16. Its team
+// narrows the candidates by two bits a round.
 
 // A team sums its counts in PARTS counters, as atomics on a single one would queue. Two sets are
 // used in turn, so that a round needs one barrier. Later the same words hold the result's order.
 const PARTS = 4u;
 const SET_WORDS = PARTS * THREADS;
-const SCAN_AT = max(2u * SET_WORDS, TILE);
+const SCAN_AT = max(2u * SET_WORDS, TILE + TILE / 32u);
 const WORDS = SCAN_AT + SCAN_WORDS;
 
-var<private> codes: array<Key, ITEMS>;
+// A bit for each of the thread's keys.
+struct Kinds {
+    below: u32,
+    candidates: u32,
+}
 
-fn find_code(rank: u32, team: Team, thread: u32) -> Key {
+var<private> planes: array<u32, ITEMS>;
+
+fn padded(at: u32) -> u32 { return at + at / 32u; }
+
+fn swap_blocks(size: u32, mask: u32) {
+    for (var item = 0u; item < ITEMS; item++) {
+        if (item & size) == 0u {
+            let moved = ((planes[item] >> size) ^ planes[item | size]) & mask;
+            planes[item | size] ^= moved;
+            planes[item] ^= moved << size;
+        }
+    }
+}
+
+// Leaves bit b of each code's word in the low half of planes[b], and bit 16 + b in its high half.
+fn slice(codes: array<Key, ITEMS>, high: bool) {
+    for (var item = 0u; item < ITEMS; item++) {
+        planes[item] = select(low_word(codes[item]), high_word(codes[item]), high);
+    }
+    swap_blocks(8u, 0x00ff00ffu);
+    swap_blocks(4u, 0x0f0f0f0fu);
+    swap_blocks(2u, 0x33333333u);
+    swap_blocks(1u, 0x55555555u);
+}
+
+// The team's sum of `count` over this and all earlier rounds that used the same set of counters.
+fn team_sum(count: u32, round: u32, team: Team) -> u32 {
+    let at = round % 2u * SET_WORDS + team.slot % THREADS * PARTS;
+    atomicAdd(&words[at + team.member % PARTS], count);
+    workgroupBarrier();
+    return atomicLoad(&words[at]) + atomicLoad(&words[at + 1u]) + atomicLoad(&words[at + 2u]) + atomicLoad(&words[at + 3u]);
+}
+
+fn classify(codes: array<Key, ITEMS>, present: u32, rank: u32, team: Team, thread: u32) -> Kinds {
     for (var at = 0u; at < 2u * PARTS; at++) {
         atomicStore(&words[at * THREADS + thread % THREADS], 0u);
     }
     workgroupBarrier();
-    var found = Key();
+    var kinds = Kinds(0u, present);
     var seen = vec2(0u);
-    for (var round = 0u; round < 16u * KEY_WORDS; round++) {
-        let shift = 32u * KEY_WORDS - 2u - 2u * round;
-        if shift < params.shift {
-            break;
+    for (var half = 0u; half < div_ceil(32u * KEY_WORDS - params.shift, 16u); half++) {
+        if half % 2u == 0u {
+            slice(codes, half == 0u);
         }
-        // Ten bits each, so rows must be shorter than 1,024.
-        var count = 0u;
         for (var item = 0u; item < ITEMS; item++) {
-            count += select(0u, 1u, less(codes[item], found | shifted_up(1u, shift)));
-            count += select(0u, 1u << 10u, less(codes[item], found | shifted_up(2u, shift)));
-            count += select(0u, 1u << 20u, less(codes[item], found | shifted_up(3u, shift)));
+            if item % 2u == 0u {
+                let high = planes[ITEMS - 1u - item] >> (16u - half % 2u * 16u);
+                let low = planes[(ITEMS - 2u - item) % ITEMS] >> (16u - half % 2u * 16u);
+                // The keys that are below if the pivot's next digit is 1, 2 or 3.
+                let under = kinds.below | (kinds.candidates & ~high);
+                let belows = vec3(kinds.below | (under & ~low), under, under | (kinds.candidates & ~low));
+                // Ten bits each, so rows must be shorter than 1,024.
+                let counts = countOneBits(belows) << vec3(0u, 10u, 20u);
+                let sum = team_sum(counts.x + counts.y + counts.z, item / 2u, team);
+                let reached = ((vec3(sum - seen.x) >> vec3(0u, 10u, 20u)) & vec3(1023u)) <= vec3(rank);
+                seen = vec2(seen.y, sum);
+                let not_above = select(select(belows.x, belows.y, reached.x), select(belows.z, under | kinds.candidates, reached.z), reached.y);
+                kinds.below = select(select(kinds.below, belows.x, reached.x), select(belows.y, belows.z, reached.z), reached.y);
+                kinds.candidates = not_above & ~kinds.below;
+            }
         }
-        let at = round % 2u * SET_WORDS + team.slot % THREADS * PARTS;
-        atomicAdd(&words[at + team.member % PARTS], count);
-        workgroupBarrier();
-        let sum = atomicLoad(&words[at]) + atomicLoad(&words[at + 1u]) + atomicLoad(&words[at + 2u]) + atomicLoad(&words[at + 3u]);
-        let passed = vec3<u32>(((vec3(sum - seen.x) >> vec3(0u, 10u, 20u)) & vec3(1023u)) <= vec3(rank));
-        found |= shifted_up(passed.x + passed.y + passed.z, shift);
-        seen = vec2(seen.y, sum);
     }
-    return found;
+    return kinds;
 }
 
 fn select_tile(tile: u32, thread: u32) {
     let threads = team_threads(tile);
     let team = team_at(tile, threads, thread);
     let first = team.member * ITEMS;
-    let keys = load_keys(team_items(team, first, 1u));
+    var codes = load_keys(team_items(team, first, 1u));
     for (var item = 0u; item < ITEMS; item++) {
-        codes[item] = select(bits_from(0u), encode(keys[item]), first + item < team.length);
+        codes[item] = encode(codes[item]);
     }
+    let present = (1u << min(max(team.length, first) - first, ITEMS)) - 1u;
     var pivot = first_pivot(team.length);
-    let code = find_code(pivot.rank, team, thread);
-    if pivot.settled == 0u {
-        pivot.prefix = code;
-        pivot.known = bits_from(0u);
+    var kinds = classify(codes, present, pivot.rank, team, thread);
+    if pivot.settled != 0u {
+        kinds = Kinds(0u, present);
     }
 
-    var counts = 0u;
-    for (var item = 0u; item < ITEMS; item++) {
-        let kinds = u32(is_below(codes[item], pivot)) + (u32(is_candidate(codes[item], pivot)) << 16u);
-        counts += select(0u, kinds, first + item < team.length);
-    }
+    let counts = countOneBits(kinds.below) + (countOneBits(kinds.candidates) << 16u);
     // One scan runs through all teams in turn; subtracting where a team starts parts them.
     let team_first = team.slot * threads;
     var before = scan_exclusive(counts, team_first + team.member);
@@ -73,11 +109,11 @@ fn select_tile(tile: u32, thread: u32) {
     before -= team_start;
     workgroupBarrier();
     for (var item = 0u; item < ITEMS; item++) {
-        let below = is_below(codes[item], pivot);
-        let candidate = is_candidate(codes[item], pivot);
+        let below = (kinds.below & (1u << item)) != 0u;
+        let candidate = (kinds.candidates & (1u << item)) != 0u;
         let destination = destination_of(first + item, unpacked(before), pivot, below, candidate);
         if (first + item < team.length) & (destination != ALL) {
-            set_word(team_first * ITEMS + destination, first + item);
+            set_word(padded(team_first * ITEMS + destination), first + item);
         }
         before += u32(below) + (u32(candidate) << 16u);
     }
@@ -88,10 +124,8 @@ fn select_tile(tile: u32, thread: u32) {
     var positions: array<u32, ITEMS>;
     var results: array<Key, ITEMS>;
     for (var item = 0u; item < ITEMS; item++) {
-        if item * threads + team.member < kept {
-            positions[item] = word(team_first * ITEMS + item * threads + team.member);
-            results[item] = load_key(team_address(team, positions[item]));
-        }
+        positions[item] = word(padded(team_first * ITEMS + min(item * threads + team.member, max(kept, 1u) - 1u)));
+        results[item] = load_key(team_address(team, select(0u, positions[item], kept > 0u)));
     }
     let start = output_start(team.row);
     for (var item = 0u; item < ITEMS; item++) {

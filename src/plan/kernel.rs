@@ -65,6 +65,8 @@ pub(super) struct Radix {
     pub tile_keys: u32,
     /// Whether a workgroup may have to take more than one piece of work.
     pub loops: bool,
+    /// Whether binding 7 says which digits vary, so that the others are skipped.
+    pub skipping: bool,
 }
 
 /// How a radix scatter ranks the keys of a tile.
@@ -175,42 +177,54 @@ impl Kernel {
         }
     }
 
-    fn numbers(&self) -> Vec<(&'static str, u32)> {
-        let own: &[_] = match self.program {
-            Program::Gather { bits } => &[("BITS", bits)],
-            Program::SelectWhole { digit_bits, .. } | Program::SelectSplit { digit_bits, .. } => {
-                &[("DIGIT_BITS", digit_bits)]
-            }
+    fn radix(&self) -> Option<Radix> {
+        match self.program {
             Program::RadixCount { radix, .. }
             | Program::RadixScan(radix)
             | Program::RadixScatter { radix, .. }
-            | Program::RadixWhole { radix, .. } => {
-                &[("DIGIT_BITS", radix.digit_bits), ("RADIX_TILE", radix.tile_keys)]
-            }
-            _ => &[],
-        };
+            | Program::RadixWhole { radix, .. } => Some(radix),
+            _ => None,
+        }
+    }
+
+    fn numbers(&self) -> Vec<(&'static str, u32)> {
         let Tile { threads, items } = self.tile;
-        [&[("THREADS", threads), ("ITEMS", items), ("STORED_BITS", self.keys.stored_bits)], own]
-            .concat()
+        let mut numbers =
+            vec![("THREADS", threads), ("ITEMS", items), ("STORED_BITS", self.keys.stored_bits)];
+        if let Some(radix) = self.radix() {
+            numbers.extend([("DIGIT_BITS", radix.digit_bits), ("RADIX_TILE", radix.tile_keys)]);
+        }
+        match self.program {
+            Program::Gather { bits } => numbers.push(("BITS", bits)),
+            Program::SelectWhole { digit_bits, .. } | Program::SelectSplit { digit_bits, .. } => {
+                numbers.push(("DIGIT_BITS", digit_bits));
+            }
+            _ => {}
+        }
+        numbers
     }
 
     fn switches(&self) -> Vec<(&'static str, bool)> {
-        let wide = ("WIDE_SUBGROUPS", self.subgroups().is_some_and(|it| it.max_lanes > 32));
+        let mut switches = vec![("FLOAT", self.keys.float), ("RAGGED", self.ragged)];
+        if let Some(radix) = self.radix() {
+            switches.extend([("LOOPS", radix.loops), ("SKIPPING", radix.skipping)]);
+        }
+        if let Some(subgroups) = self.subgroups() {
+            switches.push(("WIDE_SUBGROUPS", subgroups.max_lanes > 32));
+        }
         let own: &[_] = match self.program {
             Program::MergeTile { narrow } => &[("NARROW", narrow)],
-            Program::RadixCount { radix, noting } => &[("LOOPS", radix.loops), ("NOTING", noting)],
-            Program::RadixScan(radix) => &[("LOOPS", radix.loops)],
-            Program::RadixScatter { radix, keys, payload, .. } => {
-                &[("LOOPS", radix.loops), ("WRITE_KEYS", keys), ("HAS_PAYLOAD", payload), wide]
+            Program::RadixCount { noting, .. } => &[("NOTING", noting)],
+            Program::RadixScatter { keys, payload, .. } => {
+                &[("WRITE_KEYS", keys), ("HAS_PAYLOAD", payload)]
             }
-            Program::RadixWhole { radix, payload, .. } => {
-                &[("LOOPS", radix.loops), ("HAS_PAYLOAD", payload), wide]
-            }
+            Program::RadixWhole { payload, .. } => &[("HAS_PAYLOAD", payload)],
             Program::SelectShort { top } | Program::SelectWhole { top, .. } => &[("TOP", top)],
             Program::SelectSplit { placing, top, .. } => &[("TOP", top), ("PLACING", placing)],
             _ => &[],
         };
-        [&[("FLOAT", self.keys.float), ("RAGGED", self.ragged)], own].concat()
+        switches.extend_from_slice(own);
+        switches
     }
 
     fn header(&self) -> String {

@@ -62,7 +62,7 @@ shared_struct! {
         whole_limit,
         span_capacity,
 
-        /// One of the kernel's own `FILL_`, `GATHER_`, `BIN_`, `RADIX_` or `SELECT_` constants.
+        /// One of the kernel's own `FILL_`, `GATHER_`, `BIN_`, or `SELECT_` constants.
         mode,
         write_keys,
         /// `NO_PAYLOAD`, `INDICES`, `VALUES` or `ADDRESSES`.
@@ -109,8 +109,6 @@ shared_constants! {
     BIN_COUNT = 0;
     BIN_LIST = 1;
 
-    /// Binding 7 says which digits vary.
-    RADIX_SKIPPING = 1;
     /// The workgroups that share the scan of one row's table.
     SCAN_SLICES = 64;
 

@@ -25,11 +25,13 @@ impl Builder<'_> {
         tiles.div_ceil((excess + 1).next_power_of_two())
     }
 
-    /// The smallest tile that holds a whole row, or else the largest.
+    /// The first tile that holds a whole row, or else the largest.
     pub fn whole_radix_tile(&self, layout: &Layout) -> Tile {
-        let [.., largest] = self.tuning.radix.whole;
-        let fits = |tile: &Tile| longest(layout.like) <= tile.keys();
-        self.tuning.radix.whole.into_iter().find(fits).unwrap_or(largest)
+        let tiles = self.tuning.radix.whole;
+        let fitting = tiles.into_iter().find(|tile| longest(layout.like) <= tile.keys());
+        fitting
+            .or(tiles.into_iter().max_by_key(|tile| tile.keys()))
+            .unwrap_or(self.tuning.radix.tile)
     }
 
     /// A dispatch of the ranking kernel that `program` names, with a workgroup for each tile.
@@ -43,8 +45,12 @@ impl Builder<'_> {
         let like_tiles =
             layout.like.count().saturating_mul(longest(layout.like).div_ceil(tile.keys()));
         let loops = layout.is_ragged() || like_tiles > self.profile.max_workgroups;
-        let radix =
-            Radix { digit_bits: self.tuning.radix.digit_bits, tile_keys: tile.keys(), loops };
+        let radix = Radix {
+            digit_bits: self.tuning.radix.digit_bits,
+            tile_keys: tile.keys(),
+            loops,
+            skipping: false,
+        };
         let ranking = match self.profile.subgroups {
             _ if self.profile.ordered_atomics => Ranking::Arrival,
             Some(subgroups) => Ranking::Ballots(subgroups),
@@ -74,8 +80,13 @@ impl Builder<'_> {
         let RadixTuning { digit_bits, group_bits, unscanned_groups, skipping_total, .. } =
             self.tuning.radix;
         let sides = sort.sides(self);
-        let program =
-            |radix, ranking| Program::RadixScatter { radix, ranking, keys: true, payload };
+        let skipping = self.code_bits().1 > 2 * digit_bits && layout.like.total() >= skipping_total;
+        let program = |radix, ranking| Program::RadixScatter {
+            radix: Radix { skipping, ..radix },
+            ranking,
+            keys: true,
+            payload,
+        };
         let mut scatter = self.over_radix_tiles(tile, layout, share, program);
         let digits = scatter.params.digits;
         // An even count never reads and writes the target at once, and ends there.
@@ -93,11 +104,10 @@ impl Builder<'_> {
         };
         scatter.params = Params { steps, group_bits, unscanned_groups, ..scatter.params };
         scatter.table = Some(self.words(u64::from(share.works) * u64::from(RADIX)));
-        if digits > 2 && layout.like.total() >= skipping_total {
+        if skipping {
             let note = self.words(1);
             self.fill(note, 1, FILL_ZEROS);
             scatter.notes = Some(note);
-            scatter.params.mode = RADIX_SKIPPING;
         }
 
         let mut source = sort.source;
@@ -126,7 +136,8 @@ impl Builder<'_> {
         let Program::RadixScatter { radix, .. } = scatter.program else { return };
         let mut count = *scatter;
         let noting = count.params.step == 0 && count.notes.is_some();
-        count.program = Program::RadixCount { radix, noting };
+        let skipping = radix.skipping && !noting;
+        count.program = Program::RadixCount { radix: Radix { skipping, ..radix }, noting };
         // The second binding reads whole tiles of the keys as vectors.
         count.from.payload = count.from.keys.filter(|_| layout.rows.total() >= count.tile.keys());
         count.to = Pair::default();
@@ -138,7 +149,6 @@ impl Builder<'_> {
         }
         if noting {
             count.to.payload = count.notes.take();
-            count.params.mode = 0;
         }
         self.push(&count);
 

@@ -52,8 +52,8 @@ pub(super) struct RadixTuning {
     /// Pairs gain from longer runs, once there are `long_total` of them to fill the GPU.
     pub long_pairs: Tile,
     pub long_total: u32,
-    /// The tiles for rows that one workgroup sorts, smallest first.
-    pub whole: [Tile; 3],
+    /// The tiles for rows that one workgroup sorts.
+    pub whole: [Tile; 4],
     /// From this length on, `Algorithm::Auto` prefers those to merging.
     pub shortest_whole: u32,
     pub scan: Tile,
@@ -67,6 +67,7 @@ pub(super) struct RadixTuning {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SelectTuning {
+    /// `short.wgsl` needs 16 items.
     pub short: Tile,
     /// Less than 1,024.
     pub longest_short: u32,
@@ -98,10 +99,11 @@ impl Tuning {
         // Beside its tile, a scatter keeps a word for each digit.
         let radix_items = ((memory_words - 256) / threads - 1) | 1;
         let radix = tile(radix_items.min(if words == 1 { 15 } else { 11 }));
-        let whole = |items: u32| {
+        let whole = |threads: u32, items: u32| {
             // Ranking by masks takes as much memory as 14 keys a thread.
-            let fits = profile.max_threads >= 512 && memory_words >= 512 * items.max(14) + 256;
-            if fits && words == 1 { Tile { threads: 512, items } } else { radix }
+            let fits =
+                threads <= profile.max_threads && threads * items.max(14) + 256 <= memory_words;
+            if fits && (words == 1 || items < 9) { Tile { threads, items } } else { radix }
         };
         Self {
             plain: tile(4),
@@ -120,16 +122,16 @@ impl Tuning {
                 tile: radix,
                 long_pairs: tile(radix_items.min(if words == 1 { 23 } else { 11 })),
                 long_total: 1 << 22,
-                whole: [Tile { threads: 128, items: 3 }, whole(9), whole(17)],
-                shortest_whole: if profile.ordered_atomics && words == 1 { 2305 } else { u32::MAX },
-                scan: tile(5),
+                whole: [whole(128, 3), whole(256, 9), whole(256, 17), whole(512, 17)],
+                shortest_whole: if profile.ordered_atomics && words == 1 { 1281 } else { u32::MAX },
+                scan: tile(9),
                 digit_bits: 8,
                 group_bits: 10,
                 unscanned_groups: 12,
                 skipping_total: if words == 1 { 1 << 21 } else { 0 },
             },
             select: SelectTuning {
-                short: tile(9),
+                short: Tile { threads: 128, items: 16 },
                 longest_short: 512,
                 longest_narrow: 2048,
                 longest_whole: 1 << 14,
