@@ -4,7 +4,7 @@ use js_sys::{Array, Float64Array, Reflect};
 use wasm_bindgen::prelude::*;
 
 use super::typed_array::{Class, FLOAT64, TypedArray};
-use super::value::{Thrown, class_of, property, show};
+use super::value::{Thrown, class_of, interned, property, show};
 use crate::request::{Choice, DType};
 
 #[wasm_bindgen]
@@ -71,12 +71,13 @@ impl<'a> Fields<'a> {
 
     pub fn number(&mut self, field: &'static str) -> Thrown<Option<f64>> {
         let Some(value) = self.given(field)? else { return Ok(None) };
-        number(&self.path(field), &value).map(Some)
+        value.as_f64().map_or_else(|| number(&self.path(field), &value), Ok).map(Some)
     }
 
     pub fn choice<T: Choice>(&mut self, field: &'static str) -> Thrown<Option<T>> {
         let Some(value) = self.given(field)? else { return Ok(None) };
-        choice(&self.path(field), &value).map(Some)
+        let named = T::NAMES.iter().position(|name| interned(name) == value);
+        named.map_or_else(|| choice(&self.path(field), &value), |at| Ok(T::VALUES[at])).map(Some)
     }
 
     pub fn array(&mut self, field: &'static str, class: Class) -> Thrown<Option<TypedArray>> {
@@ -91,7 +92,7 @@ impl<'a> Fields<'a> {
         }
         for field in own_names(&self.object)?.iter().filter_map(|field| field.as_string()) {
             let is_known = self.known.contains(&field.as_str());
-            if !is_known && !property(&self.object, &field)?.is_undefined() {
+            if !is_known && !Reflect::get(&self.object, &field.as_str().into())?.is_undefined() {
                 let (path, known) = (self.path(&field), self.known.join(", "));
                 throw!(InvalidArgument, "{path} is unknown here: the known names are {known}");
             }

@@ -1,5 +1,7 @@
 //! Looking at JS values that may be anything, without letting an exception unwind through WASM.
 
+use std::cell::RefCell;
+
 use js_sys::{Object, Promise, Reflect};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -17,20 +19,35 @@ extern "C" {
 }
 
 /// Throws unless `object` is one.
-pub(super) fn property(object: &JsValue, name: &str) -> Thrown {
-    Reflect::get(object, &name.into())
+pub(super) fn property(object: &JsValue, name: &'static str) -> Thrown {
+    Reflect::get(object, &interned(name))
+}
+
+/// A name as a JS string. Decoding every name anew would be half the time of a small call.
+pub(super) fn interned(name: &'static str) -> JsValue {
+    thread_local! {
+        static NAMES: RefCell<Vec<(&'static str, JsValue)>> = const { RefCell::new(Vec::new()) };
+    }
+    NAMES.with_borrow_mut(|names| {
+        if let Some((_, string)) = names.iter().find(|(known, _)| std::ptr::eq(*known, name)) {
+            return string.clone();
+        }
+        let string = JsValue::from(name);
+        names.push((name, string.clone()));
+        string
+    })
 }
 
 /// Stands in for `instanceof`, which fails across realms and for wrapped objects.
-pub(super) fn has_method(object: &JsValue, name: &str) -> bool {
+pub(super) fn has_method(object: &JsValue, name: &'static str) -> bool {
     property(object, name).is_ok_and(|method| method.is_function())
 }
 
 /// A plain object with these properties.
-pub(super) fn record(properties: &[(&str, JsValue)]) -> JsValue {
+pub(super) fn record(properties: &[(&'static str, JsValue)]) -> JsValue {
     let object = Object::new();
     for (name, value) in properties {
-        Reflect::set(&object, &(*name).into(), value).ok();
+        Reflect::set(&object, &interned(name), value).ok();
     }
     object.into()
 }

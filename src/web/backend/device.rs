@@ -18,7 +18,7 @@ use super::context::Context;
 use super::webgpu::{Descriptor, Handle};
 use super::{Resource, handle_of, unsupported};
 use crate::error::{Error, Result};
-use crate::web::value::{Thrown, message_of, property};
+use crate::web::value::{Thrown, interned, message_of, property};
 
 /// An error scope's index is its filter, or this if it could not be pushed.
 const NOT_PUSHED: u32 = u32::MAX;
@@ -138,15 +138,11 @@ fn layout_entry(entry: &wgpu::BindGroupLayoutEntry) -> Descriptor {
 
 fn group_entry(entry: &wgpu::BindGroupEntry<'_>) -> Descriptor {
     let BindingResource::Buffer(range) = &entry.resource else { unsupported() };
-    let (descriptor, resource) = (Descriptor::new(), Descriptor::new());
-    resource.set_buffer(&buffer::handle_of(range.buffer.as_custom()));
-    resource.set_offset(range.offset as f64);
-    if let Some(size) = range.size {
-        resource.set_size(size.get() as f64);
-    }
-    descriptor.set_binding(entry.binding);
-    descriptor.set_resource(resource);
-    descriptor
+    let resource = Descriptor::new()
+        .with("buffer", buffer::handle_of(range.buffer.as_custom()))
+        .with("offset", range.offset as f64)
+        .with("size", range.size.map(|size| size.get() as f64));
+    Descriptor::new().with("binding", entry.binding).with("resource", resource)
 }
 
 fn scope_error(filter: u32, error: &JsValue) -> wgpu::Error {
@@ -250,11 +246,11 @@ impl DeviceInterface for Device {
     }
 
     fn push_error_scope(&self, filter: ErrorFilter) -> u32 {
-        let pushed = self.handle.push_error_scope(match filter {
+        let pushed = self.handle.push_error_scope(interned(match filter {
             ErrorFilter::OutOfMemory => "out-of-memory",
             ErrorFilter::Validation => "validation",
             ErrorFilter::Internal => "internal",
-        });
+        }));
         self.queue.context.check(pushed).map_or(NOT_PUSHED, |()| filter as u32)
     }
 

@@ -7,6 +7,8 @@
 use js_sys::{Array, Object};
 use wasm_bindgen::prelude::*;
 
+use crate::web::value::interned;
+
 #[wasm_bindgen]
 extern "C" {
     /// Any WebGPU object.
@@ -49,7 +51,7 @@ extern "C" {
     #[wasm_bindgen(method, catch, js_name = createCommandEncoder)]
     pub fn create_command_encoder(device: &Handle) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch, js_name = pushErrorScope)]
-    pub fn push_error_scope(device: &Handle, filter: &str) -> Result<(), JsValue>;
+    pub fn push_error_scope(device: &Handle, filter: JsValue) -> Result<(), JsValue>;
     #[wasm_bindgen(method, catch, js_name = popErrorScope)]
     pub fn pop_error_scope(device: &Handle) -> Result<JsValue, JsValue>;
 
@@ -107,19 +109,7 @@ extern "C" {
     pub(crate) type Descriptor;
 
     #[wasm_bindgen(method, indexing_setter)]
-    fn set(descriptor: &Descriptor, name: &str, value: JsValue);
-
-    // Bind groups are made while a frame is encoded, where decoding each name would show.
-    #[wasm_bindgen(method, setter)]
-    pub fn set_binding(entry: &Descriptor, binding: u32);
-    #[wasm_bindgen(method, setter)]
-    pub fn set_resource(entry: &Descriptor, resource: Descriptor);
-    #[wasm_bindgen(method, setter)]
-    pub fn set_buffer(resource: &Descriptor, buffer: &Handle);
-    #[wasm_bindgen(method, setter)]
-    pub fn set_offset(resource: &Descriptor, offset: f64);
-    #[wasm_bindgen(method, setter)]
-    pub fn set_size(resource: &Descriptor, size: f64);
+    fn set(descriptor: &Descriptor, name: JsValue, value: JsValue);
 }
 
 impl Descriptor {
@@ -131,8 +121,8 @@ impl Descriptor {
         Self::new().with("label", label.unwrap_or_default())
     }
 
-    pub fn with(self, name: &str, value: impl Into<JsValue>) -> Self {
-        self.set(name, value.into());
+    pub fn with(self, name: &'static str, value: impl Into<JsValue>) -> Self {
+        self.set(interned(name), value.into());
         self
     }
 }
