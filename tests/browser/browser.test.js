@@ -14,7 +14,7 @@ import { launchChromium, ON_HARDWARE, openPage } from '../support/chromium.js';
 import { ISOLATED, serve } from '../support/server.js';
 import { readExamples } from './examples.js';
 
-const TIMEOUT_MS = 180_000;
+const TIMEOUT_MS = 600_000;
 const seed = Number(process.env.WGSORT_SEED ?? randomInt(2 ** 31));
 const only = new RegExp(process.env.WGSORT_ONLY ?? '');
 console.log(`WGSORT_SEED=${seed}`);

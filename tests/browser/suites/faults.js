@@ -164,7 +164,7 @@ export default {
     );
     const sorter = await createSorter({ gpu });
     assertEqual(sorter.info.subgroups, true, 'info.subgroups at first');
-    await check(sorter, { ...shortCall(random), options: { algorithm: 'radix' } });
+    await check(sorter, { op: 'sort', keys: PATTERNS.hard('f32', 40_001, random) });
     assertEqual(sorter.info.subgroups, false, 'info.subgroups after the self-check');
     sorter.destroy();
   },

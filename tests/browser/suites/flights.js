@@ -25,8 +25,9 @@ export default {
 
   async 'the quantiles and the worst delays'() {
     const sorter = await ownSorter();
-    await checkBothBackends(sorter, { op: 'quantiles', keys: delay, qs: [0.05, 0.5, 0.95] });
-    await checkBothBackends(sorter, { op: 'topk', keys: delay, k: 100 });
+    const keys = Float32Array.from(delay);
+    await checkBothBackends(sorter, { op: 'quantiles', keys, qs: [0.05, 0.5, 0.95] });
+    await checkBothBackends(sorter, { op: 'topk', keys, k: 100 });
   },
 
   async 'the table by two columns'() {

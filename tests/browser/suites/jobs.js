@@ -31,7 +31,7 @@ import { watchDevice } from '../page/watched-device.js';
 const jobSorter = ON_HARDWARE ? guestSorter : ownSorter;
 
 const SHORT = 301;
-const LONG = 20_001;
+const LONG = 40_001;
 
 const flatCall = (random, op, length, fixed) =>
   makeCall(random, op, 'f32', { shape: [length] }, { pattern: 'hard', ...fixed });

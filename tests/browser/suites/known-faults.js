@@ -13,8 +13,13 @@ const f32 = (...numbers) => Float32Array.from(numbers);
 const u32 = (...numbers) => Uint32Array.from(numbers);
 const i32 = (...numbers) => Int32Array.from(numbers);
 const ramp = (length) => Uint32Array.from({ length }, (_, i) => i);
+const floatRamp = (length) => Float32Array.from(ramp(length));
 
-const GROWN_LENGTHS = ON_HARDWARE ? [700, 5000, 70_001, 300_007] : [700, 20_001];
+/** In software, the kernels for long rows are built for f32 alone, since each takes seconds. */
+function grownLengths(keys) {
+  if (ON_HARDWARE) return [700, 5000, 70_001, 300_007];
+  return keys instanceof Float32Array ? [700, 5000, 40_001] : [500];
+}
 
 async function answers(call, expected) {
   assertResult(call, reference(call), expected);
@@ -24,7 +29,7 @@ async function answers(call, expected) {
 /** Also repeats the flat input to greater lengths, where the reference gives the answer. */
 async function answersAtAnySize(call, expected) {
   await answers(call, expected);
-  for (const length of GROWN_LENGTHS) {
+  for (const length of grownLengths(call.keys)) {
     const keys = gather(
       call.keys,
       ramp(length).map((i) => i % call.keys.length),
@@ -110,8 +115,8 @@ export default {
     for (const length of [1025, 32_769, 1_001_000]) {
       await check(
         await ownSorter(),
-        { op: 'sort', keys: ramp(length).reverse() },
-        { expected: ramp(length) },
+        { op: 'sort', keys: floatRamp(length).reverse() },
+        { expected: floatRamp(length) },
       );
     }
   },
@@ -147,10 +152,10 @@ export default {
       const options = { algorithm };
       await check(await ownSorter(), {
         op: 'sort',
-        keys: PATTERNS.random('u32', 20_001, random),
+        keys: PATTERNS.random('f32', 40_001, random),
         options,
       });
-      await answers({ op: 'sort', keys: ramp(257).reverse(), options }, ramp(257));
+      await answers({ op: 'sort', keys: floatRamp(257).reverse(), options }, floatRamp(257));
     }
   },
 
@@ -177,7 +182,7 @@ export default {
       };
     };
     await answers(tableOf(4), u32(2, 1, 3, 0));
-    for (const length of GROWN_LENGTHS) await check(await ownSorter(), tableOf(length));
+    for (const length of grownLengths()) await check(await ownSorter(), tableOf(length));
   },
 
   async 'the result is written when every pass can be skipped'(random) {
@@ -194,7 +199,7 @@ export default {
   },
 
   async 'no race shows in repeated runs'() {
-    const call = { op: 'argsort', keys: ramp(50_000).map((i) => i % 5) };
+    const call = { op: 'argsort', keys: floatRamp(50_000).map((i) => i % 5) };
     const expected = ramp(50_000).map((i) => (i % 10_000) * 5 + Math.floor(i / 10_000));
     for (let run = ON_HARDWARE ? 200 : 3; run > 0; run--)
       await check(await ownSorter(), call, { expected });

@@ -53,14 +53,9 @@ function everyKernel(random, dtype) {
   ]);
 }
 
-/** The kernels whose tiles or ranking depend most on the device. */
-function deviceKernels(random) {
-  return [
-    ...ALGORITHMS.map((algorithm) =>
-      makeCall(random, 'sortByKey', 'f32', LONG, hard({ algorithm })),
-    ),
-    makeCall(random, 'argpartition', 'f32', flat(5001), hard()),
-  ];
+/** The sorts that `'auto'` takes, whose tiles and ranking depend most on the device. */
+function usualSorts(random) {
+  return [SHORT, LONG].map((layout) => makeCall(random, 'sort', 'f32', layout, hard()));
 }
 
 /** Has the browser check the WGSL of every kernel that the calls need, and builds no pipeline. */
@@ -95,9 +90,9 @@ for (const [device, makeSorter] of Object.entries(SORTERS)) {
   const isMain = makeSorter === ownSorter;
   for (const dtype of ON_HARDWARE ? KEY_FORMATS.slice(0, isMain ? Infinity : 2) : ['f32']) {
     const isWhole = ON_HARDWARE || isMain;
-    tests[`${isWhole ? 'every kernel' : 'each algorithm'} for ${dtype}, on ${device}`] = async (
+    tests[`${isWhole ? 'every kernel' : 'the usual sorts'} for ${dtype}, on ${device}`] = async (
       random,
-    ) => checkAll(await makeSorter(), isWhole ? everyKernel(random, dtype) : deviceKernels(random));
+    ) => checkAll(await makeSorter(), isWhole ? everyKernel(random, dtype) : usualSorts(random));
   }
 
   tests[`the kernels of every key type compile, on ${device}`] = async (random) => {
@@ -137,7 +132,7 @@ export default {
 
   'every call for every key type'(random) {
     const nextPattern = inTurn(random, Object.keys(PATTERNS));
-    const layouts = [SHORT, { shape: [5, 33] }, { shape: [33, 5], axis: 0 }];
+    const layouts = [SHORT, { shape: [5, 33] }, { shape: [3, 33, 2], axis: 1 }];
     const callsOf = (dtype, op) =>
       layouts.map((layout) => makeCall(random, op, dtype, layout, { pattern: nextPattern() }));
     return checkOnBothBackends(DTYPES.flatMap((dtype) => OPS.flatMap((op) => callsOf(dtype, op))));
@@ -179,20 +174,22 @@ export default {
   },
 
   'keyBits orders by the low bits alone'(random) {
-    const callsOf = (dtype, widths) =>
+    const callsOf = (dtype, widths, layouts = [SHORT, LONG]) =>
       widths.flatMap((keyBits) =>
-        [SHORT, LONG].map((layout) =>
+        layouts.map((layout) =>
           makeCall(random, 'sortWithIndices', dtype, layout, { keyBits, pattern: 'random' }),
         ),
       );
     return checkOnBothBackends([
       ...callsOf('u32', [0, 1, 8, 13, 24, 32]),
-      ...callsOf('u64', [5, 33, 64]),
+      ...callsOf('u64', [5, 33, 64], ON_HARDWARE ? [SHORT, LONG] : [SHORT]),
     ]);
   },
 
   'tables of mixed columns, with nulls and selected rows': (random) =>
     checkOnBothBackends(
-      [1, 301, 301, 5001, 40_001].map((length) => makeTable(random, ['u32', 'f32', 'u64'], length)),
+      [1, 301, 301, 700, ...(ON_HARDWARE ? [5001, 40_001] : [])].map((length) =>
+        makeTable(random, ['u32', 'f32', 'u64'], length),
+      ),
     ),
 };

@@ -27,7 +27,7 @@ async function watchedSorter(options) {
 }
 
 const radixCall = (random) =>
-  makeCall(random, 'sortByKey', 'f32', { shape: [20_001] }, { algorithm: 'radix' });
+  makeCall(random, 'sort', 'f32', { shape: [40_001] }, { algorithm: 'radix' });
 
 export default {
   async 'the adapter is the kind that this run is meant for'() {

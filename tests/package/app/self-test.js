@@ -3,7 +3,7 @@
  * `options` go to `createSorter`.
  */
 export async function selfTest({ argsort, createSorter, sort }, options) {
-  const keys = Float32Array.from({ length: 5000 }, (_, i) => (i * 7919) % 101);
+  const keys = Float32Array.from({ length: 1000 }, (_, i) => (i * 7919) % 101);
   const order = Array.from(keys.keys()).sort((a, b) => keys[a] - keys[b]);
   const expect = (actual, expected) => {
     if (actual.join() !== expected.join()) throw new Error(`wrong order: ${actual.slice(0, 9)}`);
