@@ -12,6 +12,8 @@ mod radix;
 mod select;
 mod sort;
 mod table;
+#[cfg(all(test, not(target_family = "wasm")))]
+mod tests;
 mod trace;
 mod tuning;
 

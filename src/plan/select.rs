@@ -1,12 +1,12 @@
 //! Partition and top-k by radix select.
 
 use super::Slot;
-use super::builder::{Builder, Dispatch, Pair, Source};
+use super::builder::{Builder, Dispatch, Pair, Purpose, Source};
 use super::kernel::Program;
 use super::layout::{Division, Layout, Share, longest};
 use super::params::*;
 use super::tuning::Tile;
-use crate::request::{Algorithm, Input};
+use crate::request::{Algorithm, Input, Rows};
 
 /// `digits.wgsl` marks a thread's keys in the halves of a word.
 const ITEMS: u32 = 16;
@@ -120,11 +120,17 @@ impl Builder<'_> {
     pub fn select_division(&self, layout: &Layout) -> Division {
         let tuning = &self.tuning.select;
         let keys = self.select_tile(u32::MAX).0.keys();
-        let many = layout.is_dense() && layout.like.count() >= tuning.many_rows;
+        let whole_limit = match layout.like {
+            Rows::Ragged { total, .. } if self.purpose == Purpose::Run => {
+                (total / 8).clamp(tuning.longest_whole, tuning.longest_ragged_whole)
+            }
+            rows @ Rows::Dense { .. } if rows.count() >= tuning.many_rows => u32::MAX,
+            _ => tuning.longest_whole,
+        };
         Division {
             teams: tuning.short,
             team_limit: tuning.longest_short,
-            whole_limit: if many { u32::MAX } else { tuning.longest_whole },
+            whole_limit,
             span: (layout.rows.total() / tuning.spans).next_multiple_of(keys).clamp(keys, 8 * keys),
         }
     }

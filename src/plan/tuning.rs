@@ -76,6 +76,8 @@ pub(super) struct SelectTuning {
     /// Longer rows are split, unless there are `many_rows` of them.
     pub longest_whole: u32,
     pub many_rows: u32,
+    /// Every ragged row that might be split needs histograms, so a large input splits only longer ones.
+    pub longest_ragged_whole: u32,
     /// Rows are split into about this many spans in all.
     pub spans: u32,
     /// Up to this length a sorted top-k is a sort that writes only `k` keys a row.
@@ -136,6 +138,7 @@ impl Tuning {
                 longest_narrow: 2048,
                 longest_whole: 1 << 14,
                 many_rows: 256,
+                longest_ragged_whole: 1 << 17,
                 spans: 512,
                 longest_sorted: 128,
                 most_quantiles: 8,

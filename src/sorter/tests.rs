@@ -1,7 +1,7 @@
 //! Policy on a real device, behind a host that can spoil shaders, lose devices and skew the clock.
 
 use std::pin::pin;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::task::{Context, Waker};
 use std::thread;
 use std::time::Duration;
@@ -23,6 +23,7 @@ struct Rigging {
     spoil: Mutex<Option<Spoil>>,
     /// Added to the clock. Each call on the CPU adds a minute, which any GPU beats.
     minutes: AtomicU32,
+    nvidia: AtomicBool,
     opens: AtomicU32,
     compiles: AtomicU32,
 }
@@ -48,9 +49,9 @@ impl Host for RiggedHost {
 
     fn open(&self) -> Task<'static, Result<(wgpu::Device, Adapter)>> {
         self.1.opens.fetch_add(1, Relaxed);
-        let opened = self.0.open();
-        Box::pin(async {
-            opened.await.map(|(device, it)| (device, Adapter { software: false, ..it }))
+        let (opened, nvidia) = (self.0.open(), self.1.nvidia.load(Relaxed));
+        Box::pin(async move {
+            opened.await.map(|(device, it)| (device, Adapter { software: false, nvidia, ..it }))
         })
     }
 
@@ -290,4 +291,26 @@ fn calls_from_many_threads_settle_through_trims_losses_and_destroy() {
         rig.engine.destroy();
     });
     assert_eq!((rig.rigging.opens.load(Relaxed), rig.engine.stats().gpu_bytes), (4, 0));
+}
+
+#[test]
+fn ranking_by_arrival_repairs_any_order_of_atomics() {
+    // Lanes count backwards here, so that the order is wrong on every device.
+    fn backwards(source: &str) -> Option<String> {
+        let entry = "sort_tiles(place, thread, 32u);";
+        let by_arrival = source.contains("fn tags_rise") && source.contains(entry);
+        by_arrival.then(|| source.replace(entry, "sort_tiles(place, thread ^ 31u, 32u);"))
+    }
+    fn unrepaired(source: &str) -> Option<String> {
+        backwards(source).map(|source| source.replace("\nsettle_tags(thread);", "\n"))
+    }
+    for (spoil, trusted) in [(backwards as Spoil, true), (unrepaired, false)] {
+        let rig = Rig::spoiled(spoil);
+        rig.rigging.nvidia.store(true, Relaxed);
+        for length in [300, 10_000] {
+            block_on(rig.sort(length, Algorithm::Radix, Backend::Gpu)).unwrap();
+        }
+        let profile = rig.engine.current().unwrap().profile();
+        assert_eq!(profile.ordered_atomics, trusted);
+    }
 }

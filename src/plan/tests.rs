@@ -1,0 +1,165 @@
+//! What must hold of every plan, checked over a sweep of requests and devices, with no GPU.
+
+use std::collections::HashSet;
+
+use wgpu::naga;
+
+use super::*;
+use crate::request::{Column, DType, Encoding, Nulls, Order};
+
+const DEFAULT: Profile = Profile {
+    max_threads: 256,
+    workgroup_bytes: 16384,
+    max_workgroups: 65535,
+    subgroups: None,
+    ordered_atomics: false,
+};
+
+const WIDE_SUBGROUPS: Option<Subgroups> = Some(Subgroups { max_lanes: 128, needs_enable: false });
+
+const PROFILES: [Profile; 5] = [
+    DEFAULT,
+    Profile { max_threads: MIN_THREADS, workgroup_bytes: MIN_WORKGROUP_BYTES, ..DEFAULT },
+    Profile { max_workgroups: 3, subgroups: WIDE_SUBGROUPS, ..DEFAULT },
+    Profile { max_threads: 1024, workgroup_bytes: 32768, ..DEFAULT },
+    Profile { max_threads: 1024, workgroup_bytes: 49152, ordered_atomics: true, ..DEFAULT },
+];
+
+fn layouts() -> Vec<Rows> {
+    let mut layouts = Vec::new();
+    for length in [1, 100, 700, 1024, 2000, 4000, 8000, 16000, 50_000, 1 << 20, 1 << 27] {
+        layouts.extend([Rows::flat(length), Rows::Counted { capacity: length }]);
+        layouts.extend([1, 1000, 1 << 20].map(|rows| Rows::Ragged { rows, total: length }));
+        for (outer, inner) in [(3, 1), (100_000, 1), (2, 3), (1, 600)] {
+            layouts.push(Rows::Dense { outer, length, inner });
+        }
+    }
+    layouts.retain(|rows| rows.total() <= crate::request::MAX_ELEMENTS);
+    layouts
+}
+
+fn operations(rows: Rows, encoding: Encoding) -> Vec<Op> {
+    let length = layout::longest(rows);
+    let mut ops = Vec::new();
+    for algorithm in [Algorithm::Auto, Algorithm::Bitonic, Algorithm::Merge, Algorithm::Radix] {
+        for payload in [Payload::None, Payload::Indices, Payload::Values { bytes: 4 }] {
+            ops.push(Op::Sort { keys: payload != Payload::Indices, payload, algorithm });
+        }
+        ops.push(Op::Sort { keys: true, payload: Payload::Values { bytes: 8 }, algorithm });
+    }
+    for k in [1, length.min(40), length.div_ceil(3), length] {
+        ops.extend([true, false].map(|sorted| Op::TopK { k, sorted }));
+        ops.push(Op::Partition { kth: k.cast_signed() - 1, indices: k > 1 });
+    }
+    if !matches!(rows, Rows::Counted { .. }) {
+        ops.extend([1, 20].map(|count| Op::Quantiles { qs: vec![0.5; count] }));
+    }
+    if rows == Rows::flat(length) {
+        let columns = [Some(Nulls::Last), None].map(|nulls| Column { encoding, nulls }).to_vec();
+        ops.push(Op::ArgsortBy { columns, table_rows: length, selection: true });
+    }
+    ops
+}
+
+fn for_each_request(mut check: impl FnMut(&Request, &Profile)) {
+    for dtype in [DType::F32, DType::I64, DType::Bf16, DType::U8] {
+        let encoding = Encoding::new(dtype, Order::default());
+        for rows in layouts() {
+            for op in operations(rows, encoding) {
+                let request = Request { op, encoding, rows };
+                if request.output_length() <= crate::request::MAX_ELEMENTS.into() {
+                    PROFILES.iter().for_each(|profile| check(&request, profile));
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_probe_is_small_and_runs_every_kernel_of_its_original() {
+    for_each_request(|request, profile| {
+        let probe = probe(request, profile);
+        assert!(probe.request.rows.total() < 50_000, "{request:?}");
+        let probed: HashSet<_> = probe.plan.steps.iter().map(|step| &step.kernel).collect();
+        for step in plan(request, profile).steps {
+            assert!(
+                probed.contains(&step.kernel),
+                "{:?} of {request:?} on {profile:?}",
+                step.kernel
+            );
+        }
+    });
+}
+
+#[test]
+fn steps_keep_to_the_rules_on_bindings_and_dispatches() {
+    let is_callers = |slot: &Slot| matches!(slot, Slot::Input(_) | Slot::Output(_));
+    for_each_request(|request, profile| {
+        let plan = plan(request, profile);
+        for step in &plan.steps {
+            let context = || format!("{} of {request:?} on {profile:?}", step.kernel.name());
+            assert!((1..=profile.max_workgroups).contains(&step.workgroups), "{}", context());
+            let writable = writable_bindings(step.kernel.has_read_only_inputs());
+            let (mut written, mut read) = (Vec::new(), Vec::new());
+            for (at, slot) in step.bindings.iter().enumerate() {
+                if writable.contains(&at) { &mut written } else { &mut read }.extend(*slot);
+            }
+            let distinct: HashSet<_> = written.iter().collect();
+            assert_eq!(distinct.len(), written.len(), "{}", context());
+            assert!(!read.iter().any(|slot| written.contains(slot)), "{}", context());
+            // A job's ranges may all lie in one buffer, which cannot be bound both ways.
+            let both_ways = read.iter().any(is_callers) && written.iter().any(is_callers);
+            let is_job = !matches!(request.op, Op::Quantiles { .. } | Op::ArgsortBy { .. });
+            assert!(!(is_job && both_ways), "{}", context());
+        }
+    });
+}
+
+#[test]
+fn a_counted_row_needs_no_other_kernels_but_to_read_and_pad() {
+    for_each_request(|request, profile| {
+        let Rows::Counted { capacity } = request.rows else { return };
+        let flat = plan(&Request { rows: Rows::flat(capacity), ..request.clone() }, profile);
+        for step in plan(request, profile).steps {
+            let shared = flat.steps.iter().any(|other| other.kernel == step.kernel);
+            assert!(shared || ["fill", "pad"].contains(&step.kernel.name()), "{request:?}");
+        }
+    });
+}
+
+#[test]
+fn kernels_are_valid_and_fit_the_device() {
+    let mut seen = HashSet::new();
+    for_each_request(|request, profile| {
+        for Step { kernel, .. } in plan(request, profile).steps {
+            // Variants that agree in these have the same variables.
+            let wide = kernel.keys.stored_bits == 64;
+            let shape =
+                (kernel.name(), kernel.tile, wide, profile.workgroup_bytes, profile.subgroups);
+            if seen.insert(shape) {
+                assert!(kernel.tile.threads <= profile.max_threads, "{kernel:?}");
+                assert!(workgroup_bytes(&kernel) <= profile.workgroup_bytes, "{kernel:?}");
+            }
+        }
+    });
+    let names: HashSet<_> = seen.iter().map(|shape| shape.0).collect();
+    assert_eq!(names.len(), 17, "the sweep misses a kernel: {names:?}");
+}
+
+/// As WebGPU counts it: each variable that the entry point uses, rounded up to 16 bytes.
+fn workgroup_bytes(kernel: &Kernel) -> u32 {
+    let source = kernel.source();
+    let module = naga::front::wgsl::parse_str(&source)
+        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
+    let mut validator =
+        naga::valid::Validator::new(Default::default(), naga::valid::Capabilities::all());
+    let info = validator.validate(&module).unwrap();
+    let used = module.global_variables.iter().filter(|(handle, variable)| {
+        variable.space == naga::AddressSpace::WorkGroup
+            && !info.get_entry_point(0)[*handle].is_empty()
+    });
+    used.map(|(_, variable)| {
+        module.types[variable.ty].inner.size(module.to_ctx()).next_multiple_of(16)
+    })
+    .sum()
+}
