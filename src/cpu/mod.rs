@@ -5,6 +5,7 @@
 //! which keeps the WASM small.
 
 mod code;
+mod digit;
 mod order;
 mod radix;
 mod row_ops;

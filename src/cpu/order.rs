@@ -4,7 +4,8 @@
 //! that tie are given the next part of their code, or the next column's, and sorted again.
 
 use super::code::{CHUNK, Code, code_at, for_width, write};
-use super::radix::{self, COUNTS};
+use super::digit::DIGITS;
+use super::radix;
 use super::{OutOfMemory, zeroed};
 use crate::request::{Encoding, Nulls};
 
@@ -47,7 +48,7 @@ impl Orderer {
         Ok(Self {
             items: zeroed(length)?,
             spare: zeroed(length)?,
-            counts: zeroed(COUNTS)?,
+            counts: zeroed(DIGITS)?,
             levels: zeroed(2 * columns + 1)?,
         })
     }
@@ -60,7 +61,7 @@ impl Orderer {
         length: usize,
     ) -> Positions<'_> {
         let mask = position_mask(length);
-        let items = &mut self.items[..length];
+        let items = &mut self.spare[..length];
         match columns.first() {
             Some(first) if first.validity.is_none() && selection.is_none() => {
                 first.load_in_order(items, mask);
@@ -76,12 +77,13 @@ impl Orderer {
     /// Orders some positions, given in rising order.
     pub fn sort_some(&mut self, column: SortColumn, positions: &[u64]) -> Positions<'_> {
         let mask = position_mask(positions.last().map_or(0, |&last| last as usize));
-        let items = &mut self.items[..positions.len()];
+        let items = &mut self.spare[..positions.len()];
         items.copy_from_slice(positions);
         column.load(items, mask, None, false);
         self.sort_loaded(&[column], None, positions.len(), mask)
     }
 
+    /// Starts from the items in `spare`.
     #[inline(never)]
     fn sort_loaded(
         &mut self,
@@ -92,7 +94,7 @@ impl Orderer {
     ) -> Positions<'_> {
         let Self { items, spare, counts, levels } = self;
         let position_bits = mask.count_ones();
-        radix::sort(&mut items[..length], spare, counts, position_bits);
+        radix::sort_across(spare, &mut items[..length], counts, position_bits);
         levels[0] = Level { column: 0, low_half: false, end: length };
         let (mut depth, mut start) = (0, 0);
         loop {

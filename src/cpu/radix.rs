@@ -5,26 +5,17 @@
 //! are then sorted in the same way.
 
 use super::code::Code;
+use super::digit::{DIGITS, Digit, MAX_DIGIT_BITS};
 
 /// The most items for which comparing all pairs beats counting digits.
 pub(super) const FEW: usize = 24;
 
-const MAX_DIGIT_BITS: u32 = 11;
-
 /// The most bytes of items that are sorted without a split.
-const CACHE_BYTES: usize = 1 << 23;
+const CACHE_BYTES: usize = 1 << 21;
 
 /// Bits sorted beyond those that would tell evenly spread items apart. A float's sign and
 /// exponent spread items far from evenly.
 const SPARE_BITS: u32 = 10;
-
-const DIGITS: usize = 1 << MAX_DIGIT_BITS;
-const MAX_PASSES: usize = 3;
-
-/// How many counts `sort` needs.
-pub(super) const COUNTS: usize = MAX_PASSES * DIGITS;
-
-type Counts = [[u32; DIGITS]; MAX_PASSES];
 
 /// Where some items differ: once `least` is subtracted, only in bits `low..high`.
 #[derive(Clone, Copy)]
@@ -39,32 +30,49 @@ impl<C: Code> Spread<C> {
     #[inline(never)]
     pub fn of(items: &[C], ignored: u32) -> Option<Self> {
         let first = *items.first()?;
-        let varying = items.iter().fold(C::zeroed(), |varying, &item| varying | (item ^ first));
-        let varying = varying.into() >> ignored << ignored;
-        let low = varying.trailing_zeros();
-        // Only 32-bit comparisons vectorise, and the top 32 bits that vary give tight enough bounds.
-        let shift = varying.checked_ilog2()?.saturating_sub(31).max(low);
-        let (mut least, mut most) = (u32::MAX, 0);
-        for &item in items {
-            let window = (item >> shift).into() as u32;
-            (least, most) = (least.min(window), most.max(window));
+        // Only 32-bit comparisons vectorise, so the bounds come from a window of that width.
+        let mut shift = C::BITS - 32;
+        loop {
+            let (mut least, mut most, mut varying) = (u32::MAX, 0, C::zeroed());
+            for &item in items {
+                let window = (item >> shift).into() as u32;
+                (least, most) = (least.min(window), most.max(window));
+                varying = varying | (item ^ first);
+            }
+            let varying = varying.into() >> ignored << ignored;
+            let (low, top) = (varying.trailing_zeros(), varying.checked_ilog2()?);
+            if low < shift && top < shift + 8 {
+                // Too little varies in this window for its bounds to be tight.
+                shift = top.saturating_sub(31);
+                continue;
+            }
+            let above = first.into() >> shift & !u64::from(u32::MAX);
+            let least = (above | u64::from(least)) << shift >> low << low;
+            let most = (above | u64::from(most)) << shift;
+            let high = 64 - (most - least).leading_zeros();
+            return Some(Self { least: C::truncate(least), low, high });
         }
-        let high = shift + 32 - (most - least).leading_zeros();
-        let least = first.into() >> shift & !u64::from(u32::MAX) | u64::from(least);
-        Some(Self { least: C::truncate(least << shift), low, high })
     }
 
     /// What is left of an item above bit `shift`.
+    #[inline]
     pub fn above(self, item: C, shift: u32) -> C {
         item.minus(self.least) >> shift
     }
 }
 
 /// Sorts `items` by all but their low `ignored` bits, which must already rise among ties.
-/// `spare` is at least as long as `items`, and `counts` has `COUNTS` entries.
+/// `spare` is at least as long as `items`, and `counts` has `DIGITS` entries.
 pub(super) fn sort<C: Code>(items: &mut [C], spare: &mut [C], counts: &mut [u32], ignored: u32) {
-    if let Some(counts) = counts.as_chunks_mut().0.first_chunk_mut() {
+    if let Some(counts) = counts.first_chunk_mut() {
         sort_into(items, &mut spare[..items.len()], counts, ignored, false);
+    }
+}
+
+/// Like `sort`, but leaves the result in `to`. That saves a copy after the usual three passes.
+pub(super) fn sort_across<C: Code>(from: &mut [C], to: &mut [C], counts: &mut [u32], ignored: u32) {
+    if let Some(counts) = counts.first_chunk_mut() {
+        sort_into(&mut from[..to.len()], to, counts, ignored, true);
     }
 }
 
@@ -72,7 +80,7 @@ pub(super) fn sort<C: Code>(items: &mut [C], spare: &mut [C], counts: &mut [u32]
 fn sort_into<'a, C: Code>(
     mut from: &'a mut [C],
     mut to: &'a mut [C],
-    counts: &mut Counts,
+    counts: &mut [u32; DIGITS],
     ignored: u32,
     mut moving: bool,
 ) {
@@ -98,22 +106,18 @@ fn sort_into<'a, C: Code>(
     let bits = spread.high - spread.low;
     let splitting = size_of_val(from) > CACHE_BYTES && bits > MAX_DIGIT_BITS;
     let (passes, digit_bits) = if splitting {
-        (1, (size_of_val(from) >> 14).ilog2().clamp(6, MAX_DIGIT_BITS))
+        (1, (size_of_val(from) >> 11).ilog2().min(MAX_DIGIT_BITS))
     } else {
-        let widest = length.ilog2().clamp(6, MAX_DIGIT_BITS);
-        let passes = bits.min(length.ilog2() + SPARE_BITS).div_ceil(widest).min(MAX_PASSES as u32);
+        let widest = (length.ilog2() + 1).clamp(6, MAX_DIGIT_BITS);
+        let passes = bits.min(length.ilog2() + SPARE_BITS).div_ceil(widest);
         (passes, bits.div_ceil(passes).min(widest))
     };
     let sorted_from = spread.high.saturating_sub(passes * digit_bits).max(spread.low);
-    let mut digit = Digit { spread, shift: sorted_from, bits: digit_bits };
-    let used = &mut counts[..passes as usize];
-    count_digits(from, digit, used);
-    for counts in used {
-        if counts[digit.of(from[0])] as usize != length {
-            scatter(from, to, digit, counts);
+    for pass in 0..passes {
+        let digit = Digit { spread, shift: sorted_from + pass * digit_bits, bits: digit_bits };
+        if digit.scatter(from, to, counts) {
             (from, to, moving) = (to, from, !moving);
         }
-        digit.shift += digit.bits;
     }
     if moving && !splitting {
         to.copy_from_slice(from);
@@ -147,58 +151,6 @@ pub(super) fn first_tie<T, K: PartialEq>(
     let start = items.windows(2).position(|pair| key(&pair[0]) == key(&pair[1]))?;
     let tied = key(&items[start]);
     Some(start..start + items[start..].iter().take_while(|item| key(item) == tied).count())
-}
-
-#[derive(Clone, Copy)]
-struct Digit<C> {
-    spread: Spread<C>,
-    shift: u32,
-    bits: u32,
-}
-
-impl<C: Code> Digit<C> {
-    fn mask(self) -> usize {
-        // The remainder shows the compiler that a digit is in bounds.
-        ((1 << self.bits) - 1) % DIGITS
-    }
-
-    fn of(self, item: C) -> usize {
-        self.spread.above(item, self.shift).into() as usize & self.mask()
-    }
-}
-
-/// Counts the digit `lowest` and those above it in one reading, one digit to each of `counts`.
-#[inline(never)]
-fn count_digits<C: Code>(items: &[C], lowest: Digit<C>, counts: &mut [[u32; DIGITS]]) {
-    let mask = lowest.mask();
-    counts.iter_mut().for_each(|counts| counts[..=mask].fill(0));
-    let count = |counts: &mut [[u32; DIGITS]], item| {
-        let mut digits = lowest.spread.above(item, lowest.shift);
-        for counts in counts {
-            counts[digits.into() as usize & mask] += 1;
-            digits = digits >> lowest.bits;
-        }
-    };
-    // Each arm has a fixed number of digits, so that the loop above unrolls.
-    match counts.len() {
-        1 => for_each_unrolled(items, |item| count(&mut counts[..1], item)),
-        2 => items.iter().for_each(|&item| count(&mut counts[..2], item)),
-        _ => items.iter().for_each(|&item| count(&mut counts[..MAX_PASSES], item)),
-    }
-}
-
-#[inline(never)]
-fn scatter<C: Code>(from: &[C], to: &mut [C], digit: Digit<C>, counts: &mut [u32; DIGITS]) {
-    let mut start = 0;
-    for count in &mut counts[..=digit.mask()] {
-        start += std::mem::replace(count, start);
-    }
-    for_each_unrolled(from, |item| {
-        let next = &mut counts[digit.of(item)];
-        let at = *next;
-        *next = at + 1;
-        to[at as usize] = item;
-    });
 }
 
 /// WASM engines check for interrupts in every turn of a loop, and the compiler unrolls none.

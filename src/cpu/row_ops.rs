@@ -114,12 +114,12 @@ impl<'a, C: Code> RowWorker<'a, C> {
 
     fn sort_keys(&mut self, keys: &[u8], length: usize, out: &mut [u8]) {
         let (encoding, codes) = (self.encoding, &mut self.codes[..length]);
-        C::encode(encoding, keys, codes);
         let spare = match bytemuck::try_cast_slice_mut(out) {
             Ok(out) if self.spare.is_empty() => out,
             _ => &mut self.spare[..],
         };
-        radix::sort(codes, spare, &mut self.counts, 0);
+        C::encode(encoding, keys, spare);
+        radix::sort_across(spare, codes, &mut self.counts, 0);
         C::decode(encoding, codes, out);
         if encoding.is_float() {
             // Keys that differ can share these codes, so their bits must come from the input.

@@ -1,7 +1,8 @@
 //! Radix select: finds the codes at some ranks without sorting the others.
 
 use super::code::Code;
-use super::radix::{self, COUNTS, FEW, Spread, for_each_unrolled};
+use super::digit::DIGITS;
+use super::radix::{self, FEW, Spread, for_each_unrolled};
 
 const MAX_DIGIT_BITS: u32 = 15;
 
@@ -11,7 +12,7 @@ fn digit_bits(length: usize) -> u32 {
 
 /// How many counts `select` needs for this many codes.
 pub(super) fn counts_for(length: usize) -> usize {
-    COUNTS.max(2 << digit_bits(length))
+    DIGITS.max(2 << digit_bits(length))
 }
 
 /// Overwrites `codes` and changes each rank, so that `codes[rank]` is the code that had that rank.
