@@ -41,7 +41,7 @@ fn place(@builtin(vertex_index) vertex: u32, @location(0) id: u32) -> Corner {
     let position = centre(id);
     let offset = vec2f(vec2u(vertex % 2, vertex / 2)) * 2 - 1;
     let hue = 0.6 + 0.4 * cos(2.2 * position.y + vec3f(-1, 2.6, 1.2));
-    let screen = vec4f(2.2 * (position.xy + 0.06 * offset), 0, position.z + 3);
+    let screen = vec4f(1.8 * (position.xy + 0.06 * offset), 0, position.z + 3);
     return Corner(screen, offset, hue * (0.65 - 0.4 * position.z));
 }
 

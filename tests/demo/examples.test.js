@@ -115,7 +115,7 @@ test('the plain example sorts as many discs as its cull pass counted', () =>
     }
     assert.ok(ids.subarray(count).every((id) => id === 0));
     const { data } = await readPixels(page, await page.screenshot());
-    assert.ok(data.filter((value, i) => i % 4 === 0 && value > 20).length > SIDE ** 2 / 5);
+    assert.ok(data.filter((value, i) => i % 4 === 0 && value > 20).length > SIDE ** 2 / 8);
   }));
 
 test('the demo links to both examples, which say when WebGPU is missing', () =>

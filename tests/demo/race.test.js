@@ -83,7 +83,7 @@ test('the crossover is marked where the lines cross', () =>
     await race(page, '16K');
     assert.match(await page.textContent('#verdict'), /GPU runs at 8\.2× .* about 2,000 keys/);
     assert.deepEqual(await page.locator('#plot [aria-label=text] text').allTextContents(), [
-      'passes Built-inat 2,000 keys',
-      'passes wgsort CPUat 10,000 keys',
+      'GPU passes Built-inat 2,000 keys',
+      'GPU passes wgsort CPUat 10,000 keys',
     ]);
   }));

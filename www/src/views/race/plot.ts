@@ -1,16 +1,20 @@
 import * as Plot from '@observablehq/plot';
 import { formatNumber, formatSize, formatTime } from '../../shared/format.ts';
-import { crossover, type Point, SERIES, type Sweep } from './results.ts';
+import { crossover, type Point, SERIES, type Series, type Sweep } from './results.ts';
 
 const colour = ({ series }: Point) => `var(--${series})`;
 
-/** Where the GPU, transfers included, overtakes each of the two CPU sorts. */
+function crossing(points: Point[], winner: Series, rival: Series) {
+  const at = crossover(points, winner, rival);
+  if (!at || at.fromStart) return [];
+  const label = `${winner.toUpperCase()} passes ${SERIES[rival]}\nat ${formatNumber(at.size)} keys`;
+  return [{ ...at, label }];
+}
+
+/** Where the GPU, transfers included, overtakes each CPU sort, or else where our CPU path leads. */
 function crossings(points: Point[]) {
-  return (['builtin', 'cpu'] as const).flatMap((rival) => {
-    const at = crossover(points, 'gpu', rival);
-    if (!at || at.fromStart) return [];
-    return [{ ...at, label: `passes ${SERIES[rival]}\nat ${formatNumber(at.size)} keys` }];
-  });
+  const byGpu = [...crossing(points, 'gpu', 'builtin'), ...crossing(points, 'gpu', 'cpu')];
+  return byGpu.length > 0 ? byGpu : crossing(points, 'cpu', 'builtin');
 }
 
 export function plotRace({ sizes }: Sweep, points: Point[], width: number): Element {
@@ -18,6 +22,7 @@ export function plotRace({ sizes }: Sweep, points: Point[], width: number): Elem
   const low = Math.floor(Math.min(-2, ...exponents));
   const high = Math.ceil(Math.max(1, ...exponents));
   const decades = Array.from({ length: high - low + 1 }, (_, i) => 10 ** (low + i));
+  const middle = Math.sqrt(sizes[0] * sizes[sizes.length - 1]);
   const position = { x: 'size', y: 'ms' };
   return Plot.plot({
     width,
@@ -52,8 +57,7 @@ export function plotRace({ sizes }: Sweep, points: Point[], width: number): Elem
           x: 'size',
           text: 'label',
           frameAnchor: i === 0 ? 'top' : 'bottom',
-          textAnchor: 'end',
-          dx: -8,
+          ...(at.size > middle ? { textAnchor: 'end', dx: -8 } : { textAnchor: 'start', dx: 8 }),
           dy: i === 0 ? 4 : -8,
           fill: 'var(--ink)',
           stroke: 'var(--card)',
