@@ -52,8 +52,7 @@ fn portable(profile: Profile) -> Profile {
 
 impl CheckedGpu {
     pub fn new(gpu: Arc<Gpu>, subgroups: bool) -> Arc<Self> {
-        let profile =
-            Profile { subgroups: gpu.profile.subgroups.filter(|_| subgroups), ..gpu.profile };
+        let profile = if subgroups { gpu.profile } else { portable(gpu.profile) };
         let record = Record { profile, passed: Vec::new(), checks: Vec::new(), started: 0 };
         Arc::new(Self { gpu, record: Mutex::new(record) })
     }

@@ -15,7 +15,9 @@ const COMPILING = 8;
 
 async function guest(kind: 'best' | 'default') {
   const [{ createSorter }, device] = await Promise.all([importWgsort(), requestDevice(kind)]);
-  return { device, sorter: await createSorter({ device, backend: 'gpu' }) };
+  // Without this, an NVIDIA card would not run the kernels that Firefox and Safari get.
+  const subgroups = kind === 'best';
+  return { device, sorter: await createSorter({ device, backend: 'gpu', subgroups }) };
 }
 
 const best = lazy(() => guest('best'));

@@ -17,7 +17,7 @@ function once(make) {
 
 function sharedSorter(subgroups, makeDevice) {
   return once(async () => {
-    const sorter = await createSorter({ backend: 'gpu', device: await makeDevice?.() });
+    const sorter = await createSorter({ backend: 'gpu', device: await makeDevice?.(), subgroups });
     assertEqual(sorter.info.subgroups, subgroups, 'info.subgroups');
     return sorter;
   });

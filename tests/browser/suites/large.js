@@ -1,11 +1,11 @@
 // Sizes that only a real GPU sorts in reasonable time. The first test runs everywhere.
 
-import { sort } from 'wgsort';
+import { createSorter, sort } from 'wgsort';
 import { PATTERNS } from '../../support/patterns.js';
 import { comparator, gather, invoke } from '../../support/reference.js';
 import { assert, assertEqual, assertSame, check } from '../page/assert.js';
 import { ALGORITHMS, makeCall, SELECTIONS } from '../page/calls.js';
-import { guestSorter, ownSorter, SORTERS } from '../page/devices.js';
+import { guestSorter, ownSorter, requestDevice, SORTERS } from '../page/devices.js';
 import { ON_HARDWARE } from '../page/settings.js';
 
 const MILLION = 1_000_003;
@@ -71,6 +71,20 @@ const HARDWARE_TESTS = {
       await guestSorter(),
       flat(random, 'i32', 2 ** 24, { pattern: '16 distinct' }),
     );
+  },
+
+  // NVIDIA cards rank by arrival, so they reach the ballot kernels only under no name.
+  async 'radix ranks by ballots, on an adapter that gives no name'(random) {
+    const device = await requestDevice({}, { requiredFeatures: ['subgroups'] });
+    Object.defineProperty(device, 'adapterInfo', { value: {} });
+    const sorter = await createSorter({ device, backend: 'gpu' });
+    assertEqual(sorter.info.adapter, 'unnamed adapter', 'info.adapter');
+    for (const length of [3001, MILLION]) {
+      const fixed = { algorithm: 'radix', pattern: 'hard' };
+      await checkFlatSorts(sorter, flat(random, 'f32', length, fixed));
+    }
+    assertEqual(sorter.info.subgroups, true, 'info.subgroups');
+    sorter.destroy();
   },
 
   async '2^26 keys'(random) {
