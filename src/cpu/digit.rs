@@ -1,17 +1,36 @@
 //! One pass of the radix sort.
 //!
-//! Digits are cut out a chunk at a time with SIMD, and then read four to a word. Sandboxes often
+//! Digits are cut out in bulk with SIMD, and then read four to a word. Sandboxes often
 //! forbid a processor to start a load before the addresses of all earlier stores are known. Taking
 //! one item at a time then makes each wait for the last, which is several times slower.
 
-use super::code::{CHUNK, Code};
+use super::code::Code;
 use super::radix::Spread;
+use super::{OutOfMemory, zeroed};
 
 pub(super) const MAX_DIGIT_BITS: u32 = 11;
-pub(super) const DIGITS: usize = 1 << MAX_DIGIT_BITS;
+const DIGITS: usize = 1 << MAX_DIGIT_BITS;
 
 type Counts = [u32; DIGITS];
-type Words = [u64; CHUNK / 4];
+
+/// Up to this many items, the digits cut out for counting are kept for placing.
+const MOST_KEPT: usize = 1 << 17;
+/// Past that they are cut out twice, this many groups of four at a time.
+const CHUNK_GROUPS: usize = 256;
+
+/// The working memory of a pass.
+pub(super) struct Tables {
+    counts: Vec<Counts>,
+    /// Four digits to a word.
+    words: Vec<u64>,
+}
+
+impl Tables {
+    pub fn new(most_items: usize) -> Result<Self, OutOfMemory> {
+        let words = zeroed(most_items.min(MOST_KEPT) / 4)?;
+        Ok(Self { counts: zeroed(usize::from(most_items > 0))?, words })
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Digit<C> {
@@ -22,12 +41,14 @@ pub(super) struct Digit<C> {
 
 impl<C: Code> Digit<C> {
     /// Moves the items in stable order of this digit, unless they all have the same one.
-    pub fn scatter(self, from: &[C], to: &mut [C], counts: &mut Counts) -> bool {
+    pub fn scatter(self, from: &[C], to: &mut [C], tables: &mut Tables) -> bool {
+        let (counts, words) = (&mut tables.counts[0], &mut tables.words[..]);
         let (groups, rest) = from.as_chunks::<4>();
-        let mut words = [0; CHUNK / 4];
+        let kept = groups.len() <= words.len();
+        let chunks = groups.chunks(if kept { groups.len() } else { CHUNK_GROUPS });
         counts[..1 << self.bits].fill(0);
-        for groups in groups.chunks(CHUNK / 4) {
-            count(self.cut_out(groups, &mut words), counts);
+        for groups in chunks.clone() {
+            count(self.cut_out(groups, words), counts);
         }
         rest.iter().for_each(|&item| _ = claim(counts, self.of(item)));
         if counts[usize::from(self.of(from[0]))] as usize == from.len() {
@@ -37,8 +58,8 @@ impl<C: Code> Digit<C> {
         for count in &mut counts[..1 << self.bits] {
             start += std::mem::replace(count, start);
         }
-        for groups in groups.chunks(CHUNK / 4) {
-            place(groups, self.cut_out(groups, &mut words), to, counts);
+        for groups in chunks {
+            place(groups, if kept { words } else { self.cut_out(groups, words) }, to, counts);
         }
         rest.iter().for_each(|&item| to[claim(counts, self.of(item))] = item);
         true
@@ -50,7 +71,7 @@ impl<C: Code> Digit<C> {
     }
 
     #[inline(never)]
-    fn cut_out<'a>(self, groups: &[[C; 4]], words: &'a mut Words) -> &'a [u64] {
+    fn cut_out<'a>(self, groups: &[[C; 4]], words: &'a mut [u64]) -> &'a [u64] {
         let words = &mut words[..groups.len()];
         let digits: &mut [u16] = bytemuck::cast_slice_mut(words);
         // The compiler unrolls no loop for WASM, so each turn takes a fixed batch.

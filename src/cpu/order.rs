@@ -4,7 +4,7 @@
 //! that tie are given the next part of their code, or the next column's, and sorted again.
 
 use super::code::{CHUNK, Code, code_at, for_width, write};
-use super::digit::DIGITS;
+use super::digit::Tables;
 use super::radix;
 use super::{OutOfMemory, zeroed};
 use crate::request::{Encoding, Nulls};
@@ -38,7 +38,7 @@ struct Level {
 pub(super) struct Orderer {
     items: Vec<u64>,
     spare: Vec<u64>,
-    counts: Vec<u32>,
+    tables: Tables,
     /// The runs being refined, outermost first. A table may have too many columns for recursion.
     levels: Vec<Level>,
 }
@@ -48,7 +48,7 @@ impl Orderer {
         Ok(Self {
             items: zeroed(length)?,
             spare: zeroed(length)?,
-            counts: zeroed(DIGITS)?,
+            tables: Tables::new(length)?,
             levels: zeroed(2 * columns + 1)?,
         })
     }
@@ -92,9 +92,9 @@ impl Orderer {
         length: usize,
         mask: u64,
     ) -> Positions<'_> {
-        let Self { items, spare, counts, levels } = self;
+        let Self { items, spare, tables, levels } = self;
         let position_bits = mask.count_ones();
-        radix::sort_across(spare, &mut items[..length], counts, position_bits);
+        radix::sort_across(spare, &mut items[..length], tables, position_bits);
         levels[0] = Level { column: 0, low_half: false, end: length };
         let (mut depth, mut start) = (0, 0);
         loop {
@@ -108,7 +108,7 @@ impl Orderer {
                 let end = start + run.end;
                 start += run.start;
                 next.load(&mut items[start..end], mask, selection, low_half);
-                radix::sort(&mut items[start..end], spare, counts, position_bits);
+                radix::sort(&mut items[start..end], spare, tables, position_bits);
                 depth += 1;
                 levels[depth] = Level { column, low_half, end };
             } else if depth > 0 {

@@ -5,7 +5,7 @@
 //! are then sorted in the same way.
 
 use super::code::Code;
-use super::digit::{DIGITS, Digit, MAX_DIGIT_BITS};
+use super::digit::{Digit, MAX_DIGIT_BITS, Tables};
 
 /// The most items for which comparing all pairs beats counting digits.
 pub(super) const FEW: usize = 24;
@@ -62,25 +62,26 @@ impl<C: Code> Spread<C> {
 }
 
 /// Sorts `items` by all but their low `ignored` bits, which must already rise among ties.
-/// `spare` is at least as long as `items`, and `counts` has `DIGITS` entries.
-pub(super) fn sort<C: Code>(items: &mut [C], spare: &mut [C], counts: &mut [u32], ignored: u32) {
-    if let Some(counts) = counts.first_chunk_mut() {
-        sort_into(items, &mut spare[..items.len()], counts, ignored, false);
-    }
+/// `spare` is at least as long as `items`.
+pub(super) fn sort<C: Code>(items: &mut [C], spare: &mut [C], tables: &mut Tables, ignored: u32) {
+    sort_into(items, &mut spare[..items.len()], tables, ignored, false);
 }
 
 /// Like `sort`, but leaves the result in `to`. That saves a copy after the usual three passes.
-pub(super) fn sort_across<C: Code>(from: &mut [C], to: &mut [C], counts: &mut [u32], ignored: u32) {
-    if let Some(counts) = counts.first_chunk_mut() {
-        sort_into(&mut from[..to.len()], to, counts, ignored, true);
-    }
+pub(super) fn sort_across<C: Code>(
+    from: &mut [C],
+    to: &mut [C],
+    tables: &mut Tables,
+    ignored: u32,
+) {
+    sort_into(&mut from[..to.len()], to, tables, ignored, true);
 }
 
 /// Leaves the result in `to` if `moving`, and otherwise in `from`.
 fn sort_into<'a, C: Code>(
     mut from: &'a mut [C],
     mut to: &'a mut [C],
-    counts: &mut [u32; DIGITS],
+    tables: &mut Tables,
     ignored: u32,
     mut moving: bool,
 ) {
@@ -115,7 +116,7 @@ fn sort_into<'a, C: Code>(
     let sorted_from = spread.high.saturating_sub(passes * digit_bits).max(spread.low);
     for pass in 0..passes {
         let digit = Digit { spread, shift: sorted_from + pass * digit_bits, bits: digit_bits };
-        if digit.scatter(from, to, counts) {
+        if digit.scatter(from, to, tables) {
             (from, to, moving) = (to, from, !moving);
         }
     }
@@ -139,7 +140,7 @@ fn sort_into<'a, C: Code>(
         };
         let run = start + run.start..start + run.end;
         start = run.end;
-        sort_into(&mut from[run.clone()], &mut to[run], counts, ignored, moving);
+        sort_into(&mut from[run.clone()], &mut to[run], tables, ignored, moving);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Each operation on one contiguous row.
 
 use super::code::{CHUNK, Code};
+use super::digit::Tables;
 use super::order::{Orderer, Positions, SortColumn};
 use super::radix;
 use super::rows::Row;
@@ -18,6 +19,7 @@ pub(super) struct RowWorker<'a, C> {
     /// A copy of `codes` for `select` to overwrite.
     trial: Vec<C>,
     spare: Vec<C>,
+    tables: Tables,
     counts: Vec<u32>,
     positions: Vec<u64>,
     ranks: Vec<u32>,
@@ -57,7 +59,8 @@ impl<'a, C: Code> RowWorker<'a, C> {
             codes: zeroed(codes)?,
             trial: zeroed(positions)?,
             spare: zeroed(spare)?,
-            counts: zeroed(counts_for(codes))?,
+            tables: Tables::new(codes)?,
+            counts: zeroed(if positions + ranks > 0 { counts_for(codes) } else { 0 })?,
             positions: zeroed(positions)?,
             ranks: zeroed(ranks)?,
             orderer: Orderer::new(ordered, 1)?,
@@ -119,7 +122,7 @@ impl<'a, C: Code> RowWorker<'a, C> {
             _ => &mut self.spare[..],
         };
         C::encode(encoding, keys, spare);
-        radix::sort_across(spare, codes, &mut self.counts, 0);
+        radix::sort_across(spare, codes, &mut self.tables, 0);
         C::decode(encoding, codes, out);
         if encoding.is_float() {
             // Keys that differ can share these codes, so their bits must come from the input.
@@ -139,7 +142,7 @@ impl<'a, C: Code> RowWorker<'a, C> {
         let (codes, trial) = (&self.codes[..length], &mut self.trial[..length]);
         trial.copy_from_slice(codes);
         let mut rank = [rank as u32];
-        select(trial, &mut self.spare, &mut self.counts, &mut rank);
+        select(trial, &mut self.spare, &mut self.tables, &mut self.counts, &mut rank);
         let pivot = trial[rank[0] as usize];
         let (mut below, mut equal) = (0, 0);
         for &code in codes {
@@ -229,7 +232,13 @@ impl<'a, C: Code> RowWorker<'a, C> {
                 0.0
             });
         }
-        select(codes, &mut self.spare, &mut self.counts, &mut self.ranks[..asked]);
+        select(
+            codes,
+            &mut self.spare,
+            &mut self.tables,
+            &mut self.counts,
+            &mut self.ranks[..asked],
+        );
         asked = 0;
         for (out, &q) in out.as_chunks_mut().0.iter_mut().zip(qs) {
             let number_at = |_| {

@@ -1,7 +1,7 @@
 //! Radix select: finds the codes at some ranks without sorting the others.
 
 use super::code::Code;
-use super::digit::DIGITS;
+use super::digit::Tables;
 use super::radix::{self, FEW, Spread, for_each_unrolled};
 
 const MAX_DIGIT_BITS: u32 = 15;
@@ -12,7 +12,7 @@ fn digit_bits(length: usize) -> u32 {
 
 /// How many counts `select` needs for this many codes.
 pub(super) fn counts_for(length: usize) -> usize {
-    DIGITS.max(2 << digit_bits(length))
+    2 << digit_bits(length)
 }
 
 /// Overwrites `codes` and changes each rank, so that `codes[rank]` is the code that had that rank.
@@ -20,6 +20,7 @@ pub(super) fn counts_for(length: usize) -> usize {
 pub(super) fn select<C: Code>(
     mut codes: &mut [C],
     spare: &mut [C],
+    tables: &mut Tables,
     counts: &mut [u32],
     ranks: &mut [u32],
 ) {
@@ -34,7 +35,7 @@ pub(super) fn select<C: Code>(
         let kept = keep_wanted_digits(codes, counts, ranks, spread);
         codes = &mut codes[..kept];
     }
-    radix::sort(codes, spare, counts, 0);
+    radix::sort(codes, spare, tables, 0);
 }
 
 /// Moves to the front the codes that share their top digit with a wanted one, and counts them.
