@@ -129,7 +129,7 @@ fn padded_copy(bytes: &Uint8Array) -> Result<Uint8Array> {
 /// cost more than the copy itself, and here they overlap the GPU's work.
 fn fault_in(zeros: &Uint8Array) {
     const PAGE_BYTES: usize = 4096;
-    const LEAST_BYTES: u32 = 8 << 20;
+    const LEAST_BYTES: u32 = 256 << 10;
     if zeros.length() >= LEAST_BYTES {
         (0..zeros.length()).step_by(PAGE_BYTES).for_each(|at| zeros.set_index(at, 0));
     }
