@@ -101,6 +101,28 @@ impl Variants {
     }
 }
 
+/// All that makes up the bind group of one step.
+#[derive(PartialEq)]
+pub(super) struct Bindings {
+    read_only_inputs: bool,
+    /// A buffer, an offset and a size for each binding.
+    ranges: [(wgpu::Buffer, u64, u64); STORAGE_BINDINGS + 1],
+}
+
+impl Bindings {
+    pub fn create_group(&self, gpu: &Gpu) -> wgpu::BindGroup {
+        let entries: [_; STORAGE_BINDINGS + 1] = std::array::from_fn(|binding| {
+            let &(ref buffer, offset, size) = &self.ranges[binding];
+            let range = wgpu::BufferBinding { buffer, offset, size: NonZeroU64::new(size) };
+            let resource = wgpu::BindingResource::Buffer(range);
+            wgpu::BindGroupEntry { binding: binding as u32, resource }
+        });
+        let layout = &gpu.bind_layouts[usize::from(self.read_only_inputs)];
+        let group = wgpu::BindGroupDescriptor { label: Some("wgsort"), layout, entries: &entries };
+        gpu.device.create_bind_group(&group)
+    }
+}
+
 /// A program with all the buffers that it needs besides its inputs and outputs.
 pub(super) struct Executor {
     pub program: Program,
@@ -150,8 +172,8 @@ impl Executor {
         Self { program, uniforms, placeholders, own }
     }
 
-    /// The bind group of each step, over these inputs and outputs.
-    pub fn bind(&self, gpu: &Gpu, arrays: &[Range]) -> Vec<wgpu::BindGroup> {
+    /// What each step binds, over these inputs and outputs.
+    pub fn bindings(&self, arrays: &[Range]) -> Vec<Bindings> {
         let find = |slot| {
             arrays.iter().chain(&self.own).find(|range| range.slot == slot && range.size > 0)
         };
@@ -171,19 +193,18 @@ impl Executor {
             let variant = count_word * u64::from(variants.in_place) + in_place;
             let params_at = first_variant + variant * ALIGNMENT;
             first_variant += variants.bytes();
-            self.bind_group(gpu, step.kernel.has_read_only_inputs(), params_at, &ranges)
+            self.step_bindings(step.kernel.has_read_only_inputs(), params_at, &ranges)
         };
         self.program.plan.steps.iter().map(bind_step).collect()
     }
 
-    fn bind_group(
+    fn step_bindings(
         &self,
-        gpu: &Gpu,
         read_only_inputs: bool,
         params_at: u64,
         ranges: &[Option<&Range>],
-    ) -> wgpu::BindGroup {
-        let entries: [_; STORAGE_BINDINGS + 1] = std::array::from_fn(|binding| {
+    ) -> Bindings {
+        let ranges = std::array::from_fn(|binding| {
             let (buffer, offset, size) = match binding.checked_sub(1).map(|at| (at, ranges[at])) {
                 None => (&self.uniforms, params_at, ALIGNMENT),
                 Some((_, Some(it))) => (&it.buffer, it.start(), it.end() - it.start()),
@@ -192,13 +213,9 @@ impl Executor {
                 }
                 Some((at, None)) => (&self.placeholders, at as u64 * ALIGNMENT, ALIGNMENT),
             };
-            let range = wgpu::BufferBinding { buffer, offset, size: NonZeroU64::new(size) };
-            let resource = wgpu::BindingResource::Buffer(range);
-            wgpu::BindGroupEntry { binding: binding as u32, resource }
+            (buffer.clone(), offset, size)
         });
-        let layout = &gpu.bind_layouts[usize::from(read_only_inputs)];
-        let group = wgpu::BindGroupDescriptor { label: Some("wgsort"), layout, entries: &entries };
-        gpu.device.create_bind_group(&group)
+        Bindings { read_only_inputs, ranges }
     }
 
     /// Records some of the steps as one compute pass.

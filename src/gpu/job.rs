@@ -89,7 +89,9 @@ impl Job {
             bindings.iter().position(|it| it.ranges == ranges).map(|at| bindings.remove(at));
         drop(bindings);
         let binding = cached.unwrap_or_else(|| {
-            Arc::new(Binding { groups: executor.bind(&self.lease.gpu, &ranges), ranges })
+            let steps = executor.bindings(&ranges);
+            let groups = steps.iter().map(|step| step.create_group(&self.lease.gpu)).collect();
+            Arc::new(Binding { groups, ranges })
         });
         let mut bindings = lock(&self.bindings);
         if bindings.len() >= CACHED_BINDINGS {

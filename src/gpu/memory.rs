@@ -4,6 +4,7 @@ use std::sync::{Arc, Weak};
 
 use wgpu::BufferUsages;
 
+use super::executor::Bindings;
 use super::{Gpu, Signal, lock};
 use crate::error::{Result, refuse};
 
@@ -12,6 +13,7 @@ const BUDGET_BYTES: u64 = 512 << 20;
 const MAX_CALLS_IN_FLIGHT: usize = 64;
 /// Bounds the search for a buffer, which small calls of many sizes would otherwise slow down.
 const MAX_POOLED_BUFFERS: usize = 1024;
+const MAX_POOLED_GROUPS: usize = 256;
 /// A buffer is released after it has been idle for one to two such periods.
 const SWEEP_MS: u32 = 5000;
 /// Pooled sizes are rounded up to this many steps between powers of two, so similar calls share.
@@ -63,10 +65,12 @@ struct Ticket {
 
 #[derive(Default)]
 pub(super) struct Memory {
-    /// The least recently taken first.
+    /// The oldest first. The order stays, so a repeated call gets each buffer in the same role.
     entries: Vec<Entry>,
     /// In order of arrival. Those in flight come first.
     tickets: Vec<Ticket>,
+    /// Bind groups over these buffers, which a repeated call finds again.
+    groups: Vec<(Bindings, wgpu::BindGroup)>,
     leases: u64,
     trims: u64,
     sweeping: bool,
@@ -163,7 +167,12 @@ impl Gpu {
     fn remove_where(&self, doomed: &mut dyn FnMut(&mut Entry, bool) -> bool) -> Vec<Entry> {
         let mut memory = lock(&self.memory);
         let being_read = memory.readers > 0;
-        memory.entries.extract_if(.., |entry| doomed(entry, being_read)).collect()
+        let removed: Vec<_> =
+            memory.entries.extract_if(.., |entry| doomed(entry, being_read)).collect();
+        if !removed.is_empty() {
+            memory.groups.clear();
+        }
+        removed
     }
 
     // A browser frees a buffer that is only dropped much later, if at all.
@@ -235,11 +244,9 @@ impl Lease {
             let entries = &mut lock(&gpu.memory).entries;
             let fits =
                 |entry: &Entry| entry.is_idle() && (entry.size, entry.usage) == (size, usage);
-            if let Some(at) = entries.iter().rposition(fits) {
-                let entry = entries.remove(at);
-                let buffer = entry.buffer.clone();
-                entries.push(Entry { holder, ..entry });
-                return buffer;
+            if let Some(at) = entries.iter().position(fits) {
+                entries[at].holder = holder;
+                return entries[at].buffer.clone();
             }
         }
         gpu.make_room(size);
@@ -251,6 +258,21 @@ impl Lease {
         });
         lock(&gpu.memory).entries.push(Entry { buffer: buffer.clone(), size, usage, holder });
         buffer
+    }
+
+    /// A bind group over buffers of this lease. Call it inside error scopes.
+    pub fn bind(&self, bindings: Bindings) -> wgpu::BindGroup {
+        let memory = &self.gpu.memory;
+        if let Some((_, group)) = lock(memory).groups.iter().find(|(known, _)| *known == bindings) {
+            return group.clone();
+        }
+        let group = bindings.create_group(&self.gpu);
+        let groups = &mut lock(memory).groups;
+        if groups.len() == MAX_POOLED_GROUPS {
+            groups.remove(0);
+        }
+        groups.push((bindings, group.clone()));
+        group
     }
 
     /// Fails if `trim` has taken the buffers of this trial.

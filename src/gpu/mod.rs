@@ -56,11 +56,13 @@ impl Gpu {
         let limits = device.limits();
         let scopes = Scopes::push(&device);
         let bind_layouts = [false, true].map(|read_only| executor::bind_layout(&device, read_only));
-        let pipeline_layouts = bind_layouts.each_ref().map(|layout| device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label: Some("wgsort"),
-            bind_group_layouts: &[Some(layout)],
-            immediate_size: 0,
-        }));
+        let pipeline_layouts = bind_layouts.each_ref().map(|layout| {
+            device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label: Some("wgsort"),
+                bind_group_layouts: &[Some(layout)],
+                immediate_size: 0,
+            })
+        });
         let verdict = scopes.pop();
         let gpu = Arc::new(Self {
             profile: profile(&limits, device.features(), &adapter),

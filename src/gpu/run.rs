@@ -6,6 +6,7 @@ use wgpu::BufferUsages;
 
 use super::executor::{Executor, Range, replaced_by};
 use super::memory::{Lease, STORAGE};
+use super::task::flush;
 use super::{Arrays, Gpu, Piece, Program, Purpose, Scopes, Signal, Slices, Task, zeroed};
 use crate::error::{Error, Result};
 use crate::plan::{self, Plan, Slot};
@@ -15,6 +16,8 @@ use crate::request::{Input, Op, Output, Request};
 const PIECES: u64 = 8;
 const MIN_PIECE_BYTES: u64 = 1 << 20;
 const MAX_PIECE_BYTES: u64 = 8 << 20;
+
+type Verdict = Task<'static, Result<()>>;
 
 const READBACK: BufferUsages = BufferUsages::MAP_READ.union(BufferUsages::COPY_DST);
 
@@ -72,7 +75,7 @@ pub(crate) struct Run {
     groups: Vec<wgpu::BindGroup>,
     readbacks: Vec<Readback>,
     /// What the device says of the set-up. It is awaited only once the work is submitted too.
-    setup: Option<Task<'static, Result<()>>>,
+    verdicts: Vec<Verdict>,
     lease: Lease,
 }
 
@@ -96,24 +99,20 @@ impl Run {
         let outputs: u64 = plan.outputs.iter().map(|&(output, bytes)| copies(output) * bytes).sum();
         let lease =
             gpu.lease(purpose, uploads + outputs + plan.scratch.iter().sum::<u64>()).await?;
-        Self::set_up(lease, program, &inputs, in_place, arrays)
+        let (ranges, uploaded) = upload(&lease, &inputs, arrays)?;
+        // The GPU takes in the upload while we set up the rest.
+        flush().await;
+        Ok(Self::set_up(lease, program, ranges, in_place, uploaded))
     }
 
     fn set_up(
         lease: Lease,
         program: Program,
-        inputs: &[(Input, u64)],
+        mut ranges: Vec<Range>,
         in_place: bool,
-        arrays: &mut dyn Arrays,
-    ) -> Result<Self> {
-        let gpu = &lease.gpu;
-        let scopes = Scopes::push(&gpu.device);
-        let mut ranges = Vec::new();
-        for &(input, bytes) in inputs {
-            let buffer = lease.take(bytes, STORAGE);
-            arrays.upload(input, &gpu.device, &buffer)?;
-            ranges.push(Range::new(Slot::Input(input), buffer, 0, bytes));
-        }
+        uploaded: Verdict,
+    ) -> Self {
+        let scopes = Scopes::push(&lease.gpu.device);
         let mut readbacks = Vec::new();
         for &(output, bytes) in &program.plan.outputs {
             let replaced = replaced_by(Slot::Output(output)).filter(|_| in_place);
@@ -132,8 +131,8 @@ impl Run {
         }
         let scratch = Executor::take_scratch(&lease, &[&program.plan]);
         let executor = Executor::new(&lease, program, &scratch);
-        let groups = executor.bind(gpu, &ranges);
-        Ok(Self { executor, groups, readbacks, setup: Some(scopes.pop()), lease })
+        let groups = executor.bindings(&ranges).into_iter().map(|step| lease.bind(step)).collect();
+        Self { executor, groups, readbacks, verdicts: vec![uploaded, scopes.pop()], lease }
     }
 
     pub fn plan(&self) -> &Plan {
@@ -151,10 +150,11 @@ impl Run {
         let (verdict, maps) = self.submit(steps);
         let fresh = arrays.outputs_are_fresh();
         if fresh {
-            // The GPU is busy meanwhile.
+            // New memory is slow to get, so the GPU must have started by then.
+            flush().await;
             arrays.open_outputs()?;
         }
-        for verdict in [self.setup.take(), Some(verdict)].into_iter().flatten() {
+        for verdict in std::mem::take(&mut self.verdicts).into_iter().chain([verdict]) {
             gpu.until_ended(verdict).await?;
         }
         for (at, mapped) in maps.iter().enumerate() {
@@ -173,7 +173,7 @@ impl Run {
         Ok(())
     }
 
-    fn submit(&self, steps: std::ops::Range<usize>) -> (Task<'static, Result<()>>, Vec<Signal>) {
+    fn submit(&self, steps: std::ops::Range<usize>) -> (Verdict, Vec<Signal>) {
         let gpu = &self.lease.gpu;
         let scopes = Scopes::push(&gpu.device);
         let label = Some("wgsort");
@@ -207,4 +207,20 @@ impl Run {
             Ok(())
         })
     }
+}
+
+fn upload(
+    lease: &Lease,
+    inputs: &[(Input, u64)],
+    arrays: &mut dyn Arrays,
+) -> Result<(Vec<Range>, Verdict)> {
+    let device = &lease.gpu.device;
+    let scopes = Scopes::push(device);
+    let mut ranges = Vec::new();
+    for &(input, bytes) in inputs {
+        let buffer = lease.take(bytes, STORAGE);
+        arrays.upload(input, device, &buffer)?;
+        ranges.push(Range::new(Slot::Input(input), buffer, 0, bytes));
+    }
+    Ok((ranges, scopes.pop()))
 }

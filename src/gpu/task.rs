@@ -33,6 +33,19 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Lets other tasks run once. Only then does a browser send its queued commands to the GPU.
+pub(super) async fn flush() {
+    let mut yielded = false;
+    poll_fn(|context| {
+        if std::mem::replace(&mut yielded, true) {
+            return Poll::Ready(());
+        }
+        context.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await;
+}
+
 /// An outcome that is settled once, and that any number of tasks may wait for.
 #[derive(Clone, Default)]
 pub(crate) struct Signal(Arc<Mutex<State>>);
