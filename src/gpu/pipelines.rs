@@ -49,7 +49,8 @@ impl Gpu {
         let (gpu, kernel, signal) = (self.clone(), kernel.clone(), compiled.duty());
         self.host.spawn(Box::pin(async move {
             let layout = &gpu.pipeline_layouts[usize::from(kernel.has_read_only_inputs())];
-            let source = kernel.source();
+            // SwiftShader takes minutes to compile the largest kernels when they are unrolled.
+            let source = kernel.source(!(gpu.adapter.software && gpu.adapter.browser));
             let pipeline = gpu.host.compile(&gpu.device, layout, kernel.name(), source).await;
             let mut entries = lock(&gpu.pipelines);
             entries.retain(|entry| entry.compiled != *signal);

@@ -243,7 +243,8 @@ impl Kernel {
         header + WGSL_CONSTANTS + WGSL_STRUCT
     }
 
-    pub fn source(&self) -> String {
+    /// Unless `unrolled`, loops are left to the compiler.
+    pub fn source(&self, unrolled: bool) -> String {
         let keys: &[&str] =
             if self.keys.stored_bits == 64 { shaders!("key64") } else { shaders!("key32") };
         let shared: &[&str] = if self.has_read_only_inputs() {
@@ -259,7 +260,11 @@ impl Kernel {
         };
         let mut source = self.header();
         for file in [keys, shared, self.files().1, ranking].concat() {
-            unroll(file, self.tile.items, &mut source);
+            if unrolled {
+                unroll(file, self.tile.items, &mut source);
+            } else {
+                source.push_str(file);
+            }
         }
         source
     }

@@ -148,7 +148,7 @@ fn kernels_are_valid_and_fit_the_device() {
 
 /// As WebGPU counts it: each variable that the entry point uses, rounded up to 16 bytes.
 fn workgroup_bytes(kernel: &Kernel) -> u32 {
-    let source = kernel.source();
+    let source = kernel.source(true);
     let module = naga::front::wgsl::parse_str(&source)
         .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
     let mut validator =
