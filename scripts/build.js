@@ -77,12 +77,14 @@ async function compile() {
   const flags = JSON.stringify([`--remap-path-prefix=${homedir()}=~`]);
   const anonymous = ['--config', `target.wasm32-unknown-unknown.rustflags=${flags}`];
   await run([...wasmPack, '--release', ...output, ...cargo, ...anonymous], { env });
-  await run(['wasm-opt', '-O3', '--strip-debug', '--strip-producers', WASM, '-o', WASM], { env });
+  // Ordered by name, similar functions sit together, and compress better.
+  const passes = ['-O3', '--reorder-functions-by-name', '--strip-debug', '--strip-producers'];
+  await run(['wasm-opt', ...passes, WASM, '-o', WASM], { env });
 }
 
 /** Gzipped first, because a server's compression does much worse on the base64 of plain bytes. */
 function embed() {
-  const text = gzipSync(fs.readFileSync(WASM), { level: 9 }).toString('base64');
+  const text = gzipSync(fs.readFileSync(WASM), { level: 9, memLevel: 6 }).toString('base64');
   fs.writeFileSync('pkg/embedded.js', `export const gzippedWasmBase64 = '${text}';\n`);
   fs.writeFileSync('pkg/embedded.d.ts', 'export const gzippedWasmBase64: string;\n');
 }
@@ -102,6 +104,7 @@ async function bundle() {
     entryPoints: ['js/index.ts', 'js/slim.ts'],
     outdir: STAGING,
     bundle: true,
+    minify: true,
     format: 'esm',
     target: 'es2022',
   });

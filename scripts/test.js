@@ -39,18 +39,15 @@ const SUITES = {
     const native = await allPass([
       ['node_modules/.bin/biome', 'check', '--error-on-warnings'],
       ...projects.map((folder) => ['node_modules/.bin/tsc', '-p', folder]),
-      ['cargo', 'fmt', '--check'],
-      [...clippy, ...strictly],
+      ['cargo', 'fmt', '--all', '--check'],
+      [...clippy, '--workspace', ...strictly],
     ]);
+    // Apart, because the consumer's stock web backend cannot be combined with the feature `js`.
     const forWeb = [
-      ...clippy,
-      '--target',
-      'wasm32-unknown-unknown',
-      '--features',
-      'js',
-      ...strictly,
-    ];
-    return (await allPass([forWeb], await wasmEnvironment())) && native;
+      ['--features', 'js'],
+      ['--package', 'consumer'],
+    ].map((crate) => [...clippy, '--target', 'wasm32-unknown-unknown', ...crate, ...strictly]);
+    return (await allPass(forWeb, await wasmEnvironment())) && native;
   },
   async native() {
     if (onHardware) return attempt(['cargo', 'test']);
@@ -71,6 +68,7 @@ const SUITES = {
     (await attempt(['node', 'scripts/stage-browser-tests.js'])) &&
     nodeTests('target/browser-tests/tests/browser'),
   demo: async () => (await attempt(['npm', 'run', 'build:demo'])) && nodeTests('tests/demo'),
+  consumer: () => nodeTests('tests/consumer'),
   package: () => nodeTests('tests/package'),
 };
 

@@ -146,6 +146,14 @@ test('Node with the webgpu package, which then exits by itself', async () => {
   );
 });
 
+test('Node survives destroying a sorter in the middle of its calls', async () => {
+  const command = ['node', '--expose-gc', 'scripts/dawn-destroy.js'];
+  assert.equal(
+    await output(app, command, { env: vulkan, timeout: 90_000 }),
+    'destroyed destroyed destroyed',
+  );
+});
+
 test('Deno', async () => {
   const command = [deno, 'run', '--unstable-webgpu', 'scripts/plain.js'];
   assert.equal(await output(app, command, { env: vulkan, timeout: 90_000 }), ON_GPU);

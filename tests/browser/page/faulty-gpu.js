@@ -1,7 +1,6 @@
 import { watchDevice } from './watched-device.js';
 
-/** `'auto'` avoids software adapters, so these devices claim to be hardware. */
-const ADAPTER_INFO = {
+const HARDWARE_INFO = {
   vendor: 'test',
   architecture: 'faulty',
   device: '',
@@ -103,25 +102,24 @@ export class FaultyGpu {
   /** Buffers that were made and not yet destroyed. */
   buffers = new Set();
 
-  constructor(real, lowerLimits = {}) {
+  /** `'auto'` avoids software adapters, so tests of it need `asHardware`. */
+  constructor(real, { asHardware = false, lowerLimits = {} } = {}) {
+    const { subgroupMinSize, subgroupMaxSize, isFallbackAdapter } = real.adapterInfo;
+    const disguise = { ...HARDWARE_INFO, subgroupMinSize, subgroupMaxSize };
     this.real = real;
+    this.info = asHardware && isFallbackAdapter ? disguise : real.adapterInfo;
     this.limits = new Proxy(real.limits, {
       get: (limits, name) => lowerLimits[name] ?? limits[name],
     });
   }
 
   async requestAdapter() {
-    const {
-      limits,
-      real: { features },
-    } = this;
-    const { subgroupMinSize, subgroupMaxSize } = this.real.adapterInfo;
-    const info = { ...ADAPTER_INFO, subgroupMinSize, subgroupMaxSize };
-    return { features, limits, info, requestDevice: async () => this.#makeDevice(info) };
+    const { real, limits, info } = this;
+    return { features: real.features, limits, info, requestDevice: async () => this.#makeDevice() };
   }
 
-  #makeDevice(adapterInfo) {
-    const { real } = this;
+  #makeDevice() {
+    const { real, limits, info: adapterInfo } = this;
     const lost = Promise.withResolvers();
     const scopes = [];
     const device = {
@@ -169,7 +167,7 @@ export class FaultyGpu {
       deviceWasUsed = true;
       return this.onCall({ device, method, proceed, args });
     };
-    return watchDevice(real, intercept, { adapterInfo, limits: this.limits, lost: lost.promise });
+    return watchDevice(real, intercept, { adapterInfo, limits, lost: lost.promise });
   }
 }
 

@@ -21,6 +21,10 @@ import { FAULTS, FaultyGpu, untilIdle, withSlowCpu } from '../page/faulty-gpu.js
 /** Its two outputs would show a result that is written halfway. */
 const shortCall = (random) => ({ op: 'sortWithIndices', keys: PATTERNS.hard('f32', 301, random) });
 
+async function faultyHardware(lowerLimits) {
+  return new FaultyGpu((await ownSorter()).device, { asHardware: true, lowerLimits });
+}
+
 /** Makes `'auto'` calls, each checked, until `enough()`. By default that is when one ran on the GPU. */
 async function callAutoUntil(sorter, call, enough = () => sorter.stats().gpuCalls > 0) {
   const expected = reference(call);
@@ -83,7 +87,7 @@ const SCENARIOS = {
 
 /** Runs a scenario with the fault at its `point`th chance. Returns null if it has no such chance. */
 async function strikeAt(point, fault, scenario, call) {
-  const gpu = new FaultyGpu((await ownSorter()).device);
+  const gpu = await faultyHardware();
   const unharmed = gpu.onCall;
   let chances = 0;
   let struck;
@@ -136,9 +140,8 @@ async function strikeEverywhere(fault, random) {
   return `struck at ${counts.join(' + ')} points`;
 }
 
-/** A GPU on which the kernels that `isTarget` accepts get the lowest bit of each key wrong. */
-function misorderingGpu(device, isTarget) {
-  const gpu = new FaultyGpu(device);
+/** Makes the kernels that `isTarget` accepts get the lowest bit of each key wrong. */
+function misordering(gpu, isTarget) {
   gpu.onCall = ({ method, proceed, args: [descriptor] }) => {
     if (method !== 'device.createShaderModule' || !isTarget(descriptor.code)) return proceed();
     const honest = descriptor.code.replace('fn encode(', 'fn honest_encode(');
@@ -159,7 +162,7 @@ export default {
   ),
 
   async 'subgroup kernels that misorder give way to the portable ones'(random) {
-    const gpu = misorderingGpu((await ownSorter()).device, (code) =>
+    const gpu = misordering(new FaultyGpu((await ownSorter()).device), (code) =>
       code.includes('enable subgroups'),
     );
     const sorter = await createSorter({ gpu });
@@ -170,7 +173,7 @@ export default {
   },
 
   async 'kernels that all misorder are never trusted'(random) {
-    const gpu = misorderingGpu((await ownSorter()).device, () => true);
+    const gpu = misordering(await faultyHardware(), () => true);
     const call = shortCall(random);
     const sorter = await createSorter({ gpu });
     await withSlowCpu(() => callAutoUntil(sorter, call, () => sorter.info.fallbackReason));
@@ -195,7 +198,7 @@ export default {
   },
 
   async "'auto' does not wait for a shader that never compiles"(random) {
-    const gpu = new FaultyGpu((await ownSorter()).device);
+    const gpu = await faultyHardware();
     let stuck = false;
     gpu.onCall = ({ method, proceed }) => {
       if (method !== 'device.createComputePipelineAsync') return proceed();
@@ -213,8 +216,7 @@ export default {
   },
 
   async "data too large for the device is sorted on the CPU under 'auto'"(random) {
-    const { device } = await ownSorter();
-    const gpu = new FaultyGpu(device, { maxStorageBufferBindingSize: 1 << 20 });
+    const gpu = await faultyHardware({ maxStorageBufferBindingSize: 1 << 20 });
     const sorter = await createSorter({ gpu });
     const keys = PATTERNS.random('u32', 300_000, random);
     await assertRejects(() => sorter.sort(keys, { backend: 'gpu' }), 'too-large');
@@ -258,7 +260,7 @@ export default {
   },
 
   async 'devices that keep getting lost are not requested for ever'(random) {
-    const gpu = new FaultyGpu((await ownSorter()).device);
+    const gpu = await faultyHardware();
     gpu.onCall = (event) =>
       event.method === 'queue.submit' ? FAULTS['a lost device'].strike(event) : event.proceed();
     const sorter = await createSorter({ gpu });

@@ -60,7 +60,7 @@ function usualSorts(random) {
 
 /** Has the browser check the WGSL of every kernel that the calls need, and builds no pipeline. */
 async function compileOnly(device, calls) {
-  const gpu = new FaultyGpu(device);
+  const gpu = new FaultyGpu(device, { asHardware: true });
   const modules = new Map();
   gpu.onCall = ({ method, proceed, args: [descriptor] }) => {
     if (method === 'device.createComputePipelineAsync') return new Promise(() => {});
