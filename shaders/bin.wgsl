@@ -54,8 +54,12 @@ fn list_spans(row: Row, number: u32) {
     if atomicLoad(&table[SPAN_CURSOR_AT]) >= params.span_capacity {
         return;
     }
-    let first = min(atomicAdd(&table[SPAN_CURSOR_AT], spans), params.span_capacity);
-    let end = min(first + spans, params.span_capacity);
+    let first = atomicAdd(&table[SPAN_CURSOR_AT], spans);
+    let end = first + spans;
+    // A row is listed whole or not at all, so that no kernel reads a table that was not filled.
+    if end > params.span_capacity {
+        return;
+    }
     atomicMax(&table[SPAN_COUNT_AT], end);
     for (var id = first; id < end; id++) {
         atomicStore(&table[params.spans_at + 2u * id], number);
@@ -94,6 +98,7 @@ fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
         var numbers: array<u32, ITEMS>;
         for (var item = 0u; item < ITEMS; item++) {
             let index = first + item * THREADS + thread;
+            rows[item] = Row();
             if index < params.rows {
                 rows[item] = unbinned_row(index);
             }

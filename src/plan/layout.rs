@@ -137,7 +137,8 @@ impl Builder<'_> {
             shares.push(share(SPLIT_BIN, longer_than(whole_limit), span_capacity));
         }
 
-        let spans_at = LIST_AT + 3 * longer_than(0);
+        // Wrong offsets can fill every bin to its limit, and those limits sum to less than this.
+        let spans_at = LIST_AT + 3 * count.min(3 * total);
         let lists = self.words((spans_at + 2 * span_capacity).into());
         self.fill(lists, LIST_AT, FILL_ZEROS);
         let mut bin = self.dispatch(Program::Bin, layout, count);

@@ -118,7 +118,8 @@ impl Builder<'_> {
                 *keys = target.keys.is_some();
             }
             scatter.params.step = step;
-            if step < digits {
+            // When digits drop out, the step that would have copied may get one of the others.
+            if step < digits || skipping {
                 self.count_digit(layout, &scatter, scanned);
             }
             self.push(&scatter);

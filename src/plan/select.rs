@@ -111,7 +111,7 @@ impl Builder<'_> {
     pub fn select_tile(&self, length: u32) -> (Tile, u32) {
         let threads = self.tuning.plain.threads;
         if length <= self.tuning.select.longest_narrow {
-            (Tile { threads: if length <= 1024 { 64 } else { 128 }, items: ITEMS }, 8)
+            (Tile { threads: length.div_ceil(ITEMS).next_power_of_two().max(64), items: ITEMS }, 8)
         } else {
             (Tile { threads, items: ITEMS }, 11)
         }

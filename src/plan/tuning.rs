@@ -71,7 +71,7 @@ pub(super) struct SelectTuning {
     pub short: Tile,
     /// Less than 1,024.
     pub longest_short: u32,
-    /// Rows up to this length get half the threads and 8-bit digits.
+    /// Rows up to this length get just enough threads for one tile, and 8-bit digits.
     pub longest_narrow: u32,
     /// Longer rows are split, unless there are `many_rows` of them.
     pub longest_whole: u32,

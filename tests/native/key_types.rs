@@ -90,3 +90,18 @@ fn every_choice_of_constant_digits() {
         case.check(&BOTH, &[Op::Sort, Op::Argsort, Op::SortByKey(U32)]);
     }
 }
+
+/// An odd number of digits leaves one pass spare, which sorts or copies as the others drop out.
+#[test]
+fn every_choice_of_constant_digits_among_an_odd_number() {
+    for (key_bits, choices) in [(24, 0..8u64), (40, 12..20), (52, 0x3c..0x42)] {
+        for digits in choices {
+            let varying: u64 =
+                (0..8).map(|digit| (digits >> digit & 1) * (0xff << (8 * digit))).sum();
+            let order = Order { key_bits: Some(key_bits), ..Order::default() };
+            let mut case = Case::flat(Random, U64, 9_001).order(order).algorithm(Algorithm::Radix);
+            case.keys.bits.iter_mut().for_each(|bits| *bits &= varying);
+            case.check(&BOTH, &[Op::Sort, Op::Argsort]);
+        }
+    }
+}
