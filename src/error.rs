@@ -3,24 +3,34 @@
 use std::fmt;
 
 /// Why a call failed. Each message names the cause and, for an argument, what would be right.
+///
+/// A variant may gain fields: match it as `Error::NoGpu { .. }`, and print the error for its message.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
     /// An argument is of the wrong kind, or an option does not apply to the call.
+    #[non_exhaustive]
     InvalidArgument(String),
     /// A shape, axis, offset, rank or length does not fit.
+    #[non_exhaustive]
     OutOfRange(String),
     /// The call needs a GPU, and there is none that can run the kernels.
+    #[non_exhaustive]
     NoGpu(String),
     /// The data is too large for this device.
+    #[non_exhaustive]
     TooLarge(String),
     /// An allocation failed, on the GPU or the CPU.
+    #[non_exhaustive]
     OutOfMemory(String),
     /// The device was lost.
+    #[non_exhaustive]
     DeviceLost(String),
     /// The device rejected our work, or failed its self-check.
+    #[non_exhaustive]
     GpuFault(String),
     /// The sorter or the job was destroyed.
+    #[non_exhaustive]
     Destroyed(String),
 }
 

@@ -8,13 +8,13 @@ use crate::request::{Array, DType};
 /// [`f16`](struct@f16) and [`bf16`].
 ///
 /// Other crates cannot implement it. View a value of your own as an integer of its size.
-pub trait Key: bytemuck::Pod + Send + Sync + sealed::Sealed {
+pub trait Key: Copy + Send + Sync + 'static + sealed::Sealed {
     /// The name of this type in [`Sorter::prepare`](crate::Sorter::prepare).
     const DTYPE: DType;
 }
 
 mod sealed {
-    pub trait Sealed {}
+    pub trait Sealed: bytemuck::Pod {}
 }
 
 macro_rules! keys {

@@ -9,7 +9,9 @@ use crate::support::*;
 macro_rules! assert_refused {
     ($call:expr, $variant:ident, $named:expr) => {
         match block_on($call).map(drop) {
-            Err(Error::$variant(message)) => assert!(message.contains($named), "{message}"),
+            Err(error @ Error::$variant { .. }) => {
+                assert!(error.to_string().contains($named), "{error}");
+            }
             other => panic!("expected {} naming {}, got {other:?}", stringify!($variant), $named),
         }
     };

@@ -186,7 +186,10 @@ fn misuse_is_refused_and_leaves_the_encoder_usable() {
     let recording = submit(target, |encoder| {
         for (named, buffers) in misuses {
             let error = job.encode(encoder, &buffers).unwrap_err();
-            assert!(matches!(error, Error::InvalidArgument(_) | Error::OutOfRange(_)), "{error:?}");
+            assert!(
+                matches!(error, Error::InvalidArgument { .. } | Error::OutOfRange { .. }),
+                "{error:?}"
+            );
             assert!(error.to_string().contains(named), "{error:?} does not name {named}");
         }
         Recording::new(target, &job, encoder, &case, op, APART)
@@ -194,5 +197,5 @@ fn misuse_is_refused_and_leaves_the_encoder_usable() {
     recording.verify(target);
     job.destroy();
     let refused = submit(target, |encoder| job.encode(encoder, &sound()));
-    assert!(matches!(refused, Err(Error::Destroyed(_))), "{refused:?}");
+    assert!(matches!(refused, Err(Error::Destroyed { .. })), "{refused:?}");
 }

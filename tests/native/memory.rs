@@ -45,7 +45,7 @@ fn starve<T: PartialEq>(mut call: impl FnMut(&Sorter) -> Result<T, Error>) {
         GRANTED.set(usize::MAX);
         match result {
             Ok(got) => return assert!(granted > 0 && got == want),
-            Err(error) => assert!(matches!(error, Error::OutOfMemory(_)), "{error:?}"),
+            Err(error) => assert!(matches!(error, Error::OutOfMemory { .. }), "{error:?}"),
         }
     }
 }
@@ -62,6 +62,8 @@ fn the_cpu_reports_every_failed_allocation() {
         starve(|sorter| block_on(sorter.topk(&keys, LENGTH / 3, &rows)));
         starve(|sorter| block_on(sorter.quantiles(&keys, &[0.5], &rows)));
     }
+    let qs = vec![0.5; LENGTH];
+    starve(|sorter| block_on(sorter.quantiles(&keys, &qs, &Options::new())));
     starve(|sorter| block_on(sorter.argsort_by(&[Column::new(&keys)], None, &Options::new())));
 }
 
