@@ -169,7 +169,10 @@ impl Sorter {
         options: &Options<'_>,
     ) -> Result<Vec<f64>, Error> {
         crate::request::validate::check_length("qs", qs.len() as u64)?;
-        let arguments = Arguments { qs: Some(qs.to_vec()), ..options.arguments.clone() };
+        let mut copy = Vec::new();
+        copy.try_reserve_exact(qs.len()).map_err(|_| Error::no_memory(size_of_val(qs) as u64))?;
+        copy.extend_from_slice(qs);
+        let arguments = Arguments { qs: Some(copy.into()), ..options.arguments.clone() };
         let request = arguments.for_arrays(Call::Quantiles, array_of(keys), None)?;
         let inputs = vec![(Input::Keys, cast_slice(keys))];
         self.run::<f64, u8>(&request, inputs, options).await.map(|(quantiles, _)| quantiles)

@@ -44,7 +44,7 @@ pub(crate) fn probe(original: &Request, profile: &Profile) -> Probe {
         Op::Sort { .. } => {}
         Op::Partition { kth, .. } => *kth %= length.max(1).cast_signed(),
         Op::TopK { k, .. } => *k = (*k).min(length),
-        Op::Quantiles { qs } => qs.truncate(4),
+        Op::Quantiles { qs } => *qs = qs[..qs.len().min(4)].to_vec().into(),
         Op::ArgsortBy { table_rows, .. } => *table_rows = (*table_rows).min(LENGTH),
     }
     let plan = build(&request, original, profile, Purpose::Probe);

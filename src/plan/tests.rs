@@ -52,7 +52,7 @@ fn operations(rows: Rows, encoding: Encoding) -> Vec<Op> {
         ops.push(Op::Partition { kth: k.cast_signed() - 1, indices: k > 1 });
     }
     if !matches!(rows, Rows::Counted { .. }) {
-        ops.extend([1, 20].map(|count| Op::Quantiles { qs: vec![0.5; count] }));
+        ops.extend([1, 20].map(|count| Op::Quantiles { qs: vec![0.5; count].into() }));
     }
     if rows == Rows::flat(length) {
         let columns = [Some(Nulls::Last), None].map(|nulls| Column { encoding, nulls }).to_vec();

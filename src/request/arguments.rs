@@ -1,5 +1,7 @@
 //! A call's arguments as the caller gave them, before they are checked against each other.
 
+use std::sync::Arc;
+
 use super::{Algorithm, DType, Nan, Nulls, Zeros};
 use crate::error::{Result, refuse};
 
@@ -30,6 +32,13 @@ pub(crate) enum Call {
 }
 
 impl Call {
+    /// Like `parse`, for the `op` of a spec: any call but the last two.
+    #[cfg(all(target_family = "wasm", feature = "js"))]
+    pub fn parse_op(text: Option<&str>, shown: &dyn Fn() -> String) -> Result<Self> {
+        let names = &Self::NAMES[..Self::Quantiles as usize];
+        position_of(names, "spec.op", text, shown).map(|at| Self::VALUES[at])
+    }
+
     pub fn is_sort(self) -> bool {
         matches!(self, Self::Sort | Self::Argsort | Self::SortWithIndices | Self::SortByKey)
     }
@@ -127,7 +136,8 @@ pub(crate) struct Arguments {
     pub backend: Option<Backend>,
     pub k: Option<f64>,
     pub kth: Option<f64>,
-    pub qs: Option<Vec<f64>>,
+    /// Shared, since it may be too long for a copy that cannot report failure.
+    pub qs: Option<Arc<Vec<f64>>>,
 }
 
 /// One column of `argsortBy`.
@@ -152,24 +162,24 @@ impl ColumnArguments {
 
 /// What arguments are given to.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Use {
+pub(crate) enum Use {
     Arrays,
     Trace,
     Spec,
 }
 
 impl Arguments {
-    /// Refuses the first argument that is given but does not apply.
-    pub(super) fn check_applicable(&self, call: Call, usage: Use) -> Result<()> {
+    /// Each argument's name, whether it is given, and whether it applies.
+    fn list(&self, call: Call, usage: Use) -> [(&'static str, bool, bool); 16] {
         let has_rows = call != Call::ArgsortBy;
         let has_order = has_rows && call != Call::Quantiles;
         let (is_sort, is_topk) = (call.is_sort(), call == Call::TopK);
         let has_value_dtype = call == Call::SortByKey && usage != Use::Arrays;
-        let arguments = [
+        [
             ("shape", self.shape.is_some(), has_rows),
             ("axis", self.axis.is_some(), has_rows),
             ("offsets", self.offsets.is_some(), has_rows && usage != Use::Spec),
-            ("segments", self.segments.is_some(), usage != Use::Arrays),
+            ("segments", self.segments.is_some(), usage == Use::Spec),
             ("descending", self.descending.is_some(), is_sort || call.is_partition()),
             ("largest", self.largest.is_some(), is_topk),
             ("sorted", self.sorted.is_some(), is_topk),
@@ -182,18 +192,36 @@ impl Arguments {
             ("backend", self.backend.is_some(), usage == Use::Arrays),
             ("k", self.k.is_some(), is_topk),
             ("kth", self.kth.is_some(), call.is_partition()),
-        ];
+        ]
+    }
+
+    /// False only for the name of an argument that does not apply.
+    #[cfg(all(target_family = "wasm", feature = "js"))]
+    pub fn applies(name: &str, call: Call, usage: Use) -> bool {
+        Self::default()
+            .list(call, usage)
+            .iter()
+            .all(|&(listed, _, applies)| applies || listed != name)
+    }
+
+    /// Refuses the first argument that is given but does not apply.
+    pub(super) fn check_applicable(&self, call: Call, usage: Use) -> Result<()> {
+        let arguments = self.list(call, usage);
         let Some((name, ..)) = arguments.iter().find(|(_, given, applies)| *given && !applies)
         else {
             return Ok(());
         };
-        let (place, call) = (if usage == Use::Arrays { "" } else { "a spec for " }, call.name());
         let hint = match *name {
-            "descending" if is_topk => "use largest instead",
-            "largest" if has_order => "use descending instead",
-            "offsets" if has_rows => "give segments here, and the offsets to encode",
+            "descending" | "nan" | "zeros" | "dtype" if call == Call::ArgsortBy => {
+                "put it on a column"
+            }
+            "descending" if call == Call::TopK => "use largest instead",
+            "largest" if call.is_sort() || call.is_partition() => "use descending instead",
+            "offsets" if usage == Use::Spec => "give segments here, and the offsets to encode",
+            "segments" if usage == Use::Trace => "a trace takes offsets alone",
             _ => "leave it out",
         };
+        let (place, call) = (if usage == Use::Arrays { "" } else { "a spec for " }, call.name());
         refuse!(InvalidArgument, "the option {name} does not apply to {place}{call}: {hint}")
     }
 }

@@ -6,10 +6,12 @@ mod encoding;
 pub(crate) mod quantile;
 pub(crate) mod validate;
 
+use std::sync::Arc;
+
 pub use arguments::Backend;
-#[cfg(all(target_family = "wasm", feature = "js"))]
-pub(crate) use arguments::Choice;
 pub(crate) use arguments::{Arguments, Array, Call, ColumnArguments};
+#[cfg(all(target_family = "wasm", feature = "js"))]
+pub(crate) use arguments::{Choice, Use};
 pub use dtype::DType;
 pub(crate) use encoding::{Encoding, Order};
 pub use encoding::{Nan, Zeros};
@@ -46,15 +48,31 @@ pub(crate) struct Request {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Op {
-    Sort { keys: bool, payload: Payload, algorithm: Algorithm },
+    Sort {
+        keys: bool,
+        payload: Payload,
+        algorithm: Algorithm,
+    },
     /// Gives indices in place of keys if `indices`. A negative `kth` counts from each row's end.
-    Partition { kth: i32, indices: bool },
+    Partition {
+        kth: i32,
+        indices: bool,
+    },
     /// The first `k` in the encoding's order, so "largest" is a descending encoding.
-    TopK { k: u32, sorted: bool },
+    TopK {
+        k: u32,
+        sorted: bool,
+    },
     /// The encoding is `Encoding::for_quantiles`.
-    Quantiles { qs: Vec<f64> },
+    Quantiles {
+        qs: Arc<Vec<f64>>,
+    },
     /// `selection` says that `Input::Selection` lists the table rows to order.
-    ArgsortBy { columns: Vec<Column>, table_rows: u32, selection: bool },
+    ArgsortBy {
+        columns: Vec<Column>,
+        table_rows: u32,
+        selection: bool,
+    },
 }
 
 /// What a sort moves along with its keys.

@@ -20,22 +20,13 @@ impl Arguments {
 
     /// The request of `trace`, whose spec may leave out what the keys tell.
     pub fn for_trace(&self, call: Call, keys: Array) -> Result<Request> {
-        self.check_spec(call, Use::Trace)?;
-        if self.segments.is_none() {
-            return self.over_keys(call, keys, self.value_dtype);
-        }
-        let request = self.for_segments(call, keys.dtype)?;
-        let Some(offsets) = self.offsets else {
-            refuse!(InvalidArgument, "a trace of ragged rows needs their offsets in its spec");
-        };
-        check_same_length("offsets", offsets, "segments + 1", u64::from(request.rows.count()) + 1)?;
-        check_same_length("keys", keys.length, "shape", request.rows.total().into())?;
-        Ok(request)
+        self.check_applicable(call, Use::Trace)?;
+        self.over_keys(call, keys, self.value_dtype)
     }
 
     /// The request of `prepare` or `explain`.
     pub fn for_spec(&self, call: Call) -> Result<Request> {
-        self.check_spec(call, Use::Spec)?;
+        self.check_applicable(call, Use::Spec)?;
         let Some(dtype) = self.dtype else {
             refuse!(InvalidArgument, "dtype is missing, but a spec needs one, such as 'f32'");
         };
@@ -43,7 +34,7 @@ impl Arguments {
             refuse!(InvalidArgument, "shape is missing, but a spec needs one, such as [1000]");
         };
         if self.segments.is_some() {
-            return self.for_segments(call, dtype);
+            return self.for_segments(call, dtype, shape);
         }
         self.over_rows(call, dtype, self.value_dtype, dense_rows(shape, self.axis)?)
     }
@@ -78,20 +69,16 @@ impl Arguments {
         Ok(Request { op, encoding, rows: Rows::flat(length) })
     }
 
-    fn check_spec(&self, call: Call, usage: Use) -> Result<()> {
-        if matches!(call, Call::Quantiles | Call::ArgsortBy) {
-            let call = call.name();
-            refuse!(InvalidArgument, "op is '{call}', but must be a sort, a partition or 'topk'");
-        }
-        self.check_applicable(call, usage)
-    }
-
-    fn for_segments(&self, call: Call, stored: DType) -> Result<Request> {
+    fn for_segments(&self, call: Call, dtype: DType, shape: &[f64]) -> Result<Request> {
         if self.axis.is_some() {
             refuse!(InvalidArgument, "segments and axis are both given, but ragged rows have none");
         }
-        let Some(&[length]) = self.shape.as_deref() else {
-            refuse!(OutOfRange, "with segments, shape must be [length], with one dimension");
+        let &[length] = shape else {
+            refuse!(
+                OutOfRange,
+                "shape is {}, but with segments must be [length]",
+                show_shape(shape)
+            );
         };
         let most = f64::from(MAX_ELEMENTS);
         let total = whole("shape[0]", length, 0.0, most)? as u32;
@@ -99,7 +86,6 @@ impl Arguments {
         if rows == 0 && total != 0 {
             refuse!(OutOfRange, "segments is 0, but must be at least 1 to hold {total} keys");
         }
-        let dtype = read_as("dtype", stored, self.dtype)?;
         self.over_rows(call, dtype, self.value_dtype, (Rows::Ragged { rows, total }, None))
     }
 
@@ -268,6 +254,9 @@ fn required(name: &str, value: Option<f64>) -> Result<f64> {
 
 fn whole(name: &str, value: f64, least: f64, most: f64) -> Result<f64> {
     if !(value.is_finite() && value.trunc() == value && least <= value && value <= most) {
+        if most.is_infinite() {
+            refuse!(OutOfRange, "{name} is {}, but must be a whole number", Number(value));
+        }
         let (value, least, most) = (Number(value), Number(least), Number(most));
         refuse!(OutOfRange, "{name} is {value}, but must be a whole number from {least} to {most}");
     }

@@ -6,7 +6,7 @@ use super::costs::{MAX_REHEARSAL_BYTES, MIN_WORTH_MS, Side, bytes_moved};
 use super::trial::Trial;
 use super::{CheckedGpu, Engine};
 use crate::error::Result;
-use crate::gpu::lock;
+use crate::gpu::{Purpose, lock};
 use crate::plan::Plan;
 use crate::request::{DType, Encoding, Op, Order, Output, Request, Rows};
 
@@ -201,7 +201,7 @@ impl Engine {
     ) -> Result<Option<(f64, f64)>> {
         let read_clocks = || (self.host.now(), lock(&self.state).activity.cpu_total);
         let before = read_clocks();
-        let finished = trial.run(&checked.gpu, checked.gpu.program(plan)?).await?;
+        let finished = trial.run(&checked.gpu, checked.gpu.program(plan)?, Purpose::Trial).await?;
         let after = read_clocks();
         Ok(finished.then_some((after.0 - before.0, after.1 - before.1)))
     }
@@ -223,7 +223,10 @@ fn shrink(mut request: Request) -> Request {
         match &mut request.op {
             Op::TopK { k, .. } => *k = length.max(1).min(*k),
             Op::Partition { kth, .. } => *kth = length.cast_signed() / 2,
-            Op::Quantiles { qs } if length <= 1 => qs.truncate(qs.len().div_ceil(2)),
+            Op::Quantiles { qs } if length <= 1 => {
+                let kept = qs.len().div_ceil(2).min(MAX_REHEARSAL_BYTES as usize / 8);
+                *qs = qs[..kept].to_vec().into();
+            }
             Op::ArgsortBy { table_rows, .. } => halve(table_rows),
             _ => {}
         }
@@ -262,7 +265,7 @@ mod tests {
                 with(Call::Argsort, rows.clone()),
                 with(Call::TopK, Arguments { k: Some(30_000.0), ..rows.clone() }),
                 with(Call::Partition, Arguments { kth: Some(-30_000.0), ..rows.clone() }),
-                with(Call::Quantiles, Arguments { qs: Some(vec![0.5; 9]), ..rows.clone() }),
+                with(Call::Quantiles, Arguments { qs: Some(vec![0.5; 9].into()), ..rows.clone() }),
             ]);
         }
         for small in requests.into_iter().map(|request| shrink(request.unwrap())) {

@@ -31,7 +31,7 @@ pub struct Info {
     pub adapter: Option<String>,
     /// Whether the subgroup kernels are in use.
     pub subgroups: bool,
-    /// Why the GPU could not serve, if it could not when last asked.
+    /// Why the GPU is not used, or could not serve when last asked.
     pub fallback_reason: Option<String>,
 }
 
@@ -200,13 +200,16 @@ impl Engine {
         let checked = self.current();
         let fault = lock(&self.state).fault.clone();
         let fault = fault.or_else(|| checked.as_ref()?.failure());
-        let unasked = self.settings.backend == Backend::Cpu;
+        let is_software = checked.as_ref().is_some_and(|checked| checked.gpu.adapter.software);
+        let unasked = match self.settings.backend {
+            Backend::Cpu => Some("the sorter's backend is 'cpu'"),
+            Backend::Auto if is_software => Some("'auto' does not use a software adapter"),
+            _ => None,
+        };
         Info {
             adapter: checked.as_ref().map(|checked| checked.gpu.adapter.name.clone()),
             subgroups: checked.is_some_and(|checked| checked.profile().subgroups.is_some()),
-            fallback_reason: (fault.as_ref().map(Error::message))
-                .or(unasked.then_some("the sorter's backend is 'cpu'"))
-                .map(String::from),
+            fallback_reason: (fault.as_ref().map(Error::message)).or(unasked).map(String::from),
         }
     }
 
@@ -231,7 +234,11 @@ impl Engine {
 
     /// Keeps the outcome of a caller's work on the GPU, for `info` and for the bound on renewals.
     fn note<T>(&self, checked: &CheckedGpu, outcome: Result<T>) -> Result<T> {
-        outcome.inspect(|_| self.note_success()).map_err(|error| self.note_failure(checked, error))
+        outcome.inspect(|_| self.note_success()).map_err(|error| match error {
+            // The caller is told, and nothing falls back.
+            Error::TooLarge(_) => error,
+            _ => self.note_failure(checked, error),
+        })
     }
 
     fn note_success(&self) {

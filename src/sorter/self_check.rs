@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use super::on_cpu;
 use super::trial::Trial;
 use crate::error::{Error, Result, refuse};
-use crate::gpu::{Gpu, Program, Signal, lock};
+use crate::gpu::{Gpu, Program, Purpose, Signal, lock};
 use crate::plan::{self, Kernel, Plan, Profile};
 use crate::request::{Op, Request, Rows};
 
@@ -144,7 +144,12 @@ impl CheckedGpu {
             return gpu.check_alive().map(|()| Verdict::DoesNotCompile(error));
         }
         let mut trial = Trial::new(probe.request, &probe.offsets, seed)?;
-        while !trial.run(gpu, gpu.program(probe.plan.clone())?).await? {}
+        // The retry is safe from `trim`, or an app that trims every frame would never see the end.
+        for purpose in [Purpose::Trial, Purpose::Call] {
+            if trial.run(gpu, gpu.program(probe.plan.clone())?, purpose).await? {
+                break;
+            }
+        }
         let from_gpu = trial.outputs.clone();
         let (request, mut arrays) = trial.arrays(&*gpu.host);
         on_cpu::run(request, &mut arrays)?;

@@ -74,12 +74,19 @@ impl Trial {
         (&self.request, Slices::new(host, inputs, outputs))
     }
 
-    /// Returns false if `trim` took its buffers away.
-    pub async fn run(&mut self, gpu: &Arc<Gpu>, program: Program) -> Result<bool> {
+    /// Returns false if `trim` took its buffers away, which it can only for `Purpose::Trial`.
+    pub async fn run(
+        &mut self,
+        gpu: &Arc<Gpu>,
+        program: Program,
+        purpose: Purpose,
+    ) -> Result<bool> {
         let trims = gpu.trims();
         let (request, mut arrays) = self.arrays(&*gpu.host);
-        match gpu.run(request, program, Purpose::Trial, &mut arrays).await {
-            Err(_) if gpu.trims() != trims => gpu.check_alive().map(|()| false),
+        match gpu.run(request, program, purpose, &mut arrays).await {
+            Err(_) if purpose == Purpose::Trial && gpu.trims() != trims => {
+                gpu.check_alive().map(|()| false)
+            }
             outcome => outcome.map(|()| true),
         }
     }

@@ -4,11 +4,13 @@ use js_sys::{Float64Array, Reflect, Uint32Array};
 use wasm_bindgen::prelude::*;
 
 use super::arrays::JsArrays;
-use super::fields::{Fields, choice, number, numbers, plain_length};
+use super::fields::{Fields, number, numbers, plain_length};
 use super::typed_array::{Class, TypedArray, UINT8, UINT32};
 use super::value::{Thrown, show};
 use crate::request::validate::{MAX_DIMENSIONS, narrow_offset};
-use crate::request::{Arguments, Backend, Call, ColumnArguments, Input, MAX_ELEMENTS, Request};
+use crate::request::{
+    Arguments, Backend, Call, ColumnArguments, Input, MAX_ELEMENTS, Request, Use,
+};
 
 type Inputs = Vec<(Input, TypedArray)>;
 
@@ -33,16 +35,19 @@ pub(super) fn read_call(
         }
         Call::Partition | Call::Argpartition => arguments.kth = Some(number("kth", &second)?),
         Call::TopK => arguments.k = Some(number("k", &second)?),
-        Call::Quantiles => arguments.qs = Some(to_vec(&numbers("qs", &second, MAX_ELEMENTS)?)?),
+        Call::Quantiles => {
+            arguments.qs = Some(to_vec(&numbers("qs", &second, MAX_ELEMENTS)?)?.into())
+        }
         _ => options = second,
     }
 
     let mut options = Fields::options(options)?;
-    read_options(&mut options, &mut arguments, &mut inputs)?;
+    let applies = |name: &str| Arguments::applies(name, call, Use::Arrays);
+    read_options(&mut options, &applies, &mut arguments, &mut inputs)?;
     let rows = if keys.is_none() { options.array("rows", UINT32)? } else { None };
     let rows = rows.map(|rows| add(&mut inputs, Input::Selection, rows).length);
     let out = options.given("out")?;
-    options.finish()?;
+    options.finish_offering(&applies)?;
 
     let request = match keys {
         Some(keys) => arguments.for_arrays(call, keys, values)?,
@@ -54,14 +59,14 @@ pub(super) fn read_call(
 
 /// Reads the spec of `prepare` or `explain`.
 pub(super) fn read_spec(spec: JsValue) -> Thrown<Request> {
-    let (call, arguments) = read_spec_fields(spec, &mut Inputs::new())?;
+    let (call, arguments) = read_spec_fields(spec, Use::Spec, &mut Inputs::new())?;
     Ok(arguments.for_spec(call)?)
 }
 
 pub(super) fn read_trace(keys: JsValue, spec: JsValue) -> Thrown<(Request, JsArrays)> {
     let mut inputs = Inputs::new();
     let keys = add(&mut inputs, Input::Keys, TypedArray::new("keys", keys)?);
-    let (call, arguments) = read_spec_fields(spec, &mut inputs)?;
+    let (call, arguments) = read_spec_fields(spec, Use::Trace, &mut inputs)?;
     let request = arguments.for_trace(call, keys)?;
     let arrays = JsArrays::for_trace(&request, inputs);
     Ok((request, arrays))
@@ -73,27 +78,41 @@ fn add(inputs: &mut Inputs, input: Input, array: TypedArray) -> crate::request::
     description
 }
 
-fn read_spec_fields(spec: JsValue, inputs: &mut Inputs) -> Thrown<(Call, Arguments)> {
+fn read_spec_fields(spec: JsValue, usage: Use, inputs: &mut Inputs) -> Thrown<(Call, Arguments)> {
     let mut spec = Fields::new("spec", spec, "an object such as { op, dtype, shape }")?;
-    let call = choice("spec.op", &spec.value("op")?)?;
+    let op = spec.value("op")?;
+    let call = Call::parse_op(op.as_string().as_deref(), &|| show(&op))?;
+    let applies = |name: &str| Arguments::applies(name, call, usage);
     let mut arguments = Arguments::default();
-    read_options(&mut spec, &mut arguments, inputs)?;
+    read_options(&mut spec, &applies, &mut arguments, inputs)?;
     arguments.k = spec.number("k")?;
     arguments.kth = spec.number("kth")?;
     arguments.value_dtype = spec.choice("valueDtype")?;
     arguments.segments = spec.number("segments")?;
-    spec.finish()?;
+    spec.finish_offering(&applies)?;
     Ok((call, arguments))
 }
 
-/// The fields that options and specs share.
-fn read_options(fields: &mut Fields, arguments: &mut Arguments, inputs: &mut Inputs) -> Thrown<()> {
+/// The fields that options and specs share. A list that does not apply is refused later, whatever
+/// it holds, so it is not read.
+fn read_options(
+    fields: &mut Fields,
+    applies: &dyn Fn(&str) -> bool,
+    arguments: &mut Arguments,
+    inputs: &mut Inputs,
+) -> Thrown<()> {
     if let Some(shape) = fields.given("shape")? {
-        arguments.shape = Some(to_vec(&numbers("shape", &shape, MAX_DIMENSIONS as u32)?)?);
+        let sizes = arguments.shape.insert(Vec::new());
+        if applies("shape") {
+            *sizes = to_vec(&numbers("shape", &shape, MAX_DIMENSIONS as u32)?)?;
+        }
     }
     arguments.axis = fields.number("axis")?;
     if let Some(offsets) = fields.given("offsets")? {
-        arguments.offsets = Some(add(inputs, Input::Offsets, read_offsets(offsets)?).length);
+        let length = arguments.offsets.insert(0);
+        if applies("offsets") {
+            *length = add(inputs, Input::Offsets, read_offsets(offsets)?).length;
+        }
     }
     arguments.descending = fields.boolean("descending")?;
     arguments.largest = fields.boolean("largest")?;

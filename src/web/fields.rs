@@ -87,12 +87,18 @@ impl<'a> Fields<'a> {
 
     /// Refuses a field that was not read. One that is set to `undefined` is absent.
     pub fn finish(self) -> Thrown<()> {
+        self.finish_offering(&|_| true)
+    }
+
+    /// Like `finish`, but the message lists only the names that apply.
+    pub fn finish_offering(mut self, applies: &dyn Fn(&str) -> bool) -> Thrown<()> {
         if self.object.is_undefined() {
             return Ok(());
         }
         for field in own_names(&self.object)?.iter().filter_map(|field| field.as_string()) {
             let is_known = self.known.contains(&field.as_str());
             if !is_known && !Reflect::get(&self.object, &field.as_str().into())?.is_undefined() {
+                self.known.retain(|name| applies(name));
                 let (path, known) = (self.path(&field), self.known.join(", "));
                 throw!(InvalidArgument, "{path} is unknown here: the known names are {known}");
             }
@@ -143,7 +149,7 @@ pub(super) fn numbers(name: &str, list: &JsValue, limit: u32) -> Thrown<Float64A
         let entry = Reflect::get_u32(list, at)?;
         let value = match entry.as_f64() {
             Some(value) => value,
-            None if entry.is_bigint() => bigint_to_number(&entry),
+            None if class.is_some() && entry.is_bigint() => bigint_to_number(&entry),
             None => number(&format!("{name}[{at}]"), &entry)?,
         };
         copy.set_index(at, value);

@@ -72,6 +72,18 @@ export default {
     sorter.destroy();
   },
 
+  async 'a trim during every readback does not hold up the self-check'(random) {
+    const { sorter, gpu } = await watchedSorter();
+    let trims = 0;
+    gpu.onCall = ({ method, proceed }) => {
+      if (method === 'buffer.mapAsync' && trims++ < 20) queueMicrotask(sorter.trim);
+      return proceed();
+    };
+    await check(sorter, makeCall(random, 'sort', 'f32', { shape: [100] }));
+    assert(trims > 0 && trims < 20, `the call took ${trims} trims`);
+    sorter.destroy();
+  },
+
   async 'an empty result touches no buffer'(random) {
     const { sorter, events } = await watchedSorter();
     events.length = 0;
@@ -109,6 +121,7 @@ export default {
     const { gpuCalls, cpuCalls } = sorter.stats();
     assertEqual(gpuCalls + cpuCalls, 12, 'calls');
     if (!ON_HARDWARE) assertEqual(gpuCalls, 0, 'gpuCalls');
+    assertEqual(/software/.test(sorter.info.fallbackReason), !ON_HARDWARE, 'blaming software');
     sorter.destroy();
   },
 };
