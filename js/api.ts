@@ -1,8 +1,8 @@
 import * as bindings from '../pkg/wgsort.js';
 import type { Calls } from './calls.js';
-import type { Job, Spec } from './jobs.js';
+import type { Job, Spec, Stage } from './jobs.js';
 import type { Sorter, SorterOptions } from './sorter.js';
-import { whenLoaded } from './wasm.js';
+import { copyFields, whenLoaded } from './wasm.js';
 
 export type { Indexed, Pairs } from './calls.js';
 export { SortError, type SortErrorCode } from './errors.js';
@@ -31,9 +31,17 @@ function shared(): bindings.Sorter {
   return sharedSorter;
 }
 
+const OPTIONS_COME_SECOND = ['sort', 'argsort', 'sortWithIndices', 'argsortBy'];
+
 function forward<Name extends keyof Calls>(name: Name, sorter = shared): Calls[Name] {
+  const count = OPTIONS_COME_SECOND.includes(name) ? 2 : 3;
   return (...args: unknown[]) =>
-    whenLoaded(args, ([first, second, third]) => sorter().call(name, first, second, third));
+    whenLoaded(args, ([first, second, third]) => {
+      if (args.some((arg, at) => at >= count && arg !== undefined)) {
+        throw new TypeError(`${name} got an extra argument: it takes ${count}, options last`);
+      }
+      return sorter().call(name, first, second, third);
+    });
 }
 
 /** Sorts the keys into a new array of the same type. */
@@ -59,6 +67,20 @@ export const argsortBy: Calls['argsortBy'] = forward('argsortBy');
 function disposable<T extends { destroy(): void }>(object: T): T & Disposable {
   const dispose: typeof Symbol.dispose = Symbol.dispose ?? Symbol.for('Symbol.dispose');
   return Object.assign(object, { [dispose]: object.destroy } as Disposable);
+}
+
+/** Starts at the first `next()`, so that a trace that nobody reads holds no GPU memory. */
+async function* stages(
+  sorter: bindings.Sorter,
+  keys: unknown,
+  spec: unknown,
+): AsyncGenerator<Stage> {
+  const trace: bindings.Trace = await sorter.trace(keys, spec);
+  try {
+    for (let stage = await trace.nextStage(); stage; stage = await trace.nextStage()) yield stage;
+  } finally {
+    trace.free();
+  }
 }
 
 /**
@@ -95,16 +117,7 @@ export async function createSorter(options?: SorterOptions): Promise<Sorter> {
         destroy: () => job.destroy(),
       });
     },
-    async *trace(keys: unknown, spec: unknown) {
-      const trace: bindings.Trace = await sorter.trace(keys, spec);
-      try {
-        for (let stage = await trace.nextStage(); stage; stage = await trace.nextStage()) {
-          yield stage;
-        }
-      } finally {
-        trace.free();
-      }
-    },
+    trace: (keys: unknown, spec: unknown) => stages(sorter, keys, copyFields(spec)),
     trim: () => sorter.trim(),
     destroy: () => sorter.destroy(),
   });

@@ -23,7 +23,7 @@ export type Spec = Operation & {
 };
 
 /** A `Spec` that may leave out what the keys tell, and that gives ragged rows as `offsets`. */
-export type TraceSpec = Operation & Layout & { segments?: number | undefined };
+export type TraceSpec = Operation & Layout;
 
 /** A buffer with `STORAGE` usage, from its start or from an `offset` in bytes. */
 export type BufferRange = GpuBuffer | { buffer: GpuBuffer; offset?: number | undefined };

@@ -66,6 +66,13 @@ export default {
     allReject(TypeError, [
       [() => sort(keys, (a, b) => b - a), 'options'],
       [() => sort(keys, 1), 'options', '1'],
+      [() => sort(keys, undefined, { descending: true }), 'extra argument'],
+      [() => topk(keys, 1, undefined, { largest: false }), 'extra argument'],
+      [() => sort(keys, { shape: [6n] }), 'shape[0]', '6n'],
+      [() => sort(keys, { offsets: [0, 6n] }), 'offsets[1]', '6n'],
+      [() => quantiles(keys, [1n]), 'qs[0]', '1n'],
+      [() => argsortBy([keys], { offsets: [0.5] }), 'offsets', 'argsortBy'],
+      [() => argsortBy([keys], { descending: true }), 'descending', 'on a column'],
       [() => sort(keys, { reverse: true }), 'reverse'],
       [() => sort(keys, { descending: 'yes' }), 'descending', 'yes'],
       [() => sort(keys, { nan: 'middle' }), 'nan', 'middle', 'last'],
@@ -153,8 +160,24 @@ export default {
     const shape = [sorter.device.limits.maxStorageBufferBindingSize / 4 + 1];
     await assertRejects(() => sorter.prepare({ op: 'sort', dtype: 'u32', shape }), 'too-large');
     await assertRejects(() => sorter.sort(new Uint32Array(shape[0])), 'too-large');
+    assertEqual(sorter.info.fallbackReason, null, 'info.fallbackReason');
     assert(sorter.stats().gpuBytes <= gpuBytes, 'a refused call took GPU memory');
     await check(sorter, { op: 'sort', keys });
+  },
+
+  async 'a message offers only what would be right'() {
+    const sorter = await ownSorter();
+    const ragged = { op: 'sort', shape: [6], offsets: [0, 6], segments: 1 };
+    for (const [call, ending] of [
+      [() => sorter.prepare({ op: 'x' }), "'argpartition', 'topk'"],
+      [() => argsortBy([keys], { x: 1 }), 'names are backend, rows, out'],
+      [() => partition(keys, 1.5, { offsets: [0, 6] }), 'must be a whole number'],
+      [() => sort(['a']), 'such as a Float32Array'],
+      [() => Array.fromAsync(sorter.trace(keys, ragged)), 'a trace takes offsets alone'],
+    ]) {
+      const { message } = await call().catch((error) => error);
+      assert(message?.endsWith(ending), `${call} gave ${message}`);
+    }
   },
 
   async 'a spec is checked like a call'() {
@@ -167,6 +190,7 @@ export default {
       [{ offsets: [0, 8] }, TypeError, 'offsets'],
       [{ op: 'topk', k: 9 }, RangeError, 'k'],
       [{ shape: [2 ** 27 + 1] }, RangeError, 'shape'],
+      [{ segments: 2, shape: [2, 4] }, RangeError, '[2, 4]'],
       [{ segments: 1.5 }, RangeError, 'segments'],
     ]) {
       await assertRejects(() => sorter.prepare({ ...spec, ...wrong }), kind, word);

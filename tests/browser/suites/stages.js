@@ -10,6 +10,7 @@ import { guestSorter, ownSorter } from '../page/devices.js';
 async function stagesOf(sorter, call) {
   const { op, keys, k, kth, options } = call;
   const stages = await Array.fromAsync(sorter.trace(keys, { op, k, kth, ...options }));
+  assert(stages.length > 0, 'the trace has no stage');
   const { shape, axis, offsets } = options;
   const sortRows = (indices) =>
     reference({ op: 'sort', keys: indices, options: { shape, axis, offsets } });
@@ -117,6 +118,15 @@ export default {
       reference(best),
       'the winners',
     );
+  },
+
+  async 'a trace reads its spec when it is made'() {
+    const spec = { op: 'sort', shape: [2, 2] };
+    const trace = (await ownSorter()).trace(Float32Array.of(3, 1, 2, 0), spec);
+    spec.shape.splice(0, 2, 4);
+    spec.descending = true;
+    const stages = await Array.fromAsync(trace);
+    assertSame(stages.at(-1).indices, Uint32Array.of(1, 0, 1, 0), 'the last stage');
   },
 
   async 'a trace that is left early, or refused, holds no memory'(random) {
