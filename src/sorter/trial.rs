@@ -24,6 +24,9 @@ impl Trial {
             Op::ArgsortBy { columns, table_rows, .. } => (&columns[..], u64::from(*table_rows)),
             _ => (&[][..], 1),
         };
+        // Extremes would fill a small top-k with ties, so it gets only as many hard keys as winners.
+        let is_top = matches!(request.op, Op::TopK { .. });
+        let (winners, total) = (request.output_length(), u64::from(request.rows.total()));
         for (input, size) in request.inputs() {
             let mut bytes = zeroed(size)?;
             let encoding = match input {
@@ -39,6 +42,9 @@ impl Trial {
             let (head, rest) = bytes.split_at_mut(period.min(size as usize));
             for (at, element) in head.chunks_exact_mut(width).enumerate() {
                 let value = match input {
+                    Input::Keys if is_top && random.next() % total >= winners => {
+                        close_key(encoding, seed, at as u64)
+                    }
                     Input::Keys => random.key(encoding),
                     // Few values, so that later columns have ties to break.
                     Input::Column(_) => Random(random.next() % 97).key(encoding),
@@ -90,6 +96,12 @@ impl Trial {
             outcome => outcome.map(|()| true),
         }
     }
+}
+
+/// A finite key. Of each three neighbours, two tie and one differs from them in its lowest bit.
+fn close_key(encoding: &Encoding, seed: u64, at: u64) -> u64 {
+    let finite = Random(seed + at / 3).next() & !(SIGN >> 1);
+    (finite >> (64 - encoding.dtype.bits())) ^ u64::from(at % 3 == 1)
 }
 
 struct Random(u64);
