@@ -50,7 +50,10 @@ const SUITES = {
     return (await allPass(forWeb, await wasmEnvironment())) && native;
   },
   async native() {
-    if (onHardware) return attempt(['cargo', 'test']);
+    if (onHardware) {
+      const large = ['cargo', 'test', '--release', '--test', 'native', '--', '--ignored'];
+      return allPass([['cargo', 'test'], large]);
+    }
     const vulkan = await softwareVulkanEnvironment();
     let passed = await attempt(['cargo', 'test'], { env: vulkan });
     // lavapipe gives a lane for each 32 bits of this width, and 8 lanes by default.

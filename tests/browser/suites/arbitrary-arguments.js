@@ -3,7 +3,7 @@
 
 import { ARRAY_TYPES, dtypeOf } from '../../support/patterns.js';
 import { describeCall, invoke, product, SECOND_ARGUMENT } from '../../support/reference.js';
-import { assert, assertResult } from '../page/assert.js';
+import { assert, assertEqual, assertResult } from '../page/assert.js';
 import { buffersOf, specOf } from '../page/buffers.js';
 import { ALGORITHMS, makeCall, randomCall, SELECTIONS, SORTS } from '../page/calls.js';
 import { ownSorter } from '../page/devices.js';
@@ -174,38 +174,50 @@ export default {
   async 'specs and buffers are taken or refused, and never panic'(random) {
     const sorter = await ownSorter();
     const { device } = sorter;
-    const refusedOrFine = async (action) => {
+    const tally = { explain: 0, prepare: 0, trace: 0, encode: 0, junkEncoder: 0 };
+    const countIfTaken = async (name, action) => {
       try {
         await action();
+        tally[name]++;
       } catch (error) {
-        assert(isRefusal(error), `${action} gave ${error.stack}`);
+        assert(isRefusal(error), `${name} gave ${error.stack}`);
       }
     };
     const call = makeCall(random, 'sort', 'f32', { shape: [8] });
     const job = await sorter.prepare(specOf(call));
     const buffers = buffersOf(device, call, call.keys);
-    const spoiled = (fields, names) =>
-      random.below(10) ? { ...fields, [random.pick(names)]: random.pick(JUNK) } : random.pick(JUNK);
+    const spoiled = (fields, names) => {
+      const withJunkField = { ...fields, [random.pick(names)]: random.pick(JUNK) };
+      return random.pick([fields, withJunkField, withJunkField, random.pick(JUNK)]);
+    };
+    const ROUNDS = 400;
 
-    for (let round = 0; round < 300; round++) {
+    for (let round = 0; round < ROUNDS; round++) {
       const valid = specOf(
         makeCall(random, random.pick([...SORTS, ...SELECTIONS]), 'f32', { shape: [8] }),
       );
       const spec = spoiled(valid, ['op', 'k', 'kth', 'segments', 'valueDtype', ...FIELDS]);
-      await refusedOrFine(() => sorter.explain(spec));
-      await refusedOrFine(async () => (await sorter.prepare(spec)).destroy());
-      await refusedOrFine(() =>
-        Array.fromAsync(sorter.trace(random.pick([call.keys, ...JUNK]), spec)),
+      await countIfTaken('explain', () => sorter.explain(spec));
+      await countIfTaken('prepare', async () => (await sorter.prepare(spec)).destroy());
+      await countIfTaken('trace', () =>
+        Array.fromAsync(sorter.trace(random.below(4) ? call.keys : random.pick(JUNK), spec)),
       );
 
       const ranges = { ...buffers, keys: spoiled({ buffer: buffers.keys }, ['buffer', 'offset']) };
       const encoder = device.createCommandEncoder();
-      await refusedOrFine(() =>
+      await countIfTaken('encode', () =>
         job.encode(encoder, spoiled(ranges, ['keys', 'values', 'count', 'out', 'offsets'])),
       );
-      await refusedOrFine(() => job.encode(random.pick(JUNK), buffers));
+      await countIfTaken('junkEncoder', () => job.encode(random.pick(JUNK), buffers));
       device.queue.submit([encoder.finish()]);
     }
     job.destroy();
+
+    const { junkEncoder, ...taken } = tally;
+    assertEqual(junkEncoder, 0, 'junk encoders taken');
+    assertEqual(taken.prepare, taken.explain, 'specs that prepare took');
+    // A quarter of the arguments are left whole, and hardly any spoiled one is valid.
+    const isPlausible = (count) => count > 0 && count < ROUNDS / 2;
+    assert(Object.values(taken).every(isPlausible), `taken: ${JSON.stringify(taken)}`);
   },
 };

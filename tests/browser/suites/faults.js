@@ -140,15 +140,18 @@ async function strikeEverywhere(fault, random) {
   return `struck at ${counts.join(' + ')} points`;
 }
 
-/** Makes the kernels that `isTarget` accepts get the lowest bit of each key wrong. */
+/** Makes the kernels that `isTarget` accepts get the lowest bit of a key or a digit wrong. */
 function misordering(gpu, isTarget) {
   gpu.onCall = ({ method, proceed, args: [descriptor] }) => {
     if (method !== 'device.createShaderModule' || !isTarget(descriptor.code)) return proceed();
-    const honest = descriptor.code.replace('fn encode(', 'fn honest_encode(');
-    return proceed({
-      ...descriptor,
-      code: `${honest}\nfn encode(key: Key) -> Key { return honest_encode(key) ^ 1u; }`,
-    });
+    const code = descriptor.code.replace(
+      /fn (encode|digit_of)\(key: Key(, shift: u32)?\) -> \w+ \{/g,
+      (head, name, shift) => {
+        const wrong = `${head} return honest_${name}(key${shift ? ', shift' : ''}) ^ 1u; }`;
+        return `${wrong}\n${head.replace(name, `honest_${name}`)}`;
+      },
+    );
+    return proceed({ ...descriptor, code });
   };
   return gpu;
 }
@@ -167,7 +170,8 @@ export default {
     );
     const sorter = await createSorter({ gpu });
     assertEqual(sorter.info.subgroups, true, 'info.subgroups at first');
-    await check(sorter, { op: 'sort', keys: PATTERNS.hard('f32', 40_001, random) });
+    const keys = PATTERNS.hard('f32', 40_001, random);
+    await check(sorter, { op: 'sort', keys, options: { algorithm: 'radix' } });
     assertEqual(sorter.info.subgroups, false, 'info.subgroups after the self-check');
     sorter.destroy();
   },

@@ -3,9 +3,9 @@
 
 import { bitsOf, PATTERNS } from '../../support/patterns.js';
 import { gather, reference } from '../../support/reference.js';
-import { assertRejects, assertResult, check, checkBothBackends } from '../page/assert.js';
+import { assertRejects, assertResult, check, checkAll, checkBothBackends } from '../page/assert.js';
 import { checkJob } from '../page/buffers.js';
-import { ALGORITHMS } from '../page/calls.js';
+import { ALGORITHMS, SORTS } from '../page/calls.js';
 import { ownSorter } from '../page/devices.js';
 import { ON_HARDWARE } from '../page/settings.js';
 
@@ -34,7 +34,13 @@ async function answersAtAnySize(call, expected) {
       call.keys,
       ramp(length).map((i) => i % call.keys.length),
     );
-    await check(await ownSorter(), { ...call, keys });
+    const algorithms = SORTS.includes(call.op) && length > 5000 ? ALGORITHMS : [undefined];
+    const calls = algorithms.map((algorithm) => ({
+      ...call,
+      keys,
+      options: { ...call.options, algorithm },
+    }));
+    await checkAll(await ownSorter(), calls);
   }
 }
 

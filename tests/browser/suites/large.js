@@ -95,9 +95,11 @@ const HARDWARE_TESTS = {
 };
 
 export default {
-  async '1,000,003 random keys, with no set-up'(random) {
-    const keys = PATTERNS.random('i32', MILLION, random);
-    assertSame(await sort(keys), keys.toSorted(), 'sort');
+  async '1,000,003 random keys, with no set-up and on the GPU'(random) {
+    const keys = PATTERNS.random('u32', MILLION, random);
+    const expected = keys.toSorted();
+    assertSame(await sort(keys), expected, 'sort');
+    await check(await ownSorter(), { op: 'sort', keys }, { expected });
   },
   ...(ON_HARDWARE && HARDWARE_TESTS),
 };

@@ -55,7 +55,8 @@ function everyKernel(random, dtype) {
 
 /** The sorts that `'auto'` takes, whose tiles and ranking depend most on the device. */
 function usualSorts(random) {
-  return [SHORT, LONG].map((layout) => makeCall(random, 'sort', 'f32', layout, hard()));
+  const sort = (layout, algorithm) => makeCall(random, 'sort', 'f32', layout, hard({ algorithm }));
+  return [sort(SHORT, 'merge'), sort(LONG, 'merge'), sort(LONG, 'radix')];
 }
 
 /** Has the browser check the WGSL of every kernel that the calls need, and builds no pipeline. */

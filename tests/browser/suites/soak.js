@@ -8,7 +8,7 @@ import { ON_HARDWARE } from '../page/settings.js';
 
 const { CALLS, AT_ONCE, LONGEST, DTYPES } = ON_HARDWARE
   ? { CALLS: 10_000, AT_ONCE: 500, LONGEST: 30_000, DTYPES: ['f32', 'i32', 'u64', 'bf16'] }
-  : { CALLS: 300, AT_ONCE: 50, LONGEST: 3000, DTYPES: ['f32'] };
+  : { CALLS: 300, AT_ONCE: 25, LONGEST: 3000, DTYPES: ['f32'] };
 const LOSSES = ON_HARDWARE ? 4 : 2;
 
 /** On hardware the losses are real. Elsewhere, compiling every kernel again would take too long. */
