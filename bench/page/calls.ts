@@ -111,8 +111,8 @@ async function timeOurs(backend: Backend, work: Work, smoke: boolean) {
   else await sampler(attempts)(1);
 
   const before = sorter.stats();
-  const time = () => timeOnWall(attempts, smoke);
-  const result = await (backend === 'cpu' ? time() : withHotCard(time));
+  // On the CPU too, so that no side is timed while the heater competes for the processor.
+  const result = await withHotCard(() => timeOnWall(attempts, smoke));
   const gpuCalls = sorter.stats().gpuCalls - before.gpuCalls;
   const cpuCalls = sorter.stats().cpuCalls - before.cpuCalls;
   if (backend === 'gpu' && cpuCalls > 0) throw new Error('the call ran on the CPU');
@@ -150,7 +150,7 @@ export function measureCall(measure: Measure<'call'>, smoke: boolean): Promise<R
     if (!run) throw new Error(`${by} has no ${measure.op}`);
     return { run, isRight };
   });
-  return timeOnWall(attempts, smoke);
+  return withHotCard(() => timeOnWall(attempts, smoke));
 }
 
 /** Only means something as the first thing that a new page does. */

@@ -110,6 +110,9 @@ impl Gpu {
 
     /// Refuses a plan that needs a binding larger than the device's limit.
     pub fn check_fits(&self, request: &Request, plan: &Plan) -> Result<()> {
+        if let Some(bytes) = plan.missing_bytes {
+            return Err(Error::no_memory(bytes));
+        }
         let inputs = request.inputs().into_iter().map(|(_, bytes)| bytes);
         let outputs = plan.outputs.iter().map(|(_, bytes)| *bytes);
         let largest = inputs.chain(outputs).chain(plan.scratch.iter().copied()).fold(0, u64::max);

@@ -72,6 +72,8 @@ pub(crate) struct Plan {
     pub scratch: Vec<u64>,
     /// The contents of `Slot::Constants`.
     pub constants: Vec<u32>,
+    /// The memory that the constants needed and did not get. The plan must then not be run.
+    pub missing_bytes: Option<u64>,
     /// The bytes written to each output. For quantiles these are for `finish_quantiles` to read.
     pub outputs: Vec<(Output, u64)>,
 }

@@ -26,7 +26,11 @@ fn fraction(q: f64) -> u128 {
 impl Builder<'_> {
     pub fn quantiles(&mut self, layout: &Layout, qs: &[f64], like_qs: usize) {
         let words = |&q: &f64| [0, 32, 64].map(|shift| (fraction(q) >> shift) as u32);
-        self.plan.constants = qs.iter().flat_map(words).collect();
+        if self.plan.constants.try_reserve_exact(3 * qs.len()).is_err() {
+            self.plan.missing_bytes = Some(12 * qs.len() as u64);
+            return;
+        }
+        self.plan.constants.extend(qs.iter().flat_map(words));
         let searches = 2 * qs.len() as u32;
         let answers = Some(Slot::Output(Output::Quantiles));
         let pair = Pair { keys: Some(Slot::Input(Input::Keys)), payload: None };

@@ -63,9 +63,12 @@ impl Builder<'_> {
     fn sorts_instead(&self, layout: &Layout, selection: Selection) -> bool {
         let Selection::Top { like_k, sorted: true, .. } = selection else { return false };
         let length = longest(layout.like);
+        // An input too small to fill the GPU gains more from one dispatch than from less work.
+        let merge = &self.tuning.merge;
+        let small = layout.like.total() <= merge.quick_total && length <= merge.quick.keys();
         !layout.is_ragged()
             && length <= self.merge_tile(layout).keys()
-            && (length <= self.tuning.select.longest_sorted || 2 * like_k > length)
+            && (small || length <= self.tuning.select.longest_sorted || 2 * like_k > length)
     }
 
     fn select_as_it_lies(

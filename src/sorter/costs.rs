@@ -147,13 +147,15 @@ impl Costs {
     /// The side for a call that could start on either at once.
     pub fn choose(&mut self, request: &Request) -> Side {
         let (kind, bytes) = (Kind::of(request), bytes_moved(request));
-        let times = [Side::Cpu, Side::Gpu].map(|side| self.estimate(kind, bytes, side));
-        let [Some(cpu), Some(gpu)] = times else {
+        // Short calls leave first, as they would feel the rest.
+        let cpu = self.estimate(kind, bytes, Side::Cpu);
+        let Some(cpu) = cpu.filter(|&cpu| self.is_worth_the_gpu(request, cpu)) else {
             return Side::Cpu;
         };
-        if !self.knows_gpu(request) || !self.is_worth_the_gpu(request, cpu) {
+        let gpu = self.estimate(kind, bytes, Side::Gpu);
+        let Some(gpu) = gpu.filter(|_| self.knows_gpu(request)) else {
             return Side::Cpu;
-        }
+        };
         let (winner, loser) =
             if gpu < cpu { (Side::Gpu, Side::Cpu) } else { (Side::Cpu, Side::Gpu) };
         let factor = cpu.max(gpu) / cpu.min(gpu);

@@ -29,7 +29,7 @@ use self_check::CheckedGpu;
 pub struct Info {
     /// The name of the adapter, or `None` without a device.
     pub adapter: Option<String>,
-    /// Whether the subgroup kernels are in use.
+    /// Whether kernels may use subgroups.
     pub subgroups: bool,
     /// Why the GPU is not used, or could not serve when last asked.
     pub fallback_reason: Option<String>,

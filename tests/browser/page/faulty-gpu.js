@@ -102,12 +102,15 @@ export class FaultyGpu {
   /** Buffers that were made and not yet destroyed. */
   buffers = new Set();
 
-  /** `'auto'` avoids software adapters, so tests of it need `asHardware`. */
+  /**
+   * `'auto'` avoids software adapters, so tests of it need `asHardware`. A real GPU always loses its
+   * name, since an NVIDIA card would otherwise use no subgroup kernel.
+   */
   constructor(real, { asHardware = false, lowerLimits = {} } = {}) {
     const { subgroupMinSize, subgroupMaxSize, isFallbackAdapter } = real.adapterInfo;
     const disguise = { ...HARDWARE_INFO, subgroupMinSize, subgroupMaxSize };
     this.real = real;
-    this.info = asHardware && isFallbackAdapter ? disguise : real.adapterInfo;
+    this.info = asHardware || !isFallbackAdapter ? disguise : real.adapterInfo;
     this.limits = new Proxy(real.limits, {
       get: (limits, name) => lowerLimits[name] ?? limits[name],
     });

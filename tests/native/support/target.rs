@@ -1,7 +1,7 @@
 //! The sorters under test. All tests share them, because compiling kernels takes most of the time.
 
 use std::ops::RangeInclusive;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 
 use pollster::block_on;
 use wgsort::wgpu::{self, Features, Limits};
@@ -86,7 +86,24 @@ pub fn gpu_sorter((device, queue): &Gpu) -> Sorter {
 
 fn on_device(limits: Limits, subgroups: bool) -> Parts {
     let gpu = request_device(limits, subgroups);
-    (gpu_sorter(&gpu), Some(gpu))
+    let sorter = gpu_sorter(&gpu);
+    destroy_at_exit(sorter.clone());
+    (sorter, Some(gpu))
+}
+
+/// Statics are never dropped, and a driver can crash if a sorter's thread is in it at exit.
+fn destroy_at_exit(sorter: Sorter) {
+    static SORTERS: Mutex<Vec<Sorter>> = Mutex::new(Vec::new());
+    extern "C" fn destroy_one() {
+        if let Some(sorter) = SORTERS.lock().unwrap().pop() {
+            sorter.destroy();
+        }
+    }
+    unsafe extern "C" {
+        safe fn atexit(callback: extern "C" fn()) -> std::ffi::c_int;
+    }
+    SORTERS.lock().unwrap().push(sorter);
+    assert_eq!(atexit(destroy_one), 0);
 }
 
 type Gpu = (wgpu::Device, wgpu::Queue);
