@@ -82,9 +82,9 @@ export async function openBench(settings: Settings) {
     return { browser, page, adapter };
   }
 
-  let session = await start();
+  let running = await start();
   let mishaps = 0;
-  const patienceMs = session.adapter.software ? 600_000 : 30_000;
+  const patienceMs = running.adapter.software ? 600_000 : 30_000;
 
   /** A hang, a crash or a lost device spoils the browser, so the next step gets a new one. */
   async function guarded(step: () => Promise<Result>, patience = patienceMs): Promise<Result> {
@@ -92,15 +92,15 @@ export async function openBench(settings: Settings) {
     let hung = false;
     const timer = setTimeout(() => {
       hung = true;
-      void session.browser.close();
+      void running.browser.close();
     }, patience);
     const result = await step().catch((error: Error) => ({ error: error.message }));
     clearTimeout(timer);
     if (result.error === undefined) return result;
     const reason = result.error.replace(/^page.evaluate: |Error: |\n +at .*/g, '').slice(0, 300);
     if (hung || /\blost\b|crashed|closed|instance/i.test(reason)) {
-      await session.browser.close();
-      if (++mishaps <= RESTARTS) session = await start();
+      await running.browser.close();
+      if (++mishaps <= RESTARTS) running = await start();
     }
     return { error: hung ? `no answer within ${patience / 1000} s` : reason };
   }
@@ -110,7 +110,7 @@ export async function openBench(settings: Settings) {
   async function inNewPages(measure: Measure): Promise<Result> {
     const times: number[] = [];
     while (times.length < (smoke ? 1 : NEW_PAGES)) {
-      const page = await newPage(session.browser);
+      const page = await newPage(running.browser);
       times.push((await measureIn(page, measure)).value ?? Number.NaN);
       await page.close();
     }
@@ -118,20 +118,20 @@ export async function openBench(settings: Settings) {
   }
 
   return {
-    adapter: session.adapter,
-    browser: `${settings.firefox ? 'Firefox' : 'Chromium'} ${(await session.browser.version()).split('/').at(-1)}`,
+    adapter: running.adapter,
+    browser: `${settings.firefox ? 'Firefox' : 'Chromium'} ${(await running.browser.version()).split('/').at(-1)}`,
     async compileJobs(jobs: Measure<'job'>[]) {
       await guarded(async () => {
-        await ask(session.page, 'compileJobs', jobs);
+        await ask(running.page, 'compileJobs', jobs);
         return {};
       }, 4 * patienceMs);
     },
     measure: (measure: Measure) =>
       guarded(() =>
-        measure.by === 'first result' ? inNewPages(measure) : measureIn(session.page, measure),
+        measure.by === 'first result' ? inNewPages(measure) : measureIn(running.page, measure),
       ),
     async close() {
-      await session.browser.close();
+      await running.browser.close();
       server.close();
     },
   };

@@ -71,7 +71,8 @@ fn classify(codes: array<Key, ITEMS>, present: u32, rank: u32, team: Team, threa
                 let sum = team_sum(counts.x + counts.y + counts.z, item / 2u, team);
                 let reached = ((vec3(sum - seen.x) >> vec3(0u, 10u, 20u)) & vec3(1023u)) <= vec3(rank);
                 seen = vec2(seen.y, sum);
-                let not_above = select(select(belows.x, belows.y, reached.x), select(belows.z, under | kinds.candidates, reached.z), reached.y);
+                let upper = select(belows.z, under | kinds.candidates, reached.z);
+                let not_above = select(select(belows.x, belows.y, reached.x), upper, reached.y);
                 kinds.below = select(select(kinds.below, belows.x, reached.x), select(belows.y, belows.z, reached.z), reached.y);
                 kinds.candidates = not_above & ~kinds.below;
             }

@@ -1,5 +1,4 @@
-//! Every measured choice: tile sizes and the thresholds between kernels.
-//! `docs/performance.md` says on what they were measured.
+//! Tile sizes, and the thresholds between kernels, as tuned on NVIDIA's H100 and H200.
 
 use super::Profile;
 
@@ -76,7 +75,7 @@ pub(super) struct SelectTuning {
     /// Longer rows are split, unless there are `many_rows` of them.
     pub longest_whole: u32,
     pub many_rows: u32,
-    /// Every ragged row that might be split needs histograms, so a large input splits only longer ones.
+    /// A ragged row that may be split needs histograms, so a large input splits only longer ones.
     pub longest_ragged_whole: u32,
     /// Rows are split into about this many spans in all.
     pub spans: u32,
