@@ -108,6 +108,11 @@ impl Builder<'_> {
         let (count, total) = (layout.rows.count(), layout.rows.total());
         let share =
             |bin, rows, works| Share { bin, rows, works, team_threads: 0, span, lists: None };
+        for limit in [team_limit, whole_limit] {
+            if longest(layout.like).max(1) <= limit {
+                self.plan.limits.row = self.plan.limits.row.min(limit);
+            }
+        }
         if !layout.is_ragged() {
             let length = longest(layout.rows);
             return vec![if longest(layout.like) <= team_limit {

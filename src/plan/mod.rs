@@ -76,6 +76,20 @@ pub(crate) struct Plan {
     pub missing_bytes: Option<u64>,
     /// The bytes written to each output. For quantiles these are for `finish_quantiles` to read.
     pub outputs: Vec<(Output, u64)>,
+    pub limits: Limits,
+}
+
+/// The longest row, and the most winners of a top-k, that a plan's kernels could take.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    row: u32,
+    winners: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { row: u32::MAX, winners: u32::MAX }
+    }
 }
 
 /// A buffer, by its role. Each is bound at its size, rounded up to whole words.

@@ -4,6 +4,7 @@ use super::builder::{Builder, Dispatch, Pair, Purpose, Source};
 use super::kernel::{KeyFormat, Program, Radix, Ranking};
 use super::layout::{Layout, Share, longest};
 use super::params::*;
+use super::probe;
 use super::sort::Sort;
 use super::tuning::{RadixTuning, Tile};
 use crate::request::Rows;
@@ -44,7 +45,8 @@ impl Builder<'_> {
     ) -> Dispatch {
         let like_tiles =
             layout.like.count().saturating_mul(longest(layout.like).div_ceil(tile.keys()));
-        let loops = layout.is_ragged() || like_tiles > self.profile.max_workgroups;
+        let loops =
+            layout.is_ragged() || like_tiles.max(probe::MOST_TILES) > self.profile.max_workgroups;
         let radix = Radix {
             digit_bits: self.tuning.radix.digit_bits,
             tile_keys: tile.keys(),

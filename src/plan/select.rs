@@ -1,11 +1,11 @@
 //! Partition and top-k by radix select.
 
-use super::Slot;
 use super::builder::{Builder, Dispatch, Pair, Purpose, Source};
 use super::kernel::Program;
 use super::layout::{Division, Layout, Share, longest};
 use super::params::*;
 use super::tuning::Tile;
+use super::{Limits, Slot};
 use crate::request::{Algorithm, Input, Rows};
 
 /// `digits.wgsl` marks a thread's keys in the halves of a word.
@@ -91,7 +91,9 @@ impl Builder<'_> {
             if sorted && like_k > 1 {
                 // Padding is sorted along with the winners, so for now it must sort last.
                 self.pad(layout, target, k, self.encoding.last_key());
+                let row = std::mem::take(&mut self.plan.limits).row;
                 self.sort(&layout.cut(k, like_k), Source::written(target), target, Algorithm::Auto);
+                self.plan.limits = Limits { row, winners: self.plan.limits.row };
                 self.plan.algorithm = "select";
             }
         }

@@ -62,10 +62,13 @@ fn operations(rows: Rows, encoding: Encoding) -> Vec<Op> {
 }
 
 fn for_each_request(mut check: impl FnMut(&Request, &Profile)) {
-    for dtype in [DType::F32, DType::I64, DType::Bf16, DType::U8] {
-        let encoding = Encoding::new(dtype, Order::default());
+    let whole = [DType::F32, DType::I64, DType::Bf16, DType::U8].map(|dtype| (dtype, None));
+    for (dtype, key_bits) in whole.into_iter().chain([(DType::U32, Some(0)), (DType::U64, Some(9))])
+    {
+        let encoding = Encoding::new(dtype, Order { key_bits, ..Order::default() });
         for rows in layouts() {
-            for op in operations(rows, encoding) {
+            let applies = |op: &Op| key_bits.is_none() || matches!(op, Op::Sort { .. });
+            for op in operations(rows, encoding).into_iter().filter(applies) {
                 let request = Request { op, encoding, rows };
                 if request.output_length() <= crate::request::MAX_ELEMENTS.into() {
                     PROFILES.iter().for_each(|profile| check(&request, profile));
@@ -76,10 +79,14 @@ fn for_each_request(mut check: impl FnMut(&Request, &Profile)) {
 }
 
 #[test]
-fn a_probe_is_small_and_runs_every_kernel_of_its_original() {
+fn a_probe_is_small_but_hard_and_runs_every_kernel_of_its_original() {
     for_each_request(|request, profile| {
         let probe = probe(request, profile);
-        assert!(probe.request.rows.total() < 50_000, "{request:?}");
+        let Request { rows, encoding, op } = &probe.request;
+        assert!(rows.total() < 65_000, "{request:?}");
+        assert!(layout::longest(*rows) > MIN_THREADS - 8, "{request:?}");
+        assert!(encoding.mask.count_ones() >= encoding.dtype.bits().min(16), "{request:?}");
+        assert!(!matches!(op, Op::TopK { k: ..8, .. } | Op::Partition { kth: ..8, .. }), "{op:?}");
         let probed: HashSet<_> = probe.plan.steps.iter().map(|step| &step.kernel).collect();
         for step in plan(request, profile).steps {
             assert!(
@@ -89,6 +96,19 @@ fn a_probe_is_small_and_runs_every_kernel_of_its_original() {
             );
         }
     });
+}
+
+#[test]
+fn the_probe_of_a_trivial_sort_fills_its_tile_with_whole_keys_and_indices() {
+    let sort = |payload| Op::Sort { keys: true, payload, algorithm: Algorithm::Auto };
+    let encoding = |key_bits| Encoding::new(DType::U64, Order { key_bits, ..Order::default() });
+    let trivial =
+        Request { op: sort(Payload::None), encoding: encoding(Some(0)), rows: Rows::flat(1) };
+    let probe = probe(&trivial, &DEFAULT);
+    assert_eq!(probe.request.op, sort(Payload::Indices));
+    assert_eq!(probe.request.encoding.mask, encoding(None).mask);
+    assert_eq!(probe.request.rows, Rows::Dense { outer: 3, length: 253, inner: 1 });
+    assert_eq!((probe.plan.steps[0].kernel.tile.keys(), probe.plan.steps[0].workgroups), (256, 3));
 }
 
 #[test]

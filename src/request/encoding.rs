@@ -62,8 +62,7 @@ pub(crate) struct Encoding {
 
 impl Encoding {
     pub fn new(dtype: DType, order: Order) -> Self {
-        let key_bits = order.key_bits.unwrap_or(dtype.bits());
-        let mask = u64::MAX.unbounded_shr(64 - key_bits) << (64 - dtype.bits());
+        let mask = Self::mask_of(dtype, order.key_bits.unwrap_or(dtype.bits()));
         let (sign, infinity) = match dtype.kind() {
             Kind::Unsigned => (0, 0),
             Kind::Signed => (SIGN, 0),
@@ -82,6 +81,11 @@ impl Encoding {
             nan: if nan_last { mask } else { 0 },
             signed_zeros: order.zeros == Zeros::Signed,
         }
+    }
+
+    /// The low `key_bits` bits of a top-aligned key.
+    pub fn mask_of(dtype: DType, key_bits: u32) -> u64 {
+        u64::MAX.unbounded_shr(64 - key_bits) << (64 - dtype.bits())
     }
 
     /// The order in which quantiles rank keys: NaNs last, and a code of its own for every number.

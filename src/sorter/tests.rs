@@ -212,6 +212,13 @@ fn a_kernel_that_misorders_is_caught_once_and_never_trusted() {
 }
 
 #[test]
+fn a_first_call_that_any_kernel_gets_right_does_not_vouch_for_it() {
+    let rig = Rig::spoiled(|source| Some(source.replace("params.flip_high", "~params.flip_high")));
+    let outcome = block_on(rig.sort(1, Algorithm::Auto, Backend::Gpu));
+    assert!(matches!(outcome, Err(Error::GpuFault(_))), "{outcome:?}");
+}
+
+#[test]
 fn subgroup_kernels_that_are_wrong_or_do_not_compile_give_way_to_portable_ones() {
     for spoil in [
         |source: &str| source.contains("subgroupBallot").then(|| IDLE_KERNEL.into()),

@@ -201,6 +201,14 @@ export default {
     sorter.destroy();
   },
 
+  async 'a first call of one key does not vouch for a kernel'() {
+    const sorter = await createSorter({ gpu: misordering(await faultyHardware(), () => true) });
+    const [keys, options] = [Float32Array.of(5), { backend: 'gpu' }];
+    await assertRejects(() => sorter.argsort(keys, options), 'gpu-fault', 'self-check');
+    await assertRejects(() => sorter.topk(keys, 1, options), 'gpu-fault', 'self-check');
+    sorter.destroy();
+  },
+
   async "'auto' does not wait for a shader that never compiles"(random) {
     const gpu = await faultyHardware();
     let stuck = false;
