@@ -82,13 +82,25 @@ fn values_of_every_width() {
 /// Skipped passes change which buffer ends up with the result.
 #[test]
 fn every_choice_of_constant_digits() {
-    let masks = (0..16u64).map(|digits| (U32, digits));
-    for (dtype, digits) in masks.chain([0x00, 0x01, 0x18, 0x3f, 0x83, 0xe0].map(|it| (U64, it))) {
-        let varying: u64 = (0..8).map(|digit| (digits >> digit & 1) * (0xff << (8 * digit))).sum();
-        let mut case = Case::flat(Random, dtype, 9_001).algorithm(Algorithm::Radix);
-        case.keys.bits.iter_mut().for_each(|bits| *bits = *bits & varying | 0x0101_0101 & !varying);
-        case.check(&BOTH, &[Op::Sort, Op::Argsort, Op::SortByKey(U32)]);
+    for digits in (0..16).chain([0x18, 0x3f, 0x83, 0xe0]) {
+        varying_in(digits, U64, 9_001).check(&BOTH, &[Op::Sort, Op::Argsort, Op::SortByKey(U32)]);
     }
+}
+
+/// Fewer 32-bit keys are not searched for constant digits.
+#[test]
+fn constant_digits_of_millions_of_32_bit_keys() {
+    for digits in [0b0000, 0b0100] {
+        varying_in(digits, U32, 1 << 21).check(&[&PORTABLE], &[Op::Argsort]);
+    }
+}
+
+/// A radix sort of keys that differ only in the bytes that `digits` has a bit for.
+fn varying_in(digits: u64, dtype: wgsort::DType, length: usize) -> Case {
+    let varying: u64 = (0..8).map(|digit| (digits >> digit & 1) * (0xff << (8 * digit))).sum();
+    let mut case = Case::flat(Random, dtype, length).algorithm(Algorithm::Radix);
+    case.keys.bits.iter_mut().for_each(|bits| *bits = *bits & varying | 0x0101_0101 & !varying);
+    case
 }
 
 /// An odd number of digits leaves one pass spare, which sorts or copies as the others drop out.
@@ -96,12 +108,8 @@ fn every_choice_of_constant_digits() {
 fn every_choice_of_constant_digits_among_an_odd_number() {
     for (key_bits, choices) in [(24, 0..8u64), (40, 12..20), (52, 0x3c..0x42)] {
         for digits in choices {
-            let varying: u64 =
-                (0..8).map(|digit| (digits >> digit & 1) * (0xff << (8 * digit))).sum();
             let order = Order { key_bits: Some(key_bits), ..Order::default() };
-            let mut case = Case::flat(Random, U64, 9_001).order(order).algorithm(Algorithm::Radix);
-            case.keys.bits.iter_mut().for_each(|bits| *bits &= varying);
-            case.check(&BOTH, &[Op::Sort, Op::Argsort]);
+            varying_in(digits, U64, 9_001).order(order).check(&BOTH, &[Op::Sort, Op::Argsort]);
         }
     }
 }

@@ -94,6 +94,18 @@ fn ramps_past_thresholds_and_after_larger_calls() {
     }
 }
 
+/// Only a call of nearly the same size gets the pooled buffers of the last one.
+#[test]
+fn scratch_that_another_call_filled_does_not_show() {
+    for length in [40_900, 40_001] {
+        for layout in [Layout::flat(length), Layout::ragged([3, 700, length - 703])] {
+            let case = Case::new(Hard, F32, layout);
+            case.check(&BOTH, &[Op::Argsort, Op::Argpartition(500), Op::TopK(40)]);
+            case.algorithm(Algorithm::Radix).check(&BOTH, &[Op::Argsort]);
+        }
+    }
+}
+
 #[test]
 fn more_rows_than_one_dispatch_dimension() {
     let rows = Case::of(Keys::of(&[1u32, 0].repeat(65_536)));
@@ -141,9 +153,8 @@ fn null_is_not_an_extreme_key() {
 fn the_result_is_written_when_every_pass_is_skipped() {
     let no_bits = Order { key_bits: Some(0), ..Order::default() };
     for algorithm in [Algorithm::Auto, Algorithm::Radix] {
-        for case in
-            [Case::flat(Equal, U32, 100_000), Case::flat(Random, U32, 100_000).order(no_bits)]
-        {
+        let equal = [U32, U64].map(|dtype| Case::flat(Equal, dtype, 100_000));
+        for case in equal.into_iter().chain([Case::flat(Random, U32, 100_000).order(no_bits)]) {
             expect(&case.algorithm(algorithm), Op::Argsort, 0..100_000);
         }
     }

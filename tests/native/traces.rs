@@ -13,8 +13,10 @@ fn stages(case: &Case, op: Op) -> Vec<Vec<u32>> {
         Layout::Dense { .. } => case.layout.spec(),
         Layout::Ragged(offsets) => Options::new().offsets(offsets),
     };
-    let (keys, options) = (case.keys.typed::<f32>(), case.options(op, rows));
-    let mut trace = block_on(PORTABLE.sorter().trace(op.operation(), &keys, &options)).unwrap();
+    let (sorter, options) = (PORTABLE.sorter(), case.options(op, rows));
+    let mut trace = with_type!(case.keys.dtype, K => {
+        block_on(sorter.trace(op.operation(), &case.keys.typed::<K>(), &options)).unwrap()
+    }; F32 f32, I64 i64, I16 i16);
     let (reference, mut stages) = (Reference::new(case), Vec::new());
     while let Some(stage) = block_on(trace.next_stage()).unwrap() {
         assert!(!stage.label.is_empty());
@@ -51,6 +53,25 @@ fn rows_are_traced_too() {
             let case = Case::new(Hard, F32, layout).algorithm(algorithm);
             assert_ends_as(&stages(&case, Op::Sort), &case, Op::Argsort);
         }
+    }
+}
+
+#[test]
+fn wide_and_narrow_keys_are_traced_too() {
+    for dtype in [I64, I16] {
+        let case = Case::flat(Hard, dtype, 301);
+        assert_ends_as(&stages(&case, Op::Partition(100)), &case, Op::Argpartition(100));
+        for case in FORCED.map(|algorithm| case.clone().algorithm(algorithm)) {
+            assert_ends_as(&stages(&case, Op::Sort), &case, Op::Argsort);
+        }
+    }
+}
+
+#[test]
+fn selection_is_traced_in_rows_too() {
+    for layout in [Layout::dense(&[2, 700, 3], 1), Layout::ragged([40, 0, 1, 200])] {
+        let case = Case::new(Hard, F32, layout);
+        assert_ends_as(&stages(&case, Op::Partition(30)), &case, Op::Argpartition(30));
     }
 }
 

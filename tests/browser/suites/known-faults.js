@@ -165,6 +165,20 @@ export default {
     }
   },
 
+  // Only a call of nearly the same size gets the pooled buffers of the last one.
+  async 'scratch that another call filled does not show'(random) {
+    const sorter = await ownSorter();
+    const kinds = [
+      ...ALGORITHMS.map((algorithm) => () => ({ op: 'sort', options: { algorithm } })),
+      (length) => ({ op: 'partition', kth: length >> 1 }),
+      (length) => ({ op: 'sort', options: { offsets: [0, 3, 700, length] } }),
+    ];
+    for (const kind of kinds) {
+      for (const length of [40_900, 40_001])
+        await check(sorter, { ...kind(length), keys: PATTERNS.hard('f32', length, random) });
+    }
+  },
+
   'one rank does not disturb another': () => {
     const keys = Float32Array.from(ramp(101), (i) => (i * 37) % 101);
     return answersAtAnySize(
@@ -196,6 +210,11 @@ export default {
     await answers({ op: 'argsort', keys: PATTERNS.equal('u32', length) }, ramp(length));
     const keys = PATTERNS.random('u32', length, random);
     await answers({ op: 'argsort', keys, options: { keyBits: 0 } }, ramp(length));
+    // Radix sorts look for constant digits only in 64-bit keys, or in millions of keys.
+    const options = { algorithm: 'radix' };
+    await answers({ op: 'argsort', keys: PATTERNS.equal('u64', length), options }, ramp(length));
+    if (ON_HARDWARE)
+      await answers({ op: 'argsort', keys: PATTERNS.equal('u32', 1 << 21) }, ramp(1 << 21));
   },
 
   async 'data need not be whole words'() {

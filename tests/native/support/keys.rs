@@ -22,7 +22,7 @@ macro_rules! with_type {
         }
     };
 }
-pub(super) use with_type;
+pub(crate) use with_type;
 
 /// The value of a key. Only numbers of one kind are ever compared.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]

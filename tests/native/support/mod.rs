@@ -9,6 +9,7 @@ mod table;
 mod target;
 
 pub use case::{Answer, Case, Layout, Op, Order, SORTS};
+pub(crate) use keys::with_type;
 pub use keys::{DTYPES, Keys};
 pub use patterns::{PATTERNS, Pattern, offsets_of, rng};
 pub use table::{TableColumn, check_table};
