@@ -112,10 +112,10 @@ export async function createSorter(options?: SorterOptions): Promise<Sorter> {
     explain: (spec: Spec) => sorter.explain(spec),
     async prepare<Op extends Spec['op']>(spec: Spec & { op: Op }): Promise<Job<Op>> {
       const job: bindings.Job = await sorter.prepare(spec);
-      return disposable({
+      return {
         encode: (encoder: unknown, buffers: unknown) => job.encode(encoder, buffers),
         destroy: () => job.destroy(),
-      });
+      };
     },
     trace: (keys: unknown, spec: unknown) => stages(sorter, keys, copyFields(spec)),
     trim: () => sorter.trim(),

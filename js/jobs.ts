@@ -1,5 +1,5 @@
 import type { DType, Layout, Numbers, Order, SortOrder, TopkOrder } from './options.js';
-import type { Disposing, GpuBuffer, GpuCommandEncoder } from './platform.js';
+import type { GpuBuffer, GpuCommandEncoder } from './platform.js';
 
 type Operation =
   | (SortOrder & { op: 'sort' | 'argsort' | 'sortWithIndices' })
@@ -48,7 +48,8 @@ export type JobBuffers<Op extends Spec['op'] = Spec['op']> = CommonBuffers &
       ? { out: { values: BufferRange; indices: BufferRange } }
       : { out: BufferRange });
 
-interface JobMembers<Op extends Spec['op']> {
+/** Compiled and allocated work that can be recorded any number of times. */
+export interface Job<Op extends Spec['op'] = Spec['op']> {
   /**
    * Records the work as one compute pass. It does not submit, wait or read back. Misuse throws
    * before anything is recorded.
@@ -57,9 +58,6 @@ interface JobMembers<Op extends Spec['op']> {
   /** Releases the job's memory. Call it once the last recording is submitted. */
   destroy(): void;
 }
-
-/** Compiled and allocated work that can be recorded any number of times. */
-export type Job<Op extends Spec['op'] = Spec['op']> = JobMembers<Op> & Disposing;
 
 /** The plan that the GPU would run. */
 export interface Explanation {

@@ -94,9 +94,10 @@ impl Arguments {
         let total = check_length("keys", keys.length)?;
         let rows = if let Some(offsets) = self.offsets {
             if self.shape.is_some() || self.axis.is_some() {
+                let given = if self.shape.is_some() { "shape" } else { "axis" };
                 refuse!(
                     InvalidArgument,
-                    "offsets takes the place of shape and axis: give only one"
+                    "{given} is given with offsets, which takes the place of shape and axis"
                 );
             }
             let Some(rows) = check_length("offsets", offsets)?.checked_sub(1) else {
@@ -131,6 +132,9 @@ impl Arguments {
         };
         let request = Request { op, encoding, rows };
         let name = if call == Call::TopK { "the result for this k" } else { "the result for qs" };
+        if rows.count() > MAX_ELEMENTS && request.output_length() > 0 {
+            refuse!(OutOfRange, "{name} has more rows than the limit of {MAX_ELEMENTS} (2^27)");
+        }
         check_length(name, request.output_length())?;
         Ok(request)
     }

@@ -242,7 +242,7 @@ export default {
       job.encode(encoder, buffers);
     });
     await assertHolds(device, out, expected, call);
-    job[Symbol.dispose]();
+    job.destroy();
     submit(device, (encoder) => assertThrows(() => job.encode(encoder, buffers), 'destroyed'));
   },
 
