@@ -1,8 +1,9 @@
 // Rewrites the figures in docs/performance.md, and its plots, from the benchmark's JSON.
 //
-//   npm run bench:docs -- RUN.json [OTHER.json...]
+//   npm run bench:docs -- RUN.json...
 //
-// The first run gets the plots. The others, such as E3 in Firefox, get tables of their own.
+// A run on a real GPU replaces the main figures and the plots. Runs on software adapters, which
+// another machine may make, replace a part of their own.
 
 import fs from 'node:fs';
 import { join } from 'node:path';
@@ -12,9 +13,6 @@ import { figureText, ratioText, scoreText } from './format.js';
 import { crossoverPlot, ratioPlot } from './plots.js';
 
 /** @import { Figure, JudgedRow, JudgedTarget, Report, Verdict } from './host/verdicts.js' */
-
-const START = '<!-- Figures: written by npm run bench:docs -->';
-const END = '<!-- End of figures -->';
 
 /** @type {Record<Verdict, string>} */
 const VERDICTS = {
@@ -44,12 +42,13 @@ function provenance({ adapter, card, browser, processor, date, results, command 
     measure && version ? `${measure.by.split(' ')[0]} ${version}` : [],
   );
   const clocks = all.flatMap(({ clockMHz }) => clockMHz ?? []);
+  const clockRange = [...new Set([Math.min(...clocks), Math.max(...clocks)])].join(' to ');
   const earlier = all.find(({ savedOn }) => savedOn)?.savedOn;
   return [
     `Measured on ${date.slice(0, 10)} with \`${command}\`:`,
     `${adapter.name}${card ? ` (driver ${card.driver})` : ''}, ${processor},`,
     `${[browser, ...new Set(versions)].join(', ')}.`,
-    clocks.length > 0 && `The GPU ran at ${Math.min(...clocks)} to ${Math.max(...clocks)} MHz.`,
+    clocks.length > 0 && `The GPU ran at ${clockRange} MHz.`,
     earlier && `The other libraries were timed in an earlier run, on ${earlier.slice(0, 10)}.`,
     adapter.software && "This is a software adapter: it only shows what `'auto'` chooses.",
   ]
@@ -120,50 +119,64 @@ function verdictLine({ targets }) {
   return groups.join(' ');
 }
 
+/** @param {Report} report */
+const gpuFigures = (report) => [
+  '## At a glance',
+  provenance(report),
+  verdictLine(report),
+  '![The ratio of each case to its baseline, and its limit](performance-ratios.svg)',
+  '![Time of a sort by size: built-in, on the CPU and on the GPU](performance-crossover.svg)',
+  '## Where wgsort loses',
+  losses(report),
+  '## All figures',
+  'Times are in ms. A ratio is our figure over the best of those that the target names. ' +
+    'A CUDA library counts with the better of a replayed graph and plain launches; ' +
+    'where the launches are slower, their time is in brackets.',
+  ...report.targets.map(targetSection),
+  ...failures(report),
+];
+
+/** @param {Report} report */
+const softwareFigures = (report) => [
+  `## ${report.browser} on ${report.adapter.name}`,
+  provenance(report),
+  ...report.targets.map(targetSection),
+];
+
+/**
+ * Replaces what stands between the two comments that carry `name`.
+ * @param {string} path
+ * @param {string} name
+ * @param {string[]} blocks
+ */
+function rewrite(path, name, blocks) {
+  const page = fs.readFileSync(path, 'utf8');
+  const start = `<!-- ${name}: written by npm run bench:docs -->`;
+  const end = `<!-- ${name}: end -->`;
+  if (!page.includes(start) || !page.includes(end)) {
+    stop(`${path} needs the lines ${start} and ${end}`);
+  }
+  const before = page.slice(0, page.indexOf(start) + start.length);
+  fs.writeFileSync(path, [before, ...blocks, page.slice(page.indexOf(end))].join('\n\n'));
+}
+
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { into: { type: 'string', default: join(ROOT, 'docs') } },
 });
 /** @type {Report[]} */
 const reports = positionals.map((file) => JSON.parse(fs.readFileSync(file, 'utf8')));
-const [main, ...others] = reports;
-if (!main) stop('usage: npm run bench:docs -- RUN.json [OTHER.json...]');
-if (main.adapter.software || reports.some(({ smoke }) => smoke)) {
-  stop('the first run must be on a real GPU, and none may be a smoke run');
+if (reports.length === 0) stop('usage: npm run bench:docs -- RUN.json...');
+const onSoftware = reports.filter(({ adapter }) => adapter.software);
+const [onGpu, another] = reports.filter(({ adapter }) => !adapter.software);
+if (another || reports.some(({ smoke }) => smoke)) {
+  stop('only one run may be on a real GPU, and none may be a smoke run');
 }
 
 const path = join(values.into, 'performance.md');
-const page = fs.existsSync(path)
-  ? fs.readFileSync(path, 'utf8')
-  : `# Performance\n\n${START}${END}\n`;
-if (!page.includes(START) || !page.includes(END))
-  stop(`${path} needs the lines ${START} and ${END}`);
-
-const figures = [
-  START,
-  '## At a glance',
-  provenance(main),
-  verdictLine(main),
-  '![The ratio of each case to its baseline, and its limit](performance-ratios.svg)',
-  '![Time of a sort by size: built-in, on the CPU and on the GPU](performance-crossover.svg)',
-  '## Where wgsort loses',
-  losses(main),
-  '## All figures',
-  'Times are in ms. A ratio is our figure over the best of those that the target names. ' +
-    'A CUDA library counts with the better of a replayed graph and plain launches; ' +
-    'where the launches are slower, their time is in brackets.',
-  ...main.targets.map(targetSection),
-  ...failures(main),
-  ...others.flatMap((report) => [
-    `## ${report.browser} on ${report.adapter.name}`,
-    provenance(report),
-    ...report.targets.map(targetSection),
-  ]),
-].join('\n\n');
-
-fs.writeFileSync(
-  path,
-  `${page.slice(0, page.indexOf(START))}${figures}\n\n${page.slice(page.indexOf(END))}`,
-);
-fs.writeFileSync(join(values.into, 'performance-ratios.svg'), ratioPlot(main));
-fs.writeFileSync(join(values.into, 'performance-crossover.svg'), crossoverPlot(main));
+if (onGpu) {
+  rewrite(path, 'GPU figures', gpuFigures(onGpu));
+  fs.writeFileSync(join(values.into, 'performance-ratios.svg'), ratioPlot(onGpu));
+  fs.writeFileSync(join(values.into, 'performance-crossover.svg'), crossoverPlot(onGpu));
+}
+if (onSoftware.length > 0) rewrite(path, 'Software figures', onSoftware.flatMap(softwareFigures));
