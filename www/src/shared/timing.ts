@@ -15,6 +15,8 @@ export async function timeCall<T>(sorter: Sorter, call: () => Promise<T>) {
 /** Long enough that a clock which ticks once a millisecond is off by a tenth at most. */
 const SAMPLE_MS = 10;
 const SAMPLES = 3;
+/** Lets the browser optimize the code first, or the smallest size would read as the slowest. */
+const WARM_UP_MS = 50;
 
 export const median = (samples: number[]) => samples.toSorted((a, b) => a - b)[samples.length >> 1];
 
@@ -33,7 +35,9 @@ export async function timeWarm(
   run: () => Promise<Result> | Result,
   check: (result: Result) => void,
 ): Promise<number> {
-  check(await run());
+  const warmUntil = performance.now() + WARM_UP_MS;
+  do check(await run());
+  while (performance.now() < warmUntil);
   const samples: number[] = [];
   while (samples.length < SAMPLES) {
     const results: Result[] = [];
