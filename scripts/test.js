@@ -1,10 +1,11 @@
-// Runs the suites named on the command line, or all but the slow `package`, and lists the results.
+// Runs the suites named on the command line, or else the quick ones, and lists the results.
 
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt, ROOT, say, stop } from './shell.js';
 import { ensureChromium, softwareVulkanEnvironment, wasmEnvironment } from './toolchain.js';
 
+const QUICK_SUITES = ['lint', 'native', 'wasm', 'browser'];
 const onHardware = process.env.WGSORT_GPU === 'hardware';
 
 /**
@@ -18,14 +19,24 @@ async function allPass(commands, env) {
   return passed;
 }
 
-/** @param {string} folder */
-async function nodeTests(folder) {
+/**
+ * @param {string} folder
+ * @param {NodeJS.ProcessEnv} [env]
+ */
+async function nodeTests(folder, env) {
   await ensureChromium();
   const files = readdirSync(join(ROOT, folder))
     .filter((name) => name.endsWith('.test.js'))
     .map((name) => join(folder, name));
   // One file at a time: a software adapter already uses every core.
-  return attempt(['node', '--test', '--test-concurrency=1', '--test-reporter=spec', ...files]);
+  const command = ['node', '--test', '--test-concurrency=1', '--test-reporter=spec', ...files];
+  return attempt(command, { env });
+}
+
+/** @param {'browser' | 'faults'} part */
+async function browserTests(part) {
+  if (!(await attempt(['node', 'scripts/stage-browser-tests.js']))) return false;
+  return nodeTests('target/browser-tests/tests/browser', { WGSORT_PART: part });
 }
 
 /** @type {Record<string, () => Promise<boolean>>} */
@@ -67,22 +78,21 @@ const SUITES = {
     await ensureChromium();
     return allPass([['wasm-pack', 'test', '--headless', '--chrome']], await wasmEnvironment());
   },
-  browser: async () =>
-    (await attempt(['node', 'scripts/stage-browser-tests.js'])) &&
-    nodeTests('target/browser-tests/tests/browser'),
+  browser: () => browserTests('browser'),
+  faults: () => browserTests('faults'),
   demo: async () => (await attempt(['npm', 'run', 'build:demo'])) && nodeTests('tests/demo'),
   consumer: () => nodeTests('tests/consumer'),
   package: () => nodeTests('tests/package'),
 };
 
 const known = Object.keys(SUITES);
-const asked = process.argv.slice(2);
+const asked = process.argv.length > 2 ? process.argv.slice(2) : QUICK_SUITES;
 const unknown = asked.find((name) => !known.includes(name));
 if (unknown) stop(`there is no suite "${unknown}". The suites are: ${known.join(', ')}`);
 
 const results = [];
 for (const [name, suite] of Object.entries(SUITES)) {
-  if (asked.length > 0 ? !asked.includes(name) : name === 'package') continue;
+  if (!asked.includes(name)) continue;
   const start = performance.now();
   const passed = await suite();
   const seconds = Math.round((performance.now() - start) / 1000);
