@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { gzipSync } from 'node:zlib';
+import zopfli from '@gfx/zopfli';
 import esbuild from 'esbuild';
 import lockfile from 'proper-lockfile';
 import { ROOT, run, say } from './shell.js';
@@ -83,14 +83,15 @@ async function compile() {
 }
 
 /** Gzipped first, because a server's compression does much worse on the base64 of plain bytes. */
-function embed() {
-  const text = gzipSync(fs.readFileSync(WASM), { level: 9, memLevel: 6 }).toString('base64');
+async function embed() {
+  const gzipped = await zopfli.gzipAsync(fs.readFileSync(WASM), { numiterations: dev ? 1 : 10 });
+  const text = Buffer.from(gzipped).toString('base64');
   fs.writeFileSync('pkg/embedded.js', `export const gzippedWasmBase64 = '${text}';\n`);
   fs.writeFileSync('pkg/embedded.d.ts', 'export const gzippedWasmBase64: string;\n');
 }
 
 async function bundle() {
-  embed();
+  await embed();
   fs.rmSync(STAGING, { recursive: true, force: true });
   await run([
     'node_modules/.bin/tsc',
