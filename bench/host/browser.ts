@@ -130,6 +130,15 @@ export async function openBench(settings: Settings) {
       guarded(() =>
         measure.by === 'first result' ? inNewPages(measure) : measureIn(running.page, measure),
       ),
+    /** Contenders on the same work, which stand or fall together. */
+    async measureCalls(calls: Measure<'call'>[]): Promise<Result[]> {
+      let results: Result[] = [];
+      const failure = await guarded(async () => {
+        results = await ask(running.page, 'measureCalls', calls, smoke);
+        return {};
+      }, calls.length * patienceMs);
+      return calls.map((_, at) => results[at] ?? failure);
+    },
     async close() {
       await running.browser.close();
       server.close();

@@ -156,15 +156,19 @@ async function stage(name: string, measures: Measure[], run: () => Promise<void>
   save();
 }
 
-async function inBrowser(name: Stage): Promise<void> {
+/** Contenders on the same work come next to each other, to run in the same conditions. */
+function inOrder<S extends Stage>(name: S): Measure<S>[] {
   const contenders: readonly string[] = STAGES[name];
-  // Contenders on the same work run next to each other, in the same conditions.
-  const measures = pendingIn(name).sort(
+  return pendingIn(name).sort(
     (a, b) =>
       lengthOf(a) - lengthOf(b) ||
       describe(a).localeCompare(describe(b)) ||
       contenders.indexOf(a.by) - contenders.indexOf(b.by),
   );
+}
+
+async function inBrowser(name: Stage): Promise<void> {
+  const measures = inOrder(name);
   // In a smoke run, many measures shrink to the same one.
   const done = new Map<string, Result>();
   await stage(name, measures, async () => {
@@ -175,6 +179,17 @@ async function inBrowser(name: Stage): Promise<void> {
         (measure.by === 'gzipped' ? gzippedSize() : await bench.measure(sized(measure)));
       done.set(key, result);
       results[keyOf(measure)] = result;
+    }
+  });
+}
+
+async function timeCalls(): Promise<void> {
+  const measures = inOrder('call');
+  await stage('call', measures, async () => {
+    for (const work of new Set(measures.map(describe))) {
+      const calls = measures.filter((measure) => describe(measure) === work);
+      const answers = await bench.measureCalls(calls.map(sized));
+      for (const [at, call] of calls.entries()) results[keyOf(call)] = answers[at] ?? {};
     }
   });
 }
@@ -190,7 +205,10 @@ const jobs = pendingIn('job');
 if (!smoke) await stage('compile', jobs, () => bench.compileJobs(jobs));
 await inBrowser('job');
 await Promise.all(natives.map(({ program }) => program));
-for (const name of ['resource', 'call', 'package', 'browserPeer'] as const) await inBrowser(name);
+await inBrowser('resource');
+await timeCalls();
+await inBrowser('package');
+await inBrowser('browserPeer');
 await bench.close();
 
 for (const { peer, measures, program } of natives) {

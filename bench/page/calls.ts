@@ -2,28 +2,17 @@
 
 import type { Backend, Sorter } from 'wgsort';
 import { randomFloats } from '../inputs.js';
-import { describe, METHOD, type Measure, median, type Result, type Work } from '../measure.js';
+import { describe, type Measure, type Result, type Work } from '../measure.js';
 import { Rig, requestDevice } from './gpu/rig.js';
 import { withHotCard } from './heater.js';
 import { importWgsort, lazy, sleep } from './library.js';
 import { areEqual, type Problem, problemOf } from './problems.js';
+import { type Attempt, sampler, timeInTurns } from './wall-time.js';
 
-/** Quick calls are timed in batches about this long, as the clock is coarse. */
-const SAMPLE_MS = 2;
-/** Untimed calls first, for the JIT. */
-const JIT_MS = 60;
-/** Sampling ends early after this long, given `MIN_SAMPLES`. */
-const BUDGET_MS = 500;
-const MIN_SAMPLES = 5;
-/** A call slower than this is timed once. */
-const SLOW_MS = 1000;
 /** How long 'auto' may take to compile its kernels and try the GPU. */
 const SETTLE_MS = 3000;
-
-interface Attempt {
-  run(): unknown;
-  isRight(output: unknown): boolean;
-}
+/** It then gets up to ten calls of each size, but no more after this long. */
+const PRACTICE_MS = 500;
 
 // A sorter each, so that 'auto' learns nothing from the forced calls.
 const sorterOn = (backend: Backend) =>
@@ -43,44 +32,6 @@ function problemsOf(work: Work): Problem[] {
   return latest.problems;
 }
 
-/** Times `attempts` in turn, and checks each output once the clock has stopped. */
-function sampler(attempts: Attempt[]) {
-  let turn = 0;
-  return async (calls: number) => {
-    const batch = Array.from(
-      { length: calls },
-      () => attempts[turn++ % attempts.length] as Attempt,
-    );
-    const outputs: unknown[] = [];
-    const start = performance.now();
-    for (const { run } of batch) {
-      const output = run();
-      outputs.push(output instanceof Promise ? await output : output);
-    }
-    const ms = (performance.now() - start) / calls;
-    if (!batch.every(({ isRight }, at) => isRight(outputs[at]))) throw new Error('wrong output');
-    return ms;
-  };
-}
-
-async function timeOnWall(attempts: Attempt[], smoke: boolean): Promise<Result> {
-  const sample = sampler(attempts);
-  let ms = await sample(1);
-  if (smoke || ms > SLOW_MS) return { value: ms };
-
-  const batch = () => Math.ceil(SAMPLE_MS / Math.max(ms, 0.005));
-  for (const until = performance.now() + JIT_MS; ms < JIT_MS && performance.now() < until; ) {
-    ms = await sample(batch());
-    await sleep(0);
-  }
-  const times: number[] = [];
-  const until = performance.now() + BUDGET_MS;
-  const calls = batch();
-  const wanted = () => (performance.now() < until ? METHOD.samples : MIN_SAMPLES);
-  while (times.length < wanted()) times.push(await sample(calls));
-  return { value: median(times), timedAt: Date.now() };
-}
-
 /** Lets 'auto' learn this machine, as it would from an app's first calls. */
 async function settle(sorter: Sorter, work: Work, attempts: Attempt[]): Promise<void> {
   if (!settled.has(work.op)) {
@@ -94,13 +45,19 @@ async function settle(sorter: Sorter, work: Work, attempts: Attempt[]): Promise<
     }
   }
   const sample = sampler(attempts);
-  for (let call = 0, ms = 0; call < 10 && ms < BUDGET_MS; call++) {
+  for (let call = 0, ms = 0; call < 10 && ms < PRACTICE_MS; call++) {
     ms += await sample(1);
     await sleep(20);
   }
 }
 
-async function timeOurs(backend: Backend, work: Work, smoke: boolean) {
+interface Entry {
+  attempts: Attempt[];
+  /** Further figures, once the timing is over. */
+  finish?(): Result['also'];
+}
+
+async function ourEntry(backend: Backend, work: Work, smoke: boolean): Promise<Entry> {
   const sorter = await SORTERS[backend]();
   const attempts = problemsOf(work).map(({ ours, isRight }) => ({
     run: () => ours(sorter),
@@ -111,46 +68,56 @@ async function timeOurs(backend: Backend, work: Work, smoke: boolean) {
   else await sampler(attempts)(1);
 
   const before = sorter.stats();
-  // On the CPU too, so that no side is timed while the heater competes for the processor.
-  const result = await withHotCard(() => timeOnWall(attempts, smoke));
-  const gpuCalls = sorter.stats().gpuCalls - before.gpuCalls;
-  const cpuCalls = sorter.stats().cpuCalls - before.cpuCalls;
-  if (backend === 'gpu' && cpuCalls > 0) throw new Error('the call ran on the CPU');
-  return { ...result, also: { gpuCalls, cpuCalls } };
+  const finish = () => {
+    const gpuCalls = sorter.stats().gpuCalls - before.gpuCalls;
+    const cpuCalls = sorter.stats().cpuCalls - before.cpuCalls;
+    if (backend === 'gpu' && cpuCalls > 0) throw new Error('the call ran on the CPU');
+    return { gpuCalls, cpuCalls };
+  };
+  return { attempts, finish };
 }
 
-async function timeRoundTrip({ shape: [length] }: Work, smoke: boolean): Promise<Result> {
+async function roundTripEntry(rig: Rig, { shape: [length] }: Work): Promise<Entry> {
   const keys = randomFloats(length);
   const bytes = keys.byteLength;
-  return Rig.use(await plainDevice(), async (rig) => {
-    const storage = rig.buffer(bytes);
-    const staging = rig.buffer(bytes, GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST);
-    const attempt: Attempt = {
-      async run() {
-        rig.device.queue.writeBuffer(storage, 0, keys.buffer);
-        rig.submit((encoder) => encoder.copyBufferToBuffer(storage, 0, staging, 0, bytes));
-        await staging.mapAsync(GPUMapMode.READ);
-        const back = new Float32Array(staging.getMappedRange().slice(0, bytes));
-        staging.unmap();
-        return back;
-      },
-      isRight: (back: Float32Array) => areEqual(back, keys),
-    };
-    await attempt.run();
-    return withHotCard(() => timeOnWall([attempt], smoke));
-  });
+  const storage = rig.buffer(bytes);
+  const staging = rig.buffer(bytes, GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST);
+  const attempt: Attempt = {
+    async run() {
+      rig.device.queue.writeBuffer(storage, 0, keys.buffer);
+      rig.submit((encoder) => encoder.copyBufferToBuffer(storage, 0, staging, 0, bytes));
+      await staging.mapAsync(GPUMapMode.READ);
+      const back = new Float32Array(staging.getMappedRange().slice(0, bytes));
+      staging.unmap();
+      return back;
+    },
+    isRight: (back: Float32Array) => areEqual(back, keys),
+  };
+  await attempt.run();
+  return { attempts: [attempt] };
 }
 
-export function measureCall(measure: Measure<'call'>, smoke: boolean): Promise<Result> {
+async function entryOf(rig: Rig, measure: Measure<'call'>, smoke: boolean): Promise<Entry> {
   const { by } = measure;
-  if (by === 'round trip') return timeRoundTrip(measure, smoke);
-  if (by !== 'built-in' && by !== 'JS radix') return timeOurs(by, measure, smoke);
+  if (by === 'round trip') return roundTripEntry(rig, measure);
+  if (by !== 'built-in' && by !== 'JS radix') return ourEntry(by, measure, smoke);
   const attempts = problemsOf(measure).map(({ builtIn, radix, isRight }) => {
     const run = by === 'built-in' ? builtIn : radix;
     if (!run) throw new Error(`${by} has no ${measure.op}`);
     return { run, isRight };
   });
-  return withHotCard(() => timeOnWall(attempts, smoke));
+  return { attempts };
+}
+
+/** Times several contenders on the same work. */
+export async function measureCalls(measures: Measure<'call'>[], smoke: boolean): Promise<Result[]> {
+  return Rig.use(await plainDevice(), async (rig) => {
+    const entries: Entry[] = [];
+    for (const measure of measures) entries.push(await entryOf(rig, measure, smoke));
+    const contenders = entries.map(({ attempts }) => attempts);
+    const results = await timeInTurns(contenders, smoke);
+    return results.map((result, at) => ({ ...result, also: entries[at]?.finish?.() }));
+  });
 }
 
 /** Only means something as the first thing that a new page does. */

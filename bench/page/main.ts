@@ -1,7 +1,7 @@
 // What the host can ask of the page. Nothing is loaded or started until it does.
 
 import { isIn, type Measure, type Result } from '../measure.js';
-import { measureCall, measureFirstResult } from './calls.js';
+import { measureCalls, measureFirstResult } from './calls.js';
 import { compileJobs, measureJob } from './gpu/jobs.js';
 import { requestAdapter } from './gpu/rig.js';
 import { startHeater } from './heater.js';
@@ -9,19 +9,18 @@ import { measureResource } from './resources.js';
 
 async function adapter() {
   const { vendor, architecture, description, isFallbackAdapter } = (await requestAdapter()).info;
-  const name = description || `${vendor} ${architecture}`.trim() || 'unnamed adapter';
+  const name = description || `${vendor} ${architecture}`.trim() || 'an unnamed adapter';
   return { name, vendor, software: isFallbackAdapter || /swiftshader|llvmpipe/i.test(name) };
 }
 
 async function measure(measure: Measure, smoke: boolean): Promise<Result> {
   if (isIn('job', measure)) return measureJob(measure, smoke);
-  if (isIn('call', measure)) return measureCall(measure, smoke);
   if (isIn('resource', measure)) return measureResource(measure, smoke);
   if (measure.by === 'first result') return measureFirstResult(measure);
   if (measure.by === 'jax-js') return (await import('./gpu/jax.js')).measureJax(measure, smoke);
   return (await import('./gpu/playcanvas.js')).measurePlayCanvas(measure, smoke);
 }
 
-const bench = { adapter, startHeater, compileJobs, measure };
+const bench = { adapter, startHeater, compileJobs, measure, measureCalls };
 export type Bench = typeof bench;
 Object.assign(globalThis, { bench });

@@ -1,0 +1,83 @@
+// Times calls by the wall clock. A machine's pace drifts, so contenders take turns, sample by sample.
+
+import { METHOD, median, type Result } from '../measure.js';
+import { withHotCard } from './heater.js';
+import { sleep } from './library.js';
+
+/** Quick calls are timed in batches about this long, as the clock is coarse. */
+const SAMPLE_MS = 2;
+/** Untimed calls first, for the JIT. */
+const JIT_MS = 60;
+/** A contender stops early after this long, given `MIN_SAMPLES`. */
+const BUDGET_MS = 2000;
+const MIN_SAMPLES = 5;
+/** A call slower than this is timed once. */
+const SLOW_MS = 2000;
+/** The card is heated again after this long. */
+const COOLING_MS = 300;
+
+export interface Attempt {
+  run(): unknown;
+  isRight(output: unknown): boolean;
+}
+
+/** Times `attempts` in turn, and checks each output once the clock has stopped. */
+export function sampler(attempts: Attempt[]) {
+  let turn = 0;
+  return async (calls: number) => {
+    const batch = Array.from(
+      { length: calls },
+      () => attempts[turn++ % attempts.length] as Attempt,
+    );
+    const outputs: unknown[] = [];
+    const start = performance.now();
+    for (const { run } of batch) {
+      const output = run();
+      outputs.push(output instanceof Promise ? await output : output);
+    }
+    const ms = (performance.now() - start) / calls;
+    if (!batch.every(({ isRight }, at) => isRight(outputs[at]))) throw new Error('wrong output');
+    return ms;
+  };
+}
+
+/** Warms the calls up. `takeTurn` then adds a sample to `times`, until there are enough. */
+async function contestant(attempts: Attempt[], smoke: boolean) {
+  const sample = sampler(attempts);
+  let ms = await sample(1);
+  const isTimedOnce = smoke || ms > SLOW_MS;
+  const times = isTimedOnce ? [ms] : [];
+  const batch = () => Math.ceil(SAMPLE_MS / Math.max(ms, 0.005));
+  const until = performance.now() + (isTimedOnce ? 0 : JIT_MS);
+  while (ms < JIT_MS && performance.now() < until) {
+    ms = await sample(batch());
+    await sleep(0);
+  }
+  const calls = batch();
+  const wanted = Math.min(METHOD.samples, Math.max(MIN_SAMPLES, BUDGET_MS / ms));
+  return {
+    times,
+    isDone: () => isTimedOnce || times.length >= wanted,
+    async takeTurn() {
+      // Whoever ran before has left the caches cold, or the processor asleep.
+      if (ms < JIT_MS) await sample(calls);
+      times.push(await sample(calls));
+    },
+  };
+}
+
+/** The median time of each contender. None is timed while the heater competes for the processor. */
+export async function timeInTurns(contenders: Attempt[][], smoke: boolean): Promise<Result[]> {
+  const all: Awaited<ReturnType<typeof contestant>>[] = [];
+  for (const attempts of contenders) all.push(await withHotCard(() => contestant(attempts, smoke)));
+  const waiting = () => all.filter(({ isDone }) => !isDone());
+  while (waiting().length > 0) {
+    await withHotCard(async () => {
+      const until = performance.now() + COOLING_MS;
+      while (waiting().length > 0 && performance.now() < until) {
+        for (const { takeTurn } of waiting()) await takeTurn();
+      }
+    });
+  }
+  return all.map(({ times }) => ({ value: median(times), timedAt: Date.now() }));
+}
