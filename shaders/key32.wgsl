@@ -26,24 +26,6 @@ fn as_integer(key: Key) -> Key {
     return select(key, params.negative_zero - magnitude, FLOAT && key != magnitude);
 }
 
-// `encode` for the two 16-bit floats in a word at once.
-fn encode_both(word: u32) -> Key {
-    const ONES = 0x10001u;
-    let negative = (word >> 15u) & ONES;
-    let biased = (word ^ ((negative * 0xffffu) | 0x80008000u)) + negative * (1u + params.negative_zero);
-    let code = (biased ^ (((params.flip_high >> 16u) ^ 0x8000u) * ONES)) & ((params.mask_high >> 16u) * ONES);
-    let nans = ((((word & 0x7fff7fffu) + (0x7fffu - (params.infinity >> 16u)) * ONES) >> 15u) & ONES) * 0xffffu;
-    return (code & ~nans) | (((params.nan_high >> 16u) * ONES) & nans);
-}
-
-// The code of one of the keys in a word. Called for each, most of its work is shared.
-fn code_in_word(word: u32, part: u32) -> Key {
-    if FLOAT && STORED_BITS == 16u {
-        return select(encode_both(word) << 16u, encode_both(word) & 0xffff0000u, part == 1u);
-    }
-    return encode(key_in_word(word, part));
-}
-
 // Narrow keys come packed, STORED_BITS each. Kernels store them widened, for `gather.wgsl` to pack.
 fn key_in_word(word: u32, part: u32) -> Key { return (word >> (part * STORED_BITS)) << (32u - STORED_BITS); }
 

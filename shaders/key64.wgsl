@@ -35,5 +35,4 @@ fn as_integer(key: Key) -> Key {
 }
 
 fn key_in_word(words: Key, part: u32) -> Key { return words; }
-fn code_in_word(words: Key, part: u32) -> Key { return encode(words); }
 fn load_key(at: u32) -> Key { return keys_in[at]; }

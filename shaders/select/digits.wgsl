@@ -1,5 +1,5 @@
 // Radix select over a span: count one digit of the candidates, narrow the pivot, and at last place
-// the keys. A span is read in tiles of 16 keys a thread.
+// the keys.
 
 const RADIX = 1u << DIGIT_BITS;
 const DIGITS_PER_THREAD = RADIX / THREADS;
@@ -11,44 +11,6 @@ const CACHED_AT = SCAN_AT + SCAN_WORDS;
 const WORDS = CACHED_AT + 1u;
 
 var<workgroup> shared_pivot: Pivot;
-
-// The words that hold the thread's keys.
-var<private> loaded: array<Key, ITEMS>;
-
-// Keys that share a word go to one thread, which loads them together.
-const PER_WORD = max(32u / STORED_BITS, 1u);
-
-// Each team of 32 threads takes 32 * ITEMS neighbouring keys.
-fn position_of(item: u32, thread: u32) -> u32 {
-    return (thread & ~31u) * ITEMS + thread % 32u * PER_WORD + item / PER_WORD * 32u * PER_WORD + item % PER_WORD;
-}
-
-// Returns a bit for each of the thread's keys that is within `length`.
-fn load_tile(start: u32, length: u32, thread: u32) -> u32 {
-    let first = position_of(0u, thread);
-    let last = start + length - 1u;
-    for (var item = 0u; item < ITEMS; item++) {
-        if item * PER_WORD < ITEMS {
-            loaded[item] = keys_in[min((start + first) / PER_WORD + item * 32u, last / PER_WORD)];
-        }
-    }
-    // A row that starts inside a word takes the rest of each word from the next.
-    let skipped = start % PER_WORD * STORED_BITS;
-    if skipped != 0u {
-        for (var item = 0u; item < ITEMS; item++) {
-            if item * PER_WORD < ITEMS {
-                let next = keys_in[min((start + first) / PER_WORD + item * 32u + 1u, last / PER_WORD)];
-                loaded[item] = key_of(0u, (high_word(loaded[item]) >> skipped) | (high_word(next) << (32u - skipped)));
-            }
-        }
-    }
-    let left = max(length, first) - first;
-    let present = left / (32u * PER_WORD) * PER_WORD + min(left % (32u * PER_WORD), PER_WORD);
-    return (1u << min(present, ITEMS)) - 1u;
-}
-
-fn key_at(item: u32) -> Key { return key_in_word(loaded[item / PER_WORD], item % PER_WORD); }
-fn code_at(item: u32) -> Key { return code_in_word(loaded[item / PER_WORD], item % PER_WORD); }
 
 // Digits go from the top. The last one may overlap the one before, whose bits all candidates share.
 fn shift_of(digit: u32) -> u32 {
@@ -65,6 +27,15 @@ fn clear_histogram(thread: u32) {
     workgroupBarrier();
 }
 
+// A cheap test that spares most threads `classify_tile` when the pivot's rank is low.
+fn are_all_above(pivot: Pivot) -> bool {
+    var lowest = code_at(0u);
+    for (var item = 0u; item < ITEMS; item++) {
+        lowest = select(lowest, code_at(item), less(code_at(item), lowest));
+    }
+    return less(pivot.prefix | ~pivot.known, lowest);
+}
+
 // A bit for each of the thread's keys that is below the pivot, and above those for each candidate.
 fn classify_tile(present: u32, pivot: Pivot) -> u32 {
     let highest = pivot.prefix | ~pivot.known;
@@ -77,7 +48,8 @@ fn classify_tile(present: u32, pivot: Pivot) -> u32 {
     return (below & present) | ((present & ~below & ~above) << 16u);
 }
 
-fn are_few(candidates: u32, row: Row) -> bool { return candidates <= row.length / 8u; }
+// Narrow keys have too few digits to gain from setting candidates aside.
+fn are_few(candidates: u32, row: Row) -> bool { return PER_WORD == 1u && candidates <= row.length / 8u; }
 
 // Adds the span's candidates to the histogram, through `count_candidate` if they are few.
 fn count_span(span: Span, pivot: Pivot, shift: u32, thread: u32) {
@@ -86,6 +58,14 @@ fn count_span(span: Span, pivot: Pivot, shift: u32, thread: u32) {
         if present == 0xffffu && pivot.candidates == span.row.length {
             for (var item = 0u; item < ITEMS; item++) {
                 atomicAdd(&words[shifted_down(code_at(item), shift) % RADIX], 1u);
+            }
+            continue;
+        }
+        if PER_WORD > 1u {
+            for (var item = 0u; item < ITEMS; item++) {
+                if is_candidate(code_at(item), pivot) && (present & (1u << item)) != 0u {
+                    atomicAdd(&words[shifted_down(code_at(item), shift) % RADIX], 1u);
+                }
             }
             continue;
         }
@@ -153,7 +133,10 @@ fn place_span(span: Span, pivot: Pivot, first_before: vec2<u32>, thread: u32) {
         workgroupBarrier();
         set_word(thread, 0u);
         workgroupBarrier();
-        var kinds = classify_tile(present, pivot);
+        var kinds = 0u;
+        if !TOP || !are_all_above(pivot) {
+            kinds = classify_tile(present, pivot);
+        }
         if TOP && before.y > pivot.rank {
             kinds &= 0xffffu;
         }

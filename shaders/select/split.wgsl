@@ -76,8 +76,10 @@ fn sums_of(counts: vec2<u32>, thread: u32) -> vec2<u32> {
 fn tally_span(span: Span, pivot: Pivot, thread: u32) -> vec2<u32> {
     var counts = vec2(0u);
     for (var first = 0u; first < span.length; first += TILE) {
-        let kinds = classify_tile(load_tile(span.row.start + span.first + first, span.length - first, thread), pivot);
-        counts += countOneBits(unpacked(kinds));
+        let present = load_tile(span.row.start + span.first + first, span.length - first, thread);
+        if !are_all_above(pivot) {
+            counts += countOneBits(unpacked(classify_tile(present, pivot)));
+        }
     }
     return sums_of(counts, thread);
 }

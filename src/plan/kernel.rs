@@ -23,6 +23,7 @@ pub(super) enum Program {
         narrow: bool,
     },
     MergePass,
+    MergeWide,
     BitonicTile,
     BitonicStride,
     /// If `noting`, it also notes which digits vary.
@@ -111,6 +112,7 @@ impl Kernel {
             self.program,
             Program::Transpose
                 | Program::MergePass
+                | Program::MergeWide
                 | Program::RadixCount { .. }
                 | Program::RadixScatter { .. }
                 | Program::SelectSplit { placing: false, .. }
@@ -140,6 +142,7 @@ impl Kernel {
                 ("merge tile", shaders!("teams", "merge/runs", "merge/tile"))
             }
             Program::MergePass => ("merge pass", shaders!("merge/runs", "merge/pass")),
+            Program::MergeWide => ("merge wide", shaders!("merge/wide")),
             Program::BitonicTile => {
                 ("bitonic tile", shaders!("teams", "bitonic/network", "bitonic/tile"))
             }
@@ -159,14 +162,16 @@ impl Kernel {
             Program::SelectShort { .. } => {
                 ("select short", shaders!("teams", "scan", "select/pivot", "select/short"))
             }
-            Program::SelectWhole { .. } => {
-                ("select whole", shaders!("scan", "select/pivot", "select/digits", "select/whole"))
-            }
+            Program::SelectWhole { .. } => (
+                "select whole",
+                shaders!("scan", "select/pivot", "select/tile", "select/digits", "select/whole"),
+            ),
             Program::SelectSplit { .. } => (
                 "select split",
                 shaders!(
                     "scan",
                     "select/pivot",
+                    "select/tile",
                     "select/digits",
                     "select/quantile",
                     "select/split"

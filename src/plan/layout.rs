@@ -101,6 +101,14 @@ pub(super) struct Share {
     lists: Option<(Slot, u32)>,
 }
 
+impl Share {
+    /// `rows` rows of `length`, each in spans of `span`.
+    pub fn split(rows: u32, length: u32, span: u32) -> Self {
+        let works = rows * length.div_ceil(span);
+        Self { bin: SPLIT_BIN, rows, works, team_threads: 0, span, lists: None }
+    }
+}
+
 impl Builder<'_> {
     /// Gives a share for each bin that can have rows, after the steps that bin ragged ones.
     pub fn divide(&mut self, layout: &Layout, division: Division) -> Vec<Share> {
@@ -122,7 +130,7 @@ impl Builder<'_> {
             } else if longest(layout.like) <= whole_limit {
                 Share { span: length, ..share(WHOLE_BIN, count, count) }
             } else {
-                share(SPLIT_BIN, count, count * length.div_ceil(span))
+                Share::split(count, length, span)
             }];
         }
 

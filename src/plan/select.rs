@@ -83,8 +83,9 @@ impl Builder<'_> {
         };
         if self.sorts_instead(layout, selection) {
             self.plan.algorithm = "merge";
-            for share in self.divide(layout, self.tiles_of(self.merge_tile(layout))) {
-                self.sort_tiles(layout, &share, source, target, k);
+            let tile = self.merge_tile(layout);
+            for share in self.divide(layout, self.tiles_of(tile)) {
+                self.sort_tiles(tile, layout, &share, source, target, k);
             }
         } else {
             self.scoped(|builder| builder.select_rows(layout, source, target, selection));
@@ -118,7 +119,8 @@ impl Builder<'_> {
         if length <= self.tuning.select.longest_narrow {
             (Tile { threads: length.div_ceil(ITEMS).next_power_of_two().max(64), items: ITEMS }, 8)
         } else {
-            (Tile { threads, items: ITEMS }, 11)
+            // Wide digits pay only where they save a pass.
+            (Tile { threads, items: ITEMS }, if self.encoding.dtype.bits() <= 16 { 8 } else { 11 })
         }
     }
 

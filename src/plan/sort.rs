@@ -80,6 +80,12 @@ impl Builder<'_> {
             Algorithm::Auto => self.fastest_sort(layout) == Algorithm::Radix,
         };
         self.plan.algorithm = if by_radix { "radix" } else { "merge" };
+        if let Some(tile) = self.wide_merge_tile(layout)
+            && !by_radix
+            && self.purpose != Purpose::Trace
+        {
+            return self.merge_wide(sort, tile);
+        }
         let tiles = self.tiles_of(merge);
         let whole_limit = self.whole_radix_tile(layout).keys();
         let division = if !by_radix {
@@ -93,7 +99,7 @@ impl Builder<'_> {
         };
         for share in self.divide(layout, division) {
             match share.bin {
-                TEAM_BINS => self.sort_tiles(layout, &share, sort.source, sort.target, 0),
+                TEAM_BINS => self.sort_tiles(merge, layout, &share, sort.source, sort.target, 0),
                 WHOLE_BIN => self.radix_sort_whole(sort, &share),
                 _ if by_radix => self.radix_sort(sort, &share),
                 _ => self.merge_sort(sort, &share),
@@ -114,6 +120,8 @@ impl Builder<'_> {
         let Tuning { merge, radix, .. } = &self.tuning;
         let by_radix = if layout.is_ragged() {
             length > self.merge_tile(layout).keys()
+        } else if self.wide_merge_tile(layout).is_some() {
+            false
         } else {
             (radix.shortest_whole..=self.whole_radix_tile(layout).keys()).contains(&length)
                 || length > merge.longest && layout.like.total() > merge.most_keys

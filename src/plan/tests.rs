@@ -163,7 +163,7 @@ fn kernels_are_valid_and_fit_the_device() {
         }
     });
     let names: HashSet<_> = seen.iter().map(|shape| shape.0).collect();
-    assert_eq!(names.len(), 17, "the sweep misses a kernel: {names:?}");
+    assert_eq!(names.len(), 18, "the sweep misses a kernel: {names:?}");
 }
 
 /// As WebGPU counts it: each variable that the entry point uses, rounded up to 16 bytes.

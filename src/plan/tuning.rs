@@ -43,6 +43,8 @@ pub(super) struct MergeTuning {
     /// `Algorithm::Auto` merges rows up to this length, or of up to `most_keys` in all.
     pub longest: u32,
     pub most_keys: u32,
+    /// Up to `tiny_total` keys, a row's runs are merged at once if that takes no more searches.
+    pub most_searches: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -117,6 +119,7 @@ impl Tuning {
                 largest: if can_double { doubled } else { roomy },
                 longest: 1 << 14,
                 most_keys: 1 << 19,
+                most_searches: 1 << 18,
             },
             bitonic: tile(if memory_words >= threads * 8 * (words + 1) { 8 } else { 4 }),
             radix: RadixTuning {

@@ -37,7 +37,7 @@ fn sorts_apart_in_place_and_in_one_buffer() {
 #[test]
 fn every_algorithm_in_place() {
     for algorithm in FORCED {
-        for layout in layouts() {
+        for layout in layouts().into_iter().chain([Layout::flat(20_001)]) {
             let case = Case::new(Hard, F32, layout).algorithm(algorithm);
             check_job(&PORTABLE, &case, Op::SortByKey(U32), &[IN_PLACE]);
         }
@@ -75,9 +75,11 @@ fn counts_limit_sorts() {
         check_job(&PORTABLE, &case, Op::SortByKey(U32), &counts(&all, SHARED_IN_PLACE));
     }
     check_job(&PORTABLE, &Case::flat(Hard, F32, 301), Op::Sort, &counts(&all, IN_PLACE));
-    let case = Case::flat(Hard, F32, 40_001).algorithm(Algorithm::Radix);
-    for target in [&SUBGROUPS, &FEW_WORKGROUPS] {
-        check_job(target, &case, Op::SortWithIndices, &counts(&[400, 33_333], APART));
+    for algorithm in [Algorithm::Merge, Algorithm::Radix] {
+        let case = Case::flat(Hard, F32, 40_001).algorithm(algorithm);
+        for target in [&SUBGROUPS, &FEW_WORKGROUPS] {
+            check_job(target, &case, Op::SortWithIndices, &counts(&[0, 400, 33_333], APART));
+        }
     }
 }
 

@@ -23,7 +23,7 @@ fn every_type_sorts() {
 fn every_type_selects() {
     for dtype in DTYPES {
         for pattern in [Hard, LowHalfVaries] {
-            for shape in [[7, 101], [3, 9_001]] {
+            for shape in [[7, 101], [3, 9_001], [2, 20_001]] {
                 let case = Case::new(pattern, dtype, Layout::dense(&shape, 1)).descending(true);
                 case.check(&BOTH, &[Op::TopK(41), Op::Partition(50), Op::Quantiles(&[0.3, 1.0])]);
             }
@@ -49,10 +49,26 @@ fn every_value_of_the_narrow_types() {
     }
 }
 
+/// NaNs are sparse here, so some threads meet none. All 65,536 keys are split among workgroups.
+#[test]
+fn selects_among_every_16_bit_float() {
+    for dtype in [F16, Bf16] {
+        let mut keys = Keys::from_bits(dtype, 0..1 << 16);
+        rng(0).shuffle(&mut keys.bits);
+        let case = Case::of(keys);
+        case.check(&BOTH, &[Op::Quantiles(&[0.0, 0.5, 1.0])]);
+        for order in Order::all() {
+            let ops = [Op::TopK(41), Op::Argpartition(1 << 15), Op::Argpartition(-1)];
+            case.clone().order(order).check(&BOTH, &ops);
+        }
+    }
+}
+
 #[test]
 fn wide_and_narrow_keys_on_every_algorithm_and_layout() {
     let layouts = [
         Layout::dense(&[3, 4_099], 1),
+        Layout::dense(&[9, 4_099], 1),
         Layout::dense(&[3, 301, 5], 1),
         Layout::ragged([3, 0, 4_099, 1, 70]),
     ];

@@ -30,6 +30,14 @@ fn short_rows_take_one_dispatch_and_no_scratch() {
 }
 
 #[test]
+fn a_small_input_is_merged_in_one_step() {
+    for layout in [Layout::flat(4_097), Layout::flat(17_000), Layout::dense(&[4, 3_000], 1)] {
+        let plan = explain(Op::SortWithIndices, F32, Algorithm::Auto, layout);
+        assert_eq!((plan.algorithm, plan.dispatches), ("merge", 2));
+    }
+}
+
+#[test]
 fn dispatches_do_not_grow_with_the_rows() {
     for algorithm in FORCED {
         for length in [100, 5_000] {

@@ -44,6 +44,15 @@ fn long_rows_on_every_algorithm() {
     }
 }
 
+/// A workgroup then goes on from a row's short last span to a full one.
+#[test]
+fn few_workgroups_merge_small_inputs() {
+    for shape in [[1, 4_097], [5, 1_301], [2, 12_001]] {
+        let case = Case::new(Hard, F32, Layout::dense(&shape, 1));
+        case.check(&[&FEW_WORKGROUPS, &PORTABLE], &[Op::Sort, Op::Argsort]);
+    }
+}
+
 #[test]
 fn rows_long_enough_for_radix_to_scan_its_counts() {
     for layout in [Layout::dense(&[2, 200_001], 1), Layout::ragged([9_001, 0, 200_001, 5])] {

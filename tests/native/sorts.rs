@@ -17,6 +17,8 @@ fn every_pattern() {
             let case = Case::flat(pattern, U32, length).algorithm(Algorithm::Radix);
             case.check(&[&CPU, &SUBGROUPS], &[Op::Sort, Op::Argsort]);
         }
+        let merged_in_pairs = Case::flat(pattern, F32, 20_001).algorithm(Algorithm::Merge);
+        merged_in_pairs.check(&[&PORTABLE], &[Op::SortWithIndices]);
     }
 }
 

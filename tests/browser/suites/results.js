@@ -21,7 +21,7 @@ const SHORT = flat(301);
 const LONG = flat(40_001);
 /** Short, long and very long rows, in each kind of layout. */
 const LAYOUTS = [
-  ...[SHORT, LONG, { shape: [37, 33] }, { shape: [3, 1025] }, { shape: [3, 5001] }],
+  ...[SHORT, flat(5001), LONG, { shape: [37, 33] }, { shape: [3, 1025] }, { shape: [7, 5001] }],
   ...[
     { shape: [2, 513, 3], axis: 1 },
     { shape: [4099, 3], axis: 0 },

@@ -1,0 +1,85 @@
+// Reads a span in tiles of 16 keys a thread.
+
+// Keys that share a word go to one thread, which loads them together.
+const PER_WORD = max(32u / STORED_BITS, 1u);
+
+// The words that hold the thread's keys.
+var<private> loaded: array<Key, ITEMS>;
+
+// 16-bit floats are encoded two at a time, and their codes kept here.
+const PAIRED = FLOAT && STORED_BITS == 16u;
+var<private> pairs: array<u32, ITEMS>;
+
+// Multiplying by this copies 16 bits into both halves of a word.
+const BOTH = 0x10001u;
+
+// `encode` for both halves of a word, unless they are NaN.
+fn encode_numbers(word: u32) -> u32 {
+    let negative = (word >> 15u) & BOTH;
+    let biased = (word ^ ((negative * 0xffffu) | 0x80008000u)) + negative * (1u + params.negative_zero);
+    return (biased ^ (((params.flip_high >> 16u) ^ 0x8000u) * BOTH)) & ((params.mask_high >> 16u) * BOTH);
+}
+
+// The top bit of each half says whether it is NaN.
+fn nan_flags(word: u32) -> u32 { return (word & 0x7fff7fffu) + (0x7fffu - (params.infinity >> 16u)) * BOTH; }
+
+fn encode_pairs() {
+    var flags = 0u;
+    for (var item = 0u; item < ITEMS; item++) {
+        if 2u * item < ITEMS {
+            pairs[item] = encode_numbers(high_word(loaded[item]));
+            flags |= nan_flags(high_word(loaded[item]));
+        }
+    }
+    // NaNs are rare, and would be half of the work.
+    if (flags & 0x80008000u) != 0u {
+        for (var item = 0u; item < ITEMS; item++) {
+            if 2u * item < ITEMS {
+                let nans = ((nan_flags(high_word(loaded[item])) >> 15u) & BOTH) * 0xffffu;
+                pairs[item] = (pairs[item] & ~nans) | (((params.nan_high >> 16u) * BOTH) & nans);
+            }
+        }
+    }
+}
+
+// Each team of 32 threads takes 32 * ITEMS neighbouring keys.
+fn position_of(item: u32, thread: u32) -> u32 {
+    return (thread & ~31u) * ITEMS + thread % 32u * PER_WORD + item / PER_WORD * 32u * PER_WORD + item % PER_WORD;
+}
+
+// Returns a bit for each of the thread's keys that is within `length`.
+fn load_tile(start: u32, length: u32, thread: u32) -> u32 {
+    let first = position_of(0u, thread);
+    let last = start + length - 1u;
+    for (var item = 0u; item < ITEMS; item++) {
+        if item * PER_WORD < ITEMS {
+            loaded[item] = keys_in[min((start + first) / PER_WORD + item * 32u, last / PER_WORD)];
+        }
+    }
+    // A row that starts inside a word takes the rest of each word from the next.
+    let skipped = start % PER_WORD * STORED_BITS;
+    if skipped != 0u {
+        for (var item = 0u; item < ITEMS; item++) {
+            if item * PER_WORD < ITEMS {
+                let next = keys_in[min((start + first) / PER_WORD + item * 32u + 1u, last / PER_WORD)];
+                loaded[item] = key_of(0u, (high_word(loaded[item]) >> skipped) | (high_word(next) << (32u - skipped)));
+            }
+        }
+    }
+    if PAIRED {
+        encode_pairs();
+    }
+    let left = max(length, first) - first;
+    let present = left / (32u * PER_WORD) * PER_WORD + min(left % (32u * PER_WORD), PER_WORD);
+    return (1u << min(present, ITEMS)) - 1u;
+}
+
+fn key_at(item: u32) -> Key { return key_in_word(loaded[item / PER_WORD], item % PER_WORD); }
+
+// A paired code may have its neighbour in the low half, which no digit or pivot reaches.
+fn code_at(item: u32) -> Key {
+    if PAIRED {
+        return key_of(0u, pairs[item / 2u] << (16u - item % 2u * 16u));
+    }
+    return encode(key_at(item));
+}
