@@ -13,7 +13,7 @@ mod select;
 mod sort;
 mod table;
 #[cfg(all(test, not(target_family = "wasm")))]
-mod tests;
+pub(crate) mod tests;
 mod trace;
 mod tuning;
 

@@ -102,5 +102,9 @@ fn sized(like: &Request, profile: &Profile, length: u32, k: u32) -> Probe {
         Op::ArgsortBy { table_rows, .. } => *table_rows = length,
     }
     let plan = build(&request, like, profile, Purpose::Probe);
+    // A lone winner needs no sort, so the kernels that select it leave the probe's in input order.
+    if let (Op::TopK { k: ..2, .. }, Op::TopK { sorted, .. }) = (&like.op, &mut request.op) {
+        *sorted &= plan.algorithm != "select";
+    }
     Probe { request, offsets, plan }
 }

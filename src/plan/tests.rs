@@ -25,7 +25,7 @@ const PROFILES: [Profile; 5] = [
     Profile { max_threads: 1024, workgroup_bytes: 49152, ordered_atomics: true, ..DEFAULT },
 ];
 
-fn layouts() -> Vec<Rows> {
+pub(crate) fn layouts() -> Vec<Rows> {
     let mut layouts = Vec::new();
     for length in [1, 100, 700, 1024, 2000, 4000, 8000, 16000, 50_000, 1 << 20, 1 << 27] {
         layouts.extend([Rows::flat(length), Rows::Counted { capacity: length }]);
@@ -38,7 +38,7 @@ fn layouts() -> Vec<Rows> {
     layouts
 }
 
-fn operations(rows: Rows, encoding: Encoding) -> Vec<Op> {
+pub(crate) fn operations(rows: Rows, encoding: Encoding) -> Vec<Op> {
     let length = layout::longest(rows);
     let mut ops = Vec::new();
     for algorithm in [Algorithm::Auto, Algorithm::Bitonic, Algorithm::Merge, Algorithm::Radix] {
@@ -47,7 +47,7 @@ fn operations(rows: Rows, encoding: Encoding) -> Vec<Op> {
         }
         ops.push(Op::Sort { keys: true, payload: Payload::Values { bytes: 8 }, algorithm });
     }
-    for k in [1, length.min(40), length.div_ceil(3), length] {
+    for k in [1, length.min(2), length.min(40), length.div_ceil(3), length] {
         ops.extend([true, false].map(|sorted| Op::TopK { k, sorted }));
         ops.push(Op::Partition { kth: k.cast_signed() - 1, indices: k > 1 });
     }

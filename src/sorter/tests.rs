@@ -11,7 +11,8 @@ use pollster::block_on;
 use super::*;
 use crate::api::{background::Background, host::WgpuHost};
 use crate::gpu::{Adapter, Lent, Piece, Slices, Task};
-use crate::request::{Algorithm, Arguments, Array, Call, DType, Input, Output};
+use crate::plan::tests::{layouts, operations};
+use crate::request::{Algorithm, Arguments, Array, Call, DType, Encoding, Input, Order, Output};
 
 const IDLE_KERNEL: &str = "@compute @workgroup_size(1) fn main() {}";
 
@@ -196,6 +197,30 @@ fn auto_starts_on_the_cpu_moves_to_a_faster_gpu_and_survives_its_loss() {
     rig.learn_until(|engine| engine.stats().gpu_calls == 2);
     assert_eq!(rig.rigging.opens.load(Relaxed), 2);
     assert_eq!(rig.engine.info().fallback_reason, None);
+}
+
+/// Elsewhere an earlier call may have vouched for the kernels, and this call's probe never runs.
+#[test]
+fn sound_kernels_pass_whichever_call_comes_first() {
+    let rig = Rig::new();
+    let opened = block_on(rig.engine.gpu()).unwrap();
+    let encoding = Encoding::new(DType::F32, Order::default());
+    let mut seen = Vec::new();
+    for rows in layouts().into_iter().filter(|rows| rows.total().max(rows.count()) <= 1 << 18) {
+        for op in operations(rows, encoding) {
+            let request = Request { op, encoding, rows };
+            let probe = crate::plan::probe(&request, &opened.profile());
+            let kind = (probe.request, self_check::kernels_of(&probe.plan));
+            if request.output_length() > 1 << 20 || seen.contains(&kind) {
+                continue;
+            }
+            seen.push(kind);
+            let fresh = CheckedGpu::new(opened.gpu.clone(), true);
+            assert_eq!(block_on(fresh.program(&request)).err(), None, "{request:?}");
+            assert_eq!(fresh.profile(), opened.profile(), "{request:?}");
+        }
+    }
+    assert!(seen.len() > 100, "only {} probes ran", seen.len());
 }
 
 #[test]
