@@ -33,6 +33,6 @@ export async function withHotCard<T>(time: (spinsPerMs: number) => Promise<T>): 
   try {
     return await time(spinsPerMs);
   } finally {
-    heat(heater, Math.min(METHOD.warmMs, (performance.now() - pausedAt) / 3));
+    heat(heater, Math.min(METHOD.warmMs, (performance.now() - pausedAt) / 2));
   }
 }

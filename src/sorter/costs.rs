@@ -162,7 +162,9 @@ impl Costs {
         let sides = &mut self.entry(request, bytes).sides;
         let behind = &mut sides[loser as usize];
         behind.calls_since_try = behind.calls_since_try.saturating_add(1);
-        let unproven = factor < CLOSE && behind.tries < FIRST_TRIES;
+        // The GPU's first call of a size also pays for its buffers.
+        let doubt = if loser == Side::Gpu && behind.tries > 0 { PLAUSIBLE } else { CLOSE };
+        let unproven = factor < doubt && behind.tries < FIRST_TRIES;
         let due = factor < PLAUSIBLE
             && behind.calls_since_try > MIN_CALLS_BETWEEN_TRIES
             && f64::from(behind.calls_since_try) * REGRET > factor - 1.0;
@@ -284,6 +286,15 @@ mod tests {
         costs.record_rehearsal(&sort(length), 8 * length, 1.0);
         let ratios = SLOW_READBACK.calls(&mut costs, length, 100);
         assert_eq!(ratios.iter().filter(|ratio| **ratio > 1.0).count(), 1);
+    }
+
+    #[test]
+    fn a_cold_first_call_does_not_condemn_the_faster_side() {
+        let (mut costs, length) = (Costs::default(), 1 << 20);
+        DISCRETE.calls(&mut costs, length, 1);
+        assert!((0..3).any(|_| costs.choose(&sort(length)) == Side::Gpu));
+        costs.record(&sort(length), Side::Gpu, 3.0 * DISCRETE.time(Side::Cpu, length));
+        assert!(mean(&DISCRETE.calls(&mut costs, length, 40)) < 1.05);
     }
 
     #[test]
