@@ -99,6 +99,9 @@ impl Builder<'_> {
             self.groups_per_row(layout.like, tile)
         };
         let scanned = groups > unscanned_groups;
+        let RadixTuning { scan, short_scan, .. } = self.tuning.radix;
+        let is_short = groups <= short_scan.keys() * SCAN_SLICES / RADIX;
+        let scan_tile = scanned.then_some(if is_short { short_scan } else { scan });
         let unscanned_groups = match self.purpose {
             _ if !scanned => u32::MAX,
             Purpose::Probe => 1,
@@ -122,7 +125,7 @@ impl Builder<'_> {
             scatter.params.step = step;
             // When digits drop out, the step that would have copied may get one of the others.
             if step < digits || skipping {
-                self.count_digit(layout, &scatter, scanned);
+                self.count_digit(layout, &scatter, scan_tile);
             }
             self.push(&scatter);
             if step < digits.max(1) {
@@ -135,7 +138,7 @@ impl Builder<'_> {
     }
 
     /// Fills the table that `scatter` reads.
-    fn count_digit(&mut self, layout: &Layout, scatter: &Dispatch, scanned: bool) {
+    fn count_digit(&mut self, layout: &Layout, scatter: &Dispatch, scan_tile: Option<Tile>) {
         let Program::RadixScatter { radix, .. } = scatter.program else { return };
         let mut count = *scatter;
         let noting = count.params.step == 0 && count.notes.is_some();
@@ -155,9 +158,9 @@ impl Builder<'_> {
         }
         self.push(&count);
 
-        if scanned {
+        if let Some(tile) = scan_tile {
             scan.program = Program::RadixScan(Radix { loops: true, ..radix });
-            scan.tile = self.tuning.radix.scan;
+            scan.tile = tile;
             scan.format = KeyFormat::WORDS;
             scan.from = Pair::default();
             if !layout.is_ragged() {

@@ -58,6 +58,8 @@ pub(super) struct RadixTuning {
     /// From this length on, `Algorithm::Auto` prefers those to merging.
     pub shortest_whole: u32,
     pub scan: Tile,
+    /// For as many groups as it takes at once.
+    pub short_scan: Tile,
     pub digit_bits: u32,
     /// The tiles of all rows are counted in about `2^group_bits` groups.
     pub group_bits: u32,
@@ -129,6 +131,7 @@ impl Tuning {
                 whole: [whole(128, 3), whole(256, 9), whole(256, 17), whole(512, 17)],
                 shortest_whole: if profile.ordered_atomics && words == 1 { 1281 } else { u32::MAX },
                 scan: tile(9),
+                short_scan: tile(5),
                 digit_bits: 8,
                 group_bits: 10,
                 unscanned_groups: 12,
