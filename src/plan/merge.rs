@@ -45,10 +45,11 @@ impl Builder<'_> {
         self.plan.limits.row = self.plan.limits.row.min(most_runs * run);
         let runs = self.completed(sort.spare, sort.has_payload(), layout.rows.total());
         let (length, count) = (longest(layout.rows), layout.rows.count());
-        let span = tile.threads / length.div_ceil(run).max(1);
+        let searchers = self.tuning.merge.tiny;
+        let span = searchers.threads / length.div_ceil(run).max(1);
         let share = |span| Share::split(count, length, span);
         self.sort_tiles(tile, layout, &share(run), sort.source, runs, 0);
-        let mut merge = self.over(Program::MergeWide, self.tuning.merge.tiny, layout, &share(span));
+        let mut merge = self.over(Program::MergeWide, searchers, layout, &share(span));
         self.connect(&mut merge, Source::written(runs), sort.target);
         merge.params.run = run;
         self.push(&merge);

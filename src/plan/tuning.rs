@@ -43,7 +43,7 @@ pub(super) struct MergeTuning {
     /// `Algorithm::Auto` merges rows up to this length, or of up to `most_keys` in all.
     pub longest: u32,
     pub most_keys: u32,
-    /// Up to `tiny_total` keys, a row's runs are merged at once if that takes no more searches.
+    /// Up to `tiny_total` keys, all runs are merged at once if keys times runs is at most this.
     pub most_searches: u32,
 }
 

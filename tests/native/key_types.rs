@@ -40,12 +40,17 @@ fn every_float_type_in_every_order() {
     }
 }
 
+/// Each bit pattern of a narrow type once, shuffled.
+fn every_value(dtype: wgsort::DType) -> Case {
+    let mut keys = Keys::from_bits(dtype, 0..1 << Keys::width(dtype));
+    rng(0).shuffle(&mut keys.bits);
+    Case::of(keys)
+}
+
 #[test]
 fn every_value_of_the_narrow_types() {
     for dtype in [F16, Bf16, I16, U16, I8, U8] {
-        let mut keys = Keys::from_bits(dtype, 0..1 << Keys::width(dtype));
-        rng(0).shuffle(&mut keys.bits);
-        Case::of(keys).check(&BOTH, &[Op::Sort]);
+        every_value(dtype).check(&BOTH, &[Op::Sort]);
     }
 }
 
@@ -53,9 +58,7 @@ fn every_value_of_the_narrow_types() {
 #[test]
 fn selects_among_every_16_bit_float() {
     for dtype in [F16, Bf16] {
-        let mut keys = Keys::from_bits(dtype, 0..1 << 16);
-        rng(0).shuffle(&mut keys.bits);
-        let case = Case::of(keys);
+        let case = every_value(dtype);
         case.check(&BOTH, &[Op::Quantiles(&[0.0, 0.5, 1.0])]);
         for order in Order::all() {
             let ops = [Op::TopK(41), Op::Argpartition(1 << 15), Op::Argpartition(-1)];
