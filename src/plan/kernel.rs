@@ -214,8 +214,12 @@ impl Kernel {
         if let Some(radix) = self.radix() {
             switches.extend([("LOOPS", radix.loops), ("SKIPPING", radix.skipping)]);
         }
-        if let Some(subgroups) = self.subgroups() {
-            switches.push(("WIDE_SUBGROUPS", subgroups.max_lanes > 32));
+        match self.ranking() {
+            Some(Ranking::Arrival) => switches.push(("RANKING_ARRIVAL", true)),
+            Some(Ranking::Ballots(subgroups)) => switches
+                .extend([("RANKING_BALLOTS", true), ("WIDE_SUBGROUPS", subgroups.max_lanes > 32)]),
+            Some(Ranking::Masks) => switches.push(("RANKING_MASKS", true)),
+            None => {}
         }
         let own: &[_] = match self.program {
             Program::MergeTile { narrow } => &[("NARROW", narrow)],
@@ -232,20 +236,26 @@ impl Kernel {
         switches
     }
 
+    /// The constants that make this variant, as WGSL.
+    pub(super) fn choices(&self) -> String {
+        let mut choices = String::new();
+        // Writing to a `String` cannot fail.
+        for (name, number) in self.numbers() {
+            _ = writeln!(choices, "const {name} = {number}u;");
+        }
+        for (name, on) in self.switches() {
+            _ = writeln!(choices, "const {name} = {on};");
+        }
+        choices
+    }
+
     fn header(&self) -> String {
         let mut header = String::new();
         if self.subgroups().is_some_and(|subgroups| subgroups.needs_enable) {
             // Whole subgroups take their turn at ranking, which the analysis cannot see.
             header.push_str("enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n");
         }
-        // Writing to a `String` cannot fail.
-        for (name, number) in self.numbers() {
-            _ = writeln!(header, "const {name} = {number}u;");
-        }
-        for (name, on) in self.switches() {
-            _ = writeln!(header, "const {name} = {on};");
-        }
-        header + WGSL_CONSTANTS + WGSL_STRUCT
+        header + &self.choices() + WGSL_CONSTANTS + WGSL_STRUCT
     }
 
     /// Unless `unrolled`, loops are left to the compiler.

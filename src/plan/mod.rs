@@ -2,6 +2,8 @@
 
 mod bitonic;
 mod builder;
+#[cfg(all(test, not(target_family = "wasm")))]
+mod export;
 mod kernel;
 mod layout;
 mod merge;

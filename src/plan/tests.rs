@@ -15,14 +15,34 @@ const DEFAULT: Profile = Profile {
     ordered_atomics: false,
 };
 
-const WIDE_SUBGROUPS: Option<Subgroups> = Some(Subgroups { max_lanes: 128, needs_enable: false });
+const fn device(max_threads: u32, workgroup_bytes: u32, max_lanes: u32) -> Profile {
+    let subgroups = Some(Subgroups { max_lanes, needs_enable: false });
+    Profile { max_threads, workgroup_bytes, subgroups, ..DEFAULT }
+}
 
-const PROFILES: [Profile; 5] = [
+const COMPATIBILITY: Profile =
+    Profile { max_threads: MIN_THREADS, workgroup_bytes: MIN_WORKGROUP_BYTES, ..DEFAULT };
+/// Intel's limits are the same under Direct3D, and so are those of recent Malis.
+const APPLE: Profile = device(1024, 32768, 32);
+const INTEL: Profile = device(1024, 65536, 32);
+const AMD: Profile = device(1024, 65536, 64);
+const MALI: Profile = device(512, 32768, 16);
+const ADRENO: Profile = device(1024, 32768, 128);
+const NVIDIA: Profile = Profile { ordered_atomics: true, ..device(1024, 49152, 32) };
+
+const PROFILES: [Profile; 11] = [
     DEFAULT,
-    Profile { max_threads: MIN_THREADS, workgroup_bytes: MIN_WORKGROUP_BYTES, ..DEFAULT },
-    Profile { max_workgroups: 3, subgroups: WIDE_SUBGROUPS, ..DEFAULT },
-    Profile { max_threads: 1024, workgroup_bytes: 32768, ..DEFAULT },
-    Profile { max_threads: 1024, workgroup_bytes: 49152, ordered_atomics: true, ..DEFAULT },
+    COMPATIBILITY,
+    Profile { max_workgroups: 3, ..device(256, 16384, 128) },
+    device(MIN_THREADS, MIN_WORKGROUP_BYTES, 16),
+    // Safari and Firefox offer no subgroups.
+    Profile { subgroups: None, ..APPLE },
+    APPLE,
+    INTEL,
+    AMD,
+    MALI,
+    ADRENO,
+    NVIDIA,
 ];
 
 pub(crate) fn layouts() -> Vec<Rows> {
@@ -61,8 +81,8 @@ pub(crate) fn operations(rows: Rows, encoding: Encoding) -> Vec<Op> {
     ops
 }
 
-fn for_each_request(mut check: impl FnMut(&Request, &Profile)) {
-    let whole = [DType::F32, DType::I64, DType::Bf16, DType::U8].map(|dtype| (dtype, None));
+pub(super) fn for_each_request(mut check: impl FnMut(&Request, &Profile)) {
+    let whole = [DType::F32, DType::F64, DType::Bf16, DType::U8].map(|dtype| (dtype, None));
     for (dtype, key_bits) in whole.into_iter().chain([(DType::U32, Some(0)), (DType::U64, Some(9))])
     {
         let encoding = Encoding::new(dtype, Order { key_bits, ..Order::default() });
