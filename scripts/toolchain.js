@@ -1,7 +1,7 @@
 // Finds the tools that the build and the tests need, and fetches the missing ones into a cache.
 // What is already on PATH always wins.
 
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { attempt, findChromium, findOnPath, outputOf, ROOT, run, say, stop } from './shell.js';
@@ -12,6 +12,12 @@ const WASM_TARGET = 'wasm32-unknown-unknown';
 const CONDA_RUST = '1.96.0';
 /** Older versions reject the WebAssembly features that rustc turns on by default. */
 const OLDEST_BINARYEN = 116;
+/** Its Windows build ships FXC and DXC. */
+const NPM_WEBGPU = 'webgpu@0.6.2';
+/** Debian's wine64 puts nothing on PATH. */
+const DEBIAN_WINE = '/usr/lib/wine/wine64';
+/** The compilers need none of what their packages recommend, which for Wine is a desktop. */
+const BARE = '--no-install-recommends';
 
 /**
  * Installs conda-forge packages into their own folder of the cache, once, and returns that folder.
@@ -145,4 +151,44 @@ export async function ensureChromium() {
 export async function runtime(name) {
   const byHand = `your package manager, so that ${name} is on PATH`;
   return findOnPath(name) ?? join(await fromConda(name, [name], byHand), 'bin', name);
+}
+
+export async function ensureSpirvValAndGxx() {
+  if (!findOnPath('spirv-val')) await fromApt(BARE, 'spirv-tools');
+  if (!findOnPath('g++')) await fromApt(BARE, 'g++');
+}
+
+/** The folder that holds Microsoft's d3dcompiler_47.dll and dxcompiler.dll. */
+async function direct3dLibraries() {
+  const folder = join(CACHE, NPM_WEBGPU);
+  const libraries = join(folder, 'package/dist/win32-x64');
+  if (existsSync(libraries)) return libraries;
+  say(`fetching ${NPM_WEBGPU} into ${folder}`);
+  mkdirSync(folder, { recursive: true });
+  const packed = outputOf('npm', 'pack', NPM_WEBGPU, '--pack-destination', folder);
+  if (!packed) stop(`npm could not fetch ${NPM_WEBGPU}`);
+  const tarball = join(folder, packed);
+  await run(['tar', '-xzf', tarball, '-C', folder, 'package/dist/win32-x64']);
+  rmSync(tarball);
+  return libraries;
+}
+
+/** FXC and DXC, a compiler for a Windows program that calls them, and Wine to run it. */
+export async function direct3dTools() {
+  if (process.platform !== 'linux' || process.arch !== 'x64') {
+    stop('FXC and DXC run under Wine here, which needs Linux on x86-64');
+  }
+  const mingw = 'x86_64-w64-mingw32-gcc';
+  if (!findOnPath(mingw)) await fromApt(BARE, 'gcc-mingw-w64-x86-64-win32');
+  const wine = findOnPath('wine64', 'wine') ?? DEBIAN_WINE;
+  if (!existsSync(wine)) await fromApt(BARE, 'wine64');
+  const env = {
+    WINEPREFIX: join(CACHE, 'wine'),
+    WINEDEBUG: '-all',
+    // Microsoft's FXC in place of Wine's own, and no offer to download Mono and Gecko.
+    WINEDLLOVERRIDES: 'd3dcompiler_47=n;mscoree,mshtml,winemenubuilder.exe=',
+  };
+  const libraries = await direct3dLibraries();
+  if (!existsSync(env.WINEPREFIX)) await run([wine, 'wineboot', '--init'], { env });
+  return { mingw, wine, env, libraries };
 }

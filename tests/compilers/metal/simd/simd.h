@@ -1,0 +1,1 @@
+// naga includes this header, and uses nothing from it that metal_stdlib lacks.
