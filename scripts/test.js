@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { attempt, ROOT, say, stop } from './shell.js';
 import { ensureChromium, softwareVulkanEnvironment, wasmEnvironment } from './toolchain.js';
 
-const QUICK_SUITES = ['lint', 'native', 'wasm', 'browser'];
+const QUICK_SUITES = ['lint', 'native', 'compilers', 'wasm', 'browser'];
 const onHardware = process.env.WGSORT_GPU === 'hardware';
 
 /**
@@ -20,6 +20,16 @@ async function allPass(commands, env) {
 }
 
 /**
+ * @param {string[]} files
+ * @param {NodeJS.ProcessEnv} [env]
+ */
+function nodeTestFiles(files, env) {
+  // One file at a time: a software adapter already uses every core.
+  const command = ['node', '--test', '--test-concurrency=1', '--test-reporter=spec', ...files];
+  return attempt(command, { env });
+}
+
+/**
  * @param {string} folder
  * @param {NodeJS.ProcessEnv} [env]
  */
@@ -28,9 +38,7 @@ async function nodeTests(folder, env) {
   const files = readdirSync(join(ROOT, folder))
     .filter((name) => name.endsWith('.test.js'))
     .map((name) => join(folder, name));
-  // One file at a time: a software adapter already uses every core.
-  const command = ['node', '--test', '--test-concurrency=1', '--test-reporter=spec', ...files];
-  return attempt(command, { env });
+  return nodeTestFiles(files, env);
 }
 
 /** @param {'browser' | 'faults'} part */
@@ -62,7 +70,16 @@ const SUITES = {
   },
   async native() {
     if (onHardware) {
-      const large = ['cargo', 'test', '--release', '--test', 'native', '--', '--ignored'];
+      const large = [
+        'cargo',
+        'test',
+        '--release',
+        '--tests',
+        '--',
+        '--ignored',
+        '--skip',
+        'export',
+      ];
       return allPass([['cargo', 'test'], large]);
     }
     const vulkan = await softwareVulkanEnvironment();
@@ -70,10 +87,12 @@ const SUITES = {
     // lavapipe gives a lane for each 32 bits of this width, and 8 lanes by default.
     for (const LP_NATIVE_VECTOR_WIDTH of ['128', '512']) {
       const env = { ...vulkan, LP_NATIVE_VECTOR_WIDTH };
-      passed = (await attempt(['cargo', 'test', '--test', 'native', 'lanes::'], { env })) && passed;
+      passed = (await attempt(['cargo', 'test', '--lib', 'rankings::'], { env })) && passed;
     }
     return passed;
   },
+  compilers: () => nodeTestFiles(['tests/compilers/spirv-metal.test.js']),
+  direct3d: () => nodeTestFiles(['tests/compilers/direct3d.test.js']),
   async wasm() {
     await ensureChromium();
     return allPass([['wasm-pack', 'test', '--headless', '--chrome']], await wasmEnvironment());
