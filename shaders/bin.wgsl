@@ -23,7 +23,7 @@ fn shortest_in(bin: u32) -> u32 {
     if bin >= WHOLE_BIN {
         return select(params.team_limit, params.whole_limit, bin == SPLIT_BIN) + 1u;
     }
-    return (1u << bin) / 2u * params.team_items + 1u;
+    return ((1u << bin) >> 1u) * params.team_items + 1u;
 }
 
 fn kept_rows(bin: u32) -> u32 {

@@ -12,13 +12,13 @@ fn source_of(element: u32) -> u32 {
 
 // Nulls tie with each other, so they all become 0.
 fn is_null(source: u32) -> bool {
-    return params.mode == GATHER_NULLABLE && ((validity[source / 4u] >> (source % 4u * 8u)) & 0xffu) == 0u;
+    return params.mode == GATHER_NULLABLE && ((validity[source >> 2u] >> ((source & 3u) * 8u)) & 0xffu) == 0u;
 }
 
 fn wide_word(at: u32) -> u32 {
-    let words = max(BITS / 32u, 1u);
-    let source = source_of(at / words);
-    return select(keys_in[source * words + at % words], 0u, is_null(source));
+    const WORDS = max(BITS / 32u, 1u);
+    let source = source_of(quotient(at, WORDS));
+    return select(keys_in[source * WORDS + remainder(at, WORDS)], 0u, is_null(source));
 }
 
 fn narrow_word(at: u32, elements: u32) -> u32 {
@@ -31,7 +31,7 @@ fn narrow_word(at: u32, elements: u32) -> u32 {
         if params.mode == GATHER_WIDENED {
             bits = keys_in[source] >> (32u - WIDTH);
         } else {
-            bits = (keys_in[source / PER_WORD] >> (source % PER_WORD * WIDTH)) & ((1u << WIDTH) - 1u);
+            bits = (keys_in[quotient(source, PER_WORD)] >> (remainder(source, PER_WORD) * WIDTH)) & ((1u << WIDTH) - 1u);
         }
         if params.mode == GATHER_FLAGS {
             bits = min(bits, 1u);

@@ -1,8 +1,8 @@
 // What all kernels share. One of the `inputs_` files declares bindings 1 and 2, and a kernel with a
 // table declares binding 5.
 //
-// Hot loops index workgroup arrays directly, from `thread % THREADS` in the same function. Only
-// then can a browser prove the index in range, and leave out its clamp.
+// Hot loops index workgroup arrays directly, from `min(thread, THREADS - 1u)` in the same function.
+// Only then can a browser prove the index in range, and leave out its clamp.
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(3) var<storage, read_write> keys_out: array<Key>;
@@ -24,6 +24,9 @@ fn div_ceil(count: u32, size: u32) -> u32 { return (count + size - 1u) / size; }
 
 // Browsers spell out `firstTrailingBit` and `countLeadingZeros` in 15 operations. These take 3.
 fn lowest_bit(bits: u32) -> u32 { return countOneBits(~bits & (bits - 1u)); }
+// Division by a power of two. Chrome on Apple GPUs hides even a constant divisor from the compiler.
+fn quotient(value: u32, divisor: u32) -> u32 { return value >> lowest_bit(divisor); }
+fn remainder(value: u32, divisor: u32) -> u32 { return value & (divisor - 1u); }
 // Exact below 2^24.
 fn bit_width(value: u32) -> u32 { return max(bitcast<u32>(f32(value)) >> 23u, 126u) - 126u; }
 

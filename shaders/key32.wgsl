@@ -11,12 +11,12 @@ fn low_word(key: Key) -> u32 { return 0u; }
 fn less(a: Key, b: Key) -> bool { return a < b; }
 fn same(a: Key, b: Key) -> bool { return a == b; }
 
-fn shifted_down(code: Key, shift: u32) -> u32 { return code >> shift; }
-fn shifted_up(bits: u32, shift: u32) -> Key { return bits << shift; }
-fn bits_from(shift: u32) -> Key { return ALL << shift; }
+fn shifted_down(code: Key, shift: u32) -> u32 { return code >> (shift & 31u); }
+fn shifted_up(bits: u32, shift: u32) -> Key { return bits << (shift & 31u); }
+fn bits_from(shift: u32) -> Key { return ALL << (shift & 31u); }
 
 // `shifted_down` for a digit that lies within one word.
-fn aligned_digit(code: Key, shift: u32) -> u32 { return code >> shift; }
+fn aligned_digit(code: Key, shift: u32) -> u32 { return code >> (shift & 31u); }
 
 fn is_nan(key: Key) -> bool { return FLOAT && (key & 0x7fffffffu) > params.infinity; }
 
@@ -31,5 +31,5 @@ fn key_in_word(word: u32, part: u32) -> Key { return (word >> (part * STORED_BIT
 
 fn load_key(at: u32) -> Key {
     const PER_WORD = 32u / STORED_BITS;
-    return key_in_word(keys_in[at / PER_WORD], at % PER_WORD);
+    return key_in_word(keys_in[quotient(at, PER_WORD)], remainder(at, PER_WORD));
 }

@@ -10,20 +10,24 @@ fn low_word(key: Key) -> u32 { return key.x; }
 fn less(a: Key, b: Key) -> bool { return select(a.y < b.y, a.x < b.x, a.y == b.y); }
 fn same(a: Key, b: Key) -> bool { return all(a == b); }
 
-// WGSL takes shift counts modulo 32, so bits cross between the words in two steps.
+// Not every compiler takes a count modulo 32, as WGSL says to. No count may reach 32, so bits cross
+// between the words in two steps.
 fn shifted_down(code: Key, shift: u32) -> u32 {
-    return select((code.x >> shift) | ((code.y << 1u) << ~shift), code.y >> shift, shift >= 32u);
+    let count = shift & 31u;
+    return select((code.x >> count) | ((code.y << 1u) << (31u - count)), code.y >> count, shift >= 32u);
 }
 
 fn shifted_up(bits: u32, shift: u32) -> Key {
-    return select(Key(bits << shift, (bits >> 1u) >> ~shift), Key(0u, bits << shift), shift >= 32u);
+    let count = shift & 31u;
+    return select(Key(bits << count, (bits >> 1u) >> (31u - count)), Key(0u, bits << count), shift >= 32u);
 }
 
 fn bits_from(shift: u32) -> Key {
-    return select(Key(ALL << shift, ALL), Key(0u, ALL << shift), shift >= 32u);
+    let bits = ALL << (shift & 31u);
+    return select(Key(bits, ALL), Key(0u, bits), shift >= 32u);
 }
 
-fn aligned_digit(code: Key, shift: u32) -> u32 { return select(code.x, code.y, shift >= 32u) >> shift; }
+fn aligned_digit(code: Key, shift: u32) -> u32 { return select(code.x, code.y, shift >= 32u) >> (shift & 31u); }
 
 fn is_nan(key: Key) -> bool { return FLOAT && ((key.y & 0x7fffffffu) | min(key.x, 1u)) > params.infinity; }
 

@@ -20,17 +20,19 @@ struct Span {
 }
 
 fn dense_length() -> u32 {
+    var length = params.length;
     if params.counted != 0u {
-        return bins[0];
+        length = bins[0];
     }
-    return params.length;
+    return length;
 }
 
 fn dense_start(index: u32, length: u32) -> u32 {
-    if params.inner == 1u {
-        return index * length;
+    var start = index * length;
+    if params.inner != 1u {
+        start = index / params.inner * length * params.inner + index % params.inner;
     }
-    return index / params.inner * length * params.inner + index % params.inner;
+    return start;
 }
 
 fn dense_row(index: u32) -> Row {
@@ -62,10 +64,13 @@ fn listed_row(bin: u32, number: u32) -> Row {
 
 // Ragged rows are cut when they are binned, so for them `size` is the size that binning used.
 fn span_count(size: u32) -> u32 {
-    if !RAGGED {
-        return params.rows * div_ceil(dense_length(), size);
+    var count: u32;
+    if RAGGED {
+        count = bins[select(KEPT_ROWS_AT + WHOLE_BIN, SPAN_COUNT_AT, params.bin == SPLIT_BIN)];
+    } else {
+        count = params.rows * div_ceil(dense_length(), size);
     }
-    return bins[select(KEPT_ROWS_AT + WHOLE_BIN, SPAN_COUNT_AT, params.bin == SPLIT_BIN)];
+    return count;
 }
 
 fn span_at(id: u32, size: u32) -> Span {

@@ -13,19 +13,20 @@ fn set_word(at: u32, value: u32) { atomicStore(&words[at], value); }
 // Every thread must call this, each with another `thread`, and pass a barrier before the next scan.
 // Each round joins four neighbouring groups of `size` threads.
 fn scan_exclusive(count: u32, thread: u32) -> u32 {
+    let own = min(thread, THREADS - 1u);
     var before = 0u;
     scan_total = count;
     for (var round = 0u; round < 5u; round++) {
         let size = 1u << (2u * round);
-        let at = SCAN_AT + round % 2u * THREADS;
+        let at = SCAN_AT + (round & 1u) * THREADS;
         if size < THREADS {
-            atomicStore(&words[at + thread % THREADS], scan_total);
+            atomicStore(&words[at + own], scan_total);
             workgroupBarrier();
-            let sibling = atomicLoad(&words[at + (thread ^ size) % THREADS]);
+            let sibling = atomicLoad(&words[at + ((own ^ size) & (THREADS - 1u))]);
             var cousins = 0u;
             if 2u * size < THREADS {
-                cousins = atomicLoad(&words[at + (thread ^ (2u * size)) % THREADS]);
-                cousins += atomicLoad(&words[at + (thread ^ (3u * size)) % THREADS]);
+                cousins = atomicLoad(&words[at + ((own ^ (2u * size)) & (THREADS - 1u))]);
+                cousins += atomicLoad(&words[at + ((own ^ (3u * size)) & (THREADS - 1u))]);
             }
             before += select(0u, sibling, (thread & size) != 0u) + select(0u, cousins, (thread & (2u * size)) != 0u);
             scan_total += sibling + cousins;

@@ -13,13 +13,15 @@ struct Team {
 }
 
 fn tile_count() -> u32 {
+    var count: u32;
     if params.bin == SPLIT_BIN {
-        return span_count(TILE);
+        count = span_count(TILE);
+    } else if RAGGED {
+        count = bins[TILE_COUNT_AT];
+    } else {
+        count = div_ceil(params.rows, THREADS / params.team_threads);
     }
-    if RAGGED {
-        return bins[TILE_COUNT_AT];
-    }
-    return div_ceil(params.rows, THREADS / params.team_threads);
+    return count;
 }
 
 // Bin b holds the rows for teams of 2^b threads. The longest rows come first.
@@ -33,13 +35,13 @@ fn bin_of_tile(tile: u32) -> u32 {
 
 // The same for every team of a tile.
 fn team_threads(tile: u32) -> u32 {
+    var threads = params.team_threads;
     if params.bin == SPLIT_BIN {
-        return THREADS;
+        threads = THREADS;
+    } else if RAGGED {
+        threads = 1u << bin_of_tile(tile);
     }
-    if RAGGED {
-        return 1u << bin_of_tile(tile);
-    }
-    return params.team_threads;
+    return threads;
 }
 
 fn team_at(tile: u32, threads: u32, thread: u32) -> Team {

@@ -6,7 +6,7 @@ const PADDED_TILE = TILE + TILE / 32u;
 var<workgroup> tile_keys: array<Key, PADDED_TILE>;
 var<workgroup> tile_payload: array<u32, PADDED_TILE>;
 
-fn padded(at: u32) -> u32 { return at + at / 32u; }
+fn padded(at: u32) -> u32 { return at + (at >> 5u); }
 
 @compute @workgroup_size(THREADS)
 fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
@@ -14,12 +14,13 @@ fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
     let height = TILE >> params.shift;
     let across = div_ceil(params.inner, width);
     let down = div_ceil(params.length, height);
+    // Direct3D's compilers reject these inside the loop.
+    var keys: array<Key, ITEMS>;
+    var payload: array<u32, ITEMS>;
     for (var tile = place.workgroup.x; tile < params.rows * down * across; tile += place.workgroups.x) {
         let start = tile / (down * across) * params.length * params.inner;
         let top = tile / across % down * height;
         let left = tile % across * width;
-        var keys: array<Key, ITEMS>;
-        var payload: array<u32, ITEMS>;
         for (var item = 0u; item < ITEMS; item++) {
             let at = item * THREADS + thread;
             let y = min(top + (at >> params.shift), params.length - 1u);

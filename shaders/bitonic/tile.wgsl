@@ -6,8 +6,8 @@ var<workgroup> tile_indices: array<u32, TILE>;
 
 fn run_stage(team: Team, threads: u32, half: u32, opens: bool) {
     let first_cell = team.slot * threads * ITEMS;
-    for (var stride = half; stride > 0u; stride /= 2u) {
-        for (var pair = team.member; pair < threads * ITEMS / 2u; pair += threads) {
+    for (var stride = half; stride > 0u; stride >>= 1u) {
+        for (var pair = team.member; pair < threads * (ITEMS / 2u); pair += threads) {
             let position = 2u * pair - (pair & (stride - 1u));
             let positions = vec2(position, partner_of(position, stride, opens && stride == half));
             if positions.y < team.length {

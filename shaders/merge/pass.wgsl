@@ -7,14 +7,14 @@ var<workgroup> splits: array<atomic<u32>, 2>;
 // Each half of the workgroup finds one split, testing as many places at once as it has threads.
 fn find_splits(left: u32, left_length: u32, right_length: u32, diagonals: vec2<u32>, thread: u32) {
     const PROBES = THREADS / 2u;
-    let side = thread / PROBES;
+    let side = quotient(thread, PROBES);
     let diagonal = select(diagonals.x, diagonals.y, side == 1u);
     let limit = min(diagonal, left_length);
     var split = max(diagonal, right_length) - right_length;
     atomicStore(&splits[side], split);
     for (var unknown = left_length; unknown > 0u;) {
-        let step = div_ceil(unknown, PROBES);
-        let taken = split + (thread % PROBES + 1u) * step;
+        let step = quotient(unknown + PROBES - 1u, PROBES);
+        let taken = split + (remainder(thread, PROBES) + 1u) * step;
         var reached = 0u;
         if taken <= limit {
             let last_left = encode(load_key(left + taken - 1u));

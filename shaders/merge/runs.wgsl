@@ -12,7 +12,7 @@ fn merge_runs(start: u32, middle: u32, end: u32, diagonal: u32) {
     var left = max(mirror, start + end) - end;
     var limit = min(start + diagonal, middle);
     while left < limit {
-        let probe = (left + limit) / 2u;
+        let probe = (left + limit) >> 1u;
         if less(cells[mirror - 1u - probe], cells[probe]) {
             limit = probe;
         } else {

@@ -24,7 +24,7 @@ fn order_neighbours(at: u32) {
 fn sort_in_thread() {
     for (var round = 0u; round < ITEMS; round++) {
         for (var item = 0u; item < ITEMS; item++) {
-            if item % 2u == round % 2u && item + 1u < ITEMS {
+            if ((item ^ round) & 1u) == 0u && item + 1u < ITEMS {
                 order_neighbours(item);
             }
         }
@@ -33,7 +33,7 @@ fn sort_in_thread() {
 
 // Sorts the `length` codes of each team, and leaves their origins in the cells.
 fn sort_cells(threads: u32, length: u32, thread: u32) {
-    let own = thread % THREADS * ITEMS;
+    let own = min(thread, THREADS - 1u) * ITEMS;
     let member = thread % threads;
     let team_start = own - member * ITEMS;
     let team_end = team_start + length;

@@ -10,7 +10,7 @@ fn keys_before(row: Row, first: u32, position: u32, code: Key) -> u32 {
     var low = first;
     var high = min(first + params.run, row.length);
     while low < high {
-        let middle = (low + high) / 2u;
+        let middle = (low + high) >> 1u;
         let other = encode(load_key(row.start + middle));
         let precedes = less(other, code) | (same(other, code) & (middle < position));
         low = select(low, middle + 1u, precedes);

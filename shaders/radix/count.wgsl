@@ -14,7 +14,7 @@ const WORDS = SCAN_AT + SCAN_WORDS;
 
 // Counts a key, and returns the bits in which its code differs from `sample`.
 fn count_key(key: Key, shift: u32, sample: Key) -> Key {
-    atomicAdd(&words[digit_of(key, shift) % RADIX], 1u);
+    atomicAdd(&words[digit_of(key, shift) & (RADIX - 1u)], 1u);
     return select(Key(), encode(key) ^ sample, NOTING);
 }
 
@@ -24,7 +24,7 @@ fn count_quads(start: u32, shift: u32, sample: Key, thread: u32) -> Key {
     var differences = Key();
     for (var item = 0u; item < ITEMS; item++) {
         if item * THREADS < QUADS {
-            loaded[item] = quads[start / PER_QUAD + min(item * THREADS + thread, QUADS - 1u)];
+            loaded[item] = quads[quotient(start, PER_QUAD) + min(item * THREADS + thread, QUADS - 1u)];
         }
     }
     for (var item = 0u; item < ITEMS; item++) {
@@ -40,13 +40,13 @@ fn count_quads(start: u32, shift: u32, sample: Key, thread: u32) -> Key {
 }
 
 fn count_tile(start: u32, length: u32, shift: u32, sample: Key, thread: u32) -> Key {
-    if STORED_BITS >= 32u && length >= TILE && start % PER_QUAD == 0u {
+    if STORED_BITS >= 32u && length >= TILE && remainder(start, PER_QUAD) == 0u {
         return count_quads(start, shift, sample, thread);
     }
     let keys = load_keys(Items(start + thread, THREADS, start + length - 1u));
     var differences = Key();
     for (var item = 0u; item < ITEMS; item++) {
-        atomicAdd(&words[digit_of(keys[item], shift) % RADIX], u32(item * THREADS + thread < length));
+        atomicAdd(&words[digit_of(keys[item], shift) & (RADIX - 1u)], u32(item * THREADS + thread < length));
         differences |= select(Key(), encode(keys[item]) ^ sample, NOTING);
     }
     return differences;
@@ -61,11 +61,12 @@ fn count_group(group: Span, first_line: u32, shift: u32, thread: u32) {
         sample = encode(load_key(group.row.start));
     }
     var differences = Key();
-    for (var first = 0u; first < group.length; first += TILE) {
+    for (var tile = 0u; tile * TILE < group.length; tile++) {
+        let first = tile * TILE;
         workgroupBarrier();
-        if first > 0u {
+        if tile > 0u {
             for (var digit = thread; digit < RADIX; digit += THREADS) {
-                table[(first_line + first / TILE) * RADIX + digit] = word(digit);
+                table[(first_line + tile) * RADIX + digit] = word(digit);
             }
             workgroupBarrier();
         }
@@ -102,11 +103,11 @@ fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
     if current.action != SORT {
         return;
     }
-    let shift = group_shift();
-    let groups = span_count(TILE << shift);
+    let grouping = group_bits();
+    let groups = span_count(TILE << grouping);
     for (var id = place.workgroup.x; id < groups; id = next_work(id, place)) {
-        let group = span_at(id, TILE << shift);
-        let dense_line = group.row_number * div_ceil(group.row.length, TILE) + (group.index << shift);
+        let group = span_at(id, TILE << grouping);
+        let dense_line = group.row_number * div_ceil(group.row.length, TILE) + (group.index << grouping);
         count_group(group, select(dense_line, id, RAGGED), current.shift, thread);
     }
 }

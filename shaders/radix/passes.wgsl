@@ -22,23 +22,23 @@ struct Pass {
 // and the others drop out in pairs. The digits that vary go, in order, to the passes that run.
 // One left without a digit copies.
 fn this_pass() -> Pass {
-    if !SKIPPING {
-        return Pass(select(COPY, SORT, params.step < params.digits), params.shift + params.step * DIGIT_BITS);
+    var action = select(COPY, SORT, params.step < params.digits);
+    var digit = params.step;
+    if SKIPPING {
+        var uneven = notes[0] & ((1u << params.digits) - 1u);
+        action = select(COPY, SORT, (uneven & 1u) != 0u);
+        if params.step > 0u {
+            uneven &= ~1u;
+            let last_turn = countOneBits(uneven) | 1u;
+            let is_last = params.step + 1u == params.steps;
+            for (var turn = select(params.step, last_turn, is_last); turn > 1u; turn--) {
+                uneven &= uneven - 1u;
+            }
+            action = select(SKIP, select(COPY, SORT, uneven != 0u), is_last | (params.step < last_turn));
+            digit = lowest_bit(uneven);
+        }
     }
-    var uneven = notes[0] & ((1u << params.digits) - 1u);
-    if params.step == 0u {
-        return Pass(select(COPY, SORT, (uneven & 1u) != 0u), params.shift);
-    }
-    uneven &= ~1u;
-    let last_turn = countOneBits(uneven) | 1u;
-    let is_last = params.step + 1u == params.steps;
-    if !is_last && params.step >= last_turn {
-        return Pass(SKIP, 0u);
-    }
-    for (var turn = select(params.step, last_turn, is_last); turn > 1u; turn--) {
-        uneven &= uneven - 1u;
-    }
-    return Pass(select(COPY, SORT, uneven != 0u), params.shift + lowest_bit(uneven) * DIGIT_BITS);
+    return Pass(action, params.shift + digit * DIGIT_BITS);
 }
 
 // A loop costs these kernels a third of their speed, so there is none if no workgroup needs it.
@@ -52,13 +52,10 @@ fn digit_of(key: Key, shift: u32) -> u32 {
 }
 
 // A group is 2^this tiles: as few as keep the groups of all rows within 2^params.group_bits.
-fn group_shift() -> u32 {
-    if RAGGED {
-        return 0u;
-    }
+fn group_bits() -> u32 {
     let per_row = max(div_ceil(dense_length(), RADIX_TILE), 1u);
     let excess = min((params.rows * per_row - 1u) >> params.group_bits, per_row - 1u);
-    return bit_width(excess);
+    return select(bit_width(excess), 0u, RAGGED);
 }
 
-fn groups_in(row: Row, shift: u32) -> u32 { return (((row.length - 1u) / RADIX_TILE) >> shift) + 1u; }
+fn groups_in(row: Row, grouping: u32) -> u32 { return (((row.length - 1u) / RADIX_TILE) >> grouping) + 1u; }

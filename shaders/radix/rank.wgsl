@@ -9,15 +9,11 @@ const COUNTER_WORDS = TEAM_PAIRS * RADIX;
 const SCAN_AT = COUNTER_WORDS + MASK_WORDS;
 const WORDS = max(TILE, SCAN_AT + SCAN_WORDS);
 
-alias Words = array<u32, ITEMS>;
-// One word for each of the digits that a thread looks after.
-alias DigitWords = array<u32, DIGITS_PER_THREAD>;
-
 // For each digit, its run's address in the output less the run's position in the tile.
 var<workgroup> bases: array<u32, RADIX>;
 
-fn counter_of(digit: u32, thread: u32) -> u32 { return thread / 64u * RADIX + digit; }
-fn counter_shift(thread: u32) -> u32 { return (thread & 32u) / 2u; }
+fn counter_of(digit: u32, thread: u32) -> u32 { return ((thread >> 6u) * RADIX + digit) & (COUNTER_WORDS - 1u); }
+fn counter_shift(thread: u32) -> u32 { return (thread & 32u) >> 1u; }
 fn counter_unit(thread: u32) -> u32 { return 1u << counter_shift(thread); }
 
 // Lanes that run together hold neighbouring keys, so that ranking in order of item keeps ties.
@@ -29,17 +25,19 @@ fn first_position(thread: u32, lanes: u32) -> u32 {
 
 // Turns each count into the position where that team's keys with that digit start, and returns
 // where the thread's own digits start.
-fn scan_counters(thread: u32) -> DigitWords {
+fn scan_counters(thread: u32) -> array<u32, DIGITS_PER_THREAD> {
     let has_digits = thread < RADIX;
-    let first_digit = thread % (RADIX / DIGITS_PER_THREAD) * DIGITS_PER_THREAD;
+    let first_digit = min(thread, RADIX / DIGITS_PER_THREAD - 1u) * DIGITS_PER_THREAD;
     var sum = 0u;
     if has_digits {
-        for (var at = 0u; at < DIGITS_PER_THREAD * TEAM_PAIRS; at++) {
-            sum += atomicLoad(&words[at % TEAM_PAIRS * RADIX + first_digit + at / TEAM_PAIRS]);
+        for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
+            for (var pair = 0u; pair < TEAM_PAIRS; pair++) {
+                sum += atomicLoad(&words[pair * RADIX + first_digit + own]);
+            }
         }
     }
     sum = scan_exclusive((sum & 0xffffu) + (sum >> 16u), thread);
-    var starts: DigitWords;
+    var starts: array<u32, DIGITS_PER_THREAD>;
     if has_digits {
         for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
             starts[own] = sum;
@@ -56,9 +54,9 @@ fn scan_counters(thread: u32) -> DigitWords {
 
 // Leaves the tile's tags in `words`, in order of rank, and returns where the thread's own digits
 // start there. A tag is a key's digit above its position in the tile.
-fn place_tags(digits: Words, thread: u32, lanes: u32) -> DigitWords {
+fn place_tags(digits: array<u32, ITEMS>, thread: u32, lanes: u32) -> array<u32, DIGITS_PER_THREAD> {
     for (var at = 0u; at < SCAN_AT / THREADS; at++) {
-        atomicStore(&words[at * THREADS + thread % THREADS], 0u);
+        atomicStore(&words[at * THREADS + min(thread, THREADS - 1u)], 0u);
     }
     workgroupBarrier();
     var ranks = rank_digits(digits, thread, lanes);
@@ -66,7 +64,7 @@ fn place_tags(digits: Words, thread: u32, lanes: u32) -> DigitWords {
     let starts = scan_counters(thread);
     workgroupBarrier();
     for (var item = 0u; item < ITEMS; item++) {
-        let first = atomicLoad(&words[counter_of(digits[item], thread) % COUNTER_WORDS]);
+        let first = atomicLoad(&words[counter_of(digits[item], thread)]);
         ranks[item] = ((ranks[item] + first) >> counter_shift(thread)) & 0xffffu;
     }
     workgroupBarrier();
@@ -78,8 +76,8 @@ fn place_tags(digits: Words, thread: u32, lanes: u32) -> DigitWords {
     return starts;
 }
 
-fn digits_of(keys: array<Key, ITEMS>, items: Items, shift: u32, full: bool) -> Words {
-    var digits: Words;
+fn digits_of(keys: array<Key, ITEMS>, items: Items, shift: u32, full: bool) -> array<u32, ITEMS> {
+    var digits: array<u32, ITEMS>;
     for (var item = 0u; item < ITEMS; item++) {
         digits[item] = digit_of(keys[item], shift);
     }
@@ -93,7 +91,7 @@ fn digits_of(keys: array<Key, ITEMS>, items: Items, shift: u32, full: bool) -> W
 }
 
 // Takes the thread's words in input order, and gives back those that its tags name.
-fn reordered(values: Words, tags: Words, position: u32, lanes: u32) -> Words {
+fn reordered(values: array<u32, ITEMS>, tags: array<u32, ITEMS>, position: u32, lanes: u32) -> array<u32, ITEMS> {
     workgroupBarrier();
     for (var item = 0u; item < ITEMS; item++) {
         if lanes == 32u {
@@ -103,16 +101,16 @@ fn reordered(values: Words, tags: Words, position: u32, lanes: u32) -> Words {
         }
     }
     workgroupBarrier();
-    var moved: Words;
+    var moved: array<u32, ITEMS>;
     for (var item = 0u; item < ITEMS; item++) {
         moved[item] = word(tags[item] & 0xffffu);
     }
     return moved;
 }
 
-fn reordered_keys(keys: array<Key, ITEMS>, tags: Words, position: u32, lanes: u32) -> array<Key, ITEMS> {
-    var highs: Words;
-    var lows: Words;
+fn reordered_keys(keys: array<Key, ITEMS>, tags: array<u32, ITEMS>, position: u32, lanes: u32) -> array<Key, ITEMS> {
+    var highs: array<u32, ITEMS>;
+    var lows: array<u32, ITEMS>;
     for (var item = 0u; item < ITEMS; item++) {
         highs[item] = high_word(keys[item]);
         lows[item] = low_word(keys[item]);

@@ -1,21 +1,21 @@
-// Exact ranking with subgroups: a ballot for each bit of the digit finds a lane's peers. A subgroup
-// wider than a team is cut into teams, and narrower ones take turns at their team's counters.
+// Ranking with subgroups: a ballot for each bit of the digit finds a lane's peers. A subgroup wider
+// than a team is cut into teams, and narrower ones take turns at their team's counters.
+// Nothing orders the atomics of different lanes, so `settle.wgsl` checks the outcome.
 
 const MASK_WORDS = 0u;
 
 var<private> lane: u32;
+// The lanes that share this thread's counters for certain.
+var<private> mates: u32;
 
 fn team_ballot(vote: bool) -> u32 {
     let ballot = subgroupBallot(vote);
-    if !WIDE_SUBGROUPS {
-        return ballot.x;
-    }
-    let half = select(ballot.xy, ballot.zw, lane >= 64u);
-    return select(half.x, half.y, (lane & 32u) != 0u);
+    let half = select(ballot.xy, ballot.zw, WIDE_SUBGROUPS && lane >= 64u);
+    return select(half.x, half.y, WIDE_SUBGROUPS && (lane & 32u) != 0u);
 }
 
-fn peers_of(digit: u32, lanes: u32) -> u32 {
-    var peers = ALL >> (32u - lanes);
+fn peers_of(digit: u32) -> u32 {
+    var peers = team_ballot(true) & mates;
     for (var bit = 0u; bit < DIGIT_BITS; bit++) {
         let vote = (digit & (1u << bit)) != 0u;
         let ballot = team_ballot(vote);
@@ -24,20 +24,20 @@ fn peers_of(digit: u32, lanes: u32) -> u32 {
     return peers;
 }
 
-fn rank_digits(digits: Words, thread: u32, lanes: u32) -> Words {
-    var ranks: Words;
-    let lower_lanes = (1u << (lane % 32u)) - 1u;
-    for (var turn = 0u; turn < 32u / lanes; turn++) {
-        if lanes == 32u || thread % 32u / lanes == turn {
+fn rank_digits(digits: array<u32, ITEMS>, thread: u32, lanes: u32) -> array<u32, ITEMS> {
+    var ranks: array<u32, ITEMS>;
+    let own = lane & 31u;
+    for (var turn = 0u; turn < 32u; turn += lanes) {
+        if lanes == 32u || (thread & (32u - lanes)) == turn {
             for (var item = 0u; item < ITEMS; item++) {
-                let peers = peers_of(digits[item], lanes);
+                let peers = peers_of(digits[item]);
                 let leader = lowest_bit(peers);
-                let leads = leader == lane % 32u;
+                let leads = leader == own;
                 // Some devices drop atomics that only a few lanes issue, so the others add 0.
-                let counter = counter_of(select(lane % 32u, digits[item], leads), thread) % COUNTER_WORDS;
+                let counter = counter_of(select(own, digits[item], leads), thread);
                 let before = atomicAdd(&words[counter], select(0u, countOneBits(peers), leads) * counter_unit(thread));
-                let peers_before = countOneBits(peers & lower_lanes) * counter_unit(thread);
-                ranks[item] = subgroupShuffle(before, (lane & ~31u) + leader) + peers_before;
+                let peers_before = countOneBits(peers & ((1u << own) - 1u)) * counter_unit(thread);
+                ranks[item] = subgroupShuffle(before, lane - own + leader) + peers_before;
             }
         }
         workgroupBarrier();
@@ -45,9 +45,8 @@ fn rank_digits(digits: Words, thread: u32, lanes: u32) -> Words {
     return ranks;
 }
 
-// These ranks are stable as they are.
-fn settle_tags(thread: u32) {}
-
+// Subgroups need not follow the invocation index, so they draw their places: full ones as a block,
+// from the start. The lanes of any other draw one each from the end, and rank their keys alone.
 @compute @workgroup_size(THREADS)
 fn main(
     place: Place,
@@ -55,8 +54,10 @@ fn main(
     @builtin(subgroup_size) size: u32,
 ) {
     lane = own_lane;
-    // Subgroups need not follow the invocation index, so they draw their places.
-    let first = subgroupShuffle(atomicAdd(&words[0], select(0u, size, lane == 0u)), 0u);
+    let full = subgroupAdd(1u) == size;
+    mates = select(1u << (lane & 31u), ALL, full);
+    let drawn = atomicAdd(&words[u32(full)], select(1u, select(0u, size, lane == 0u), full));
+    let first = subgroupShuffle(drawn, select(lane, 0u, full));
     workgroupBarrier();
-    sort_tiles(place, first + lane, min(size, 32u));
+    sort_tiles(place, select(THREADS - 1u - first, first + lane, full), min(size, 32u));
 }

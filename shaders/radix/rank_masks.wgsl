@@ -3,12 +3,12 @@
 
 const MASK_WORDS = THREADS / 32u * RADIX;
 
-fn rank_digits(digits: Words, thread: u32, lanes: u32) -> Words {
-    var ranks: Words;
-    let bit = 1u << (thread % 32u);
+fn rank_digits(digits: array<u32, ITEMS>, thread: u32, lanes: u32) -> array<u32, ITEMS> {
+    var ranks: array<u32, ITEMS>;
+    let bit = 1u << (thread & 31u);
     for (var item = 0u; item < ITEMS; item++) {
-        let mask = COUNTER_WORDS + (thread / 32u * RADIX + digits[item]) % MASK_WORDS;
-        let counter = counter_of(digits[item], thread) % COUNTER_WORDS;
+        let mask = COUNTER_WORDS + (((thread >> 5u) * RADIX + digits[item]) & (MASK_WORDS - 1u));
+        let counter = counter_of(digits[item], thread);
         atomicOr(&words[mask], bit);
         workgroupBarrier();
         let peers_before = countOneBits(atomicLoad(&words[mask]) & (bit - 1u));

@@ -8,9 +8,9 @@ const PARTS = THREADS / COLUMNS;
 const SCAN_AT = THREADS;
 const WORDS = SCAN_AT + SCAN_WORDS;
 
-fn scan_slice(first_line: u32, groups: u32, shift: u32, slice: u32, thread: u32) {
-    let column = thread % COLUMNS;
-    let part = thread / COLUMNS;
+fn scan_slice(first_line: u32, groups: u32, grouping: u32, slice: u32, thread: u32) {
+    let column = remainder(thread, COLUMNS);
+    let part = quotient(thread, COLUMNS);
     let start = first_line * RADIX + slice * COLUMNS + column;
     let per_thread = min(div_ceil(groups, PARTS), ITEMS);
     var carry = 0u;
@@ -21,7 +21,7 @@ fn scan_slice(first_line: u32, groups: u32, shift: u32, slice: u32, thread: u32)
         for (var item = 0u; item < ITEMS; item++) {
             counts[item] = 0u;
             if own + item < end {
-                counts[item] = table[start + ((own + item) << shift) * RADIX];
+                counts[item] = table[start + ((own + item) << grouping) * RADIX];
             }
         }
         var sum = 0u;
@@ -38,7 +38,7 @@ fn scan_slice(first_line: u32, groups: u32, shift: u32, slice: u32, thread: u32)
         for (var item = 0u; item < ITEMS; item++) {
             sum += counts[item];
             if own + item < end {
-                table[start + ((own + item) << shift) * RADIX] = sum;
+                table[start + ((own + item) << grouping) * RADIX] = sum;
             }
         }
     }
@@ -49,12 +49,12 @@ fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
     if this_pass().action != SORT {
         return;
     }
-    let shift = group_shift();
+    let grouping = group_bits();
     let works = select(params.rows * SCAN_SLICES, span_count(RADIX_TILE), RAGGED);
     for (var id = place.workgroup.x; id < works; id += place.workgroups.x) {
-        var row = dense_row(id / SCAN_SLICES);
+        var row = dense_row(quotient(id, SCAN_SLICES));
         var first_line = row.index * div_ceil(row.length, RADIX_TILE);
-        var slices = vec2(id % SCAN_SLICES, SCAN_SLICES);
+        var slices = vec2(remainder(id, SCAN_SLICES), SCAN_SLICES);
         if RAGGED {
             // A ragged row's spans share its slices out among themselves.
             let span = span_at(id, RADIX_TILE);
@@ -62,10 +62,10 @@ fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
             first_line = id - span.index;
             slices = vec2(span.index, div_ceil(row.length, RADIX_TILE));
         }
-        let groups = groups_in(row, shift);
+        let groups = groups_in(row, grouping);
         if row.length > 0u && groups > params.unscanned_groups {
             for (var slice = slices.x; slice < SCAN_SLICES; slice += slices.y) {
-                scan_slice(first_line, groups, shift, slice, thread);
+                scan_slice(first_line, groups, grouping, slice, thread);
             }
         }
     }

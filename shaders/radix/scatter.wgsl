@@ -6,36 +6,36 @@
 // Long tiles of pairs run out of registers unless they let go of their keys while ranking.
 const RELOAD = HAS_PAYLOAD && ITEMS > 19u;
 
-fn group_line(first_line: u32, group: u32, shift: u32) -> u32 { return (first_line + (group << shift)) * RADIX; }
+fn group_line(first_line: u32, group: u32, grouping: u32) -> u32 { return (first_line + (group << grouping)) * RADIX; }
 
 // How many keys of the row go before this tile's run of `digit`.
 fn keys_before(span: Span, id: u32, digit: u32) -> u32 {
-    let shift = group_shift();
-    let groups = groups_in(span.row, shift);
-    let group = span.index >> shift;
+    let grouping = group_bits();
+    let groups = groups_in(span.row, grouping);
+    let group = span.index >> grouping;
     let first_line = id - span.index;
     let lower = max(digit, 1u) - 1u;
     var before = 0u;
-    if span.index != (group << shift) {
+    if span.index != (group << grouping) {
         before = table[id * RADIX + digit];
     }
     if groups > params.unscanned_groups {
-        let all_lower = table[group_line(first_line, groups - 1u, shift) + lower];
-        let earlier = group_line(first_line, max(group, 1u) - 1u, shift);
+        let all_lower = table[group_line(first_line, groups - 1u, grouping) + lower];
+        let earlier = group_line(first_line, max(group, 1u) - 1u, grouping);
         let earlier_lower = select(0u, table[earlier + lower], group > 0u);
         before += select(0u, table[earlier + digit], group > 0u) + select(0u, all_lower - earlier_lower, digit > 0u);
         return before;
     }
     for (var other = 0u; other < select(group, groups, digit > 0u); other++) {
-        before += table[group_line(first_line, other, shift) + select(lower, digit, other < group)];
+        before += table[group_line(first_line, other, grouping) + select(lower, digit, other < group)];
     }
     return before;
 }
 
-fn destination_of(tag: u32, position: u32) -> u32 { return bases[(tag >> 16u) % RADIX] + position; }
+fn destination_of(tag: u32, position: u32) -> u32 { return bases[(tag >> 16u) & (RADIX - 1u)] + position; }
 
 // These write the items at item * THREADS + thread. Whole tiles are spared a branch for each key.
-fn store_keys(keys: array<Key, ITEMS>, tags: Words, length: u32, thread: u32) {
+fn store_keys(keys: array<Key, ITEMS>, tags: array<u32, ITEMS>, length: u32, thread: u32) {
     if length == TILE {
         for (var item = 0u; item < ITEMS; item++) {
             keys_out[destination_of(tags[item], item * THREADS + thread)] = keys[item];
@@ -49,7 +49,7 @@ fn store_keys(keys: array<Key, ITEMS>, tags: Words, length: u32, thread: u32) {
     }
 }
 
-fn store_payload(payload: Words, tags: Words, length: u32, thread: u32) {
+fn store_payload(payload: array<u32, ITEMS>, tags: array<u32, ITEMS>, length: u32, thread: u32) {
     if length == TILE {
         for (var item = 0u; item < ITEMS; item++) {
             payload_out[destination_of(tags[item], item * THREADS + thread)] = payload[item];
@@ -68,7 +68,7 @@ fn scatter_tile(span: Span, id: u32, shift: u32, thread: u32, lanes: u32) {
     let position = first_position(thread, lanes);
     let items = Items(start + position, lanes, start + span.length - 1u);
     var keys = load_keys(items);
-    var befores: DigitWords;
+    var befores: array<u32, DIGITS_PER_THREAD>;
     if thread < RADIX {
         for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
             befores[own] = keys_before(span, id, thread * DIGITS_PER_THREAD + own);
@@ -85,16 +85,16 @@ fn scatter_tile(span: Span, id: u32, shift: u32, thread: u32, lanes: u32) {
         // `params.k` is 0, but hides from the compiler that it has seen these keys.
         keys = load_keys(Items(items.first + params.k, items.step, items.last));
     }
-    var tags: Words;
+    var tags: array<u32, ITEMS>;
     for (var item = 0u; item < ITEMS; item++) {
-        tags[item] = atomicLoad(&words[item * THREADS + thread % THREADS]);
+        tags[item] = atomicLoad(&words[item * THREADS + min(thread, THREADS - 1u)]);
     }
     if WRITE_KEYS {
         keys = reordered_keys(keys, tags, position, lanes);
     } else {
         workgroupBarrier();
     }
-    var payload: Words;
+    var payload: array<u32, ITEMS>;
     if HAS_PAYLOAD && params.payload == VALUES {
         payload = load_payload(items);
     }
@@ -115,7 +115,9 @@ fn scatter_tile(span: Span, id: u32, shift: u32, thread: u32, lanes: u32) {
 
 fn copy_tile(span: Span, thread: u32) {
     // Four loads in flight are enough for a copy, and need few registers.
-    for (var first = thread; first < span.length; first += 4u * THREADS) {
+    // All threads loop alike, or FXC would doubt the barriers of the other branch.
+    for (var done = 0u; done < span.length; done += 4u * THREADS) {
+        let first = done + thread;
         let positions = span.first + min(first + vec4(0u, 1u, 2u, 3u) * THREADS, vec4(span.length - 1u));
         let at = span.row.start + positions;
         var keys = array(load_key(at.x), load_key(at.y), load_key(at.z), load_key(at.w));

@@ -4,7 +4,7 @@ fn sort_row(row: Row, thread: u32, lanes: u32) {
     let position = first_position(thread, lanes);
     let items = Items(row.start + position, lanes, row.start + row.length - 1u);
     var keys = load_keys_in_place(items);
-    var payload: Words;
+    var payload: array<u32, ITEMS>;
     if HAS_PAYLOAD && params.payload == VALUES {
         payload = load_payload_in_place(items);
     } else {
@@ -15,7 +15,7 @@ fn sort_row(row: Row, thread: u32, lanes: u32) {
     for (var digit = 0u; digit < params.digits; digit++) {
         workgroupBarrier();
         _ = place_tags(digits_of(keys, items, params.shift + digit * DIGIT_BITS, row.length == TILE), thread, lanes);
-        var tags: Words;
+        var tags: array<u32, ITEMS>;
         for (var item = 0u; item < ITEMS; item++) {
             tags[item] = word(position + item * lanes);
         }

@@ -8,9 +8,10 @@ const DIGITS_PER_THREAD = RADIX / THREADS;
 const PREFIXES_AT = THREADS;
 const SCAN_AT = max(RADIX, 2u * THREADS);
 const CACHED_AT = SCAN_AT + SCAN_WORDS;
-const WORDS = CACHED_AT + 1u;
-
-var<workgroup> shared_pivot: Pivot;
+// Where one thread tells the others of the pivot. Metal is reported to lose such a write unless it
+// is atomic, so the pivot is never a uniform value, and decides no barrier.
+const FOUND_AT = CACHED_AT + 1u;
+const WORDS = FOUND_AT + PIVOT_WORDS;
 
 // Digits go from the top. The last one may overlap the one before, whose bits all candidates share.
 fn shift_of(digit: u32) -> u32 {
@@ -24,7 +25,6 @@ fn clear_histogram(thread: u32) {
         set_word(own * THREADS + thread, 0u);
     }
     set_word(CACHED_AT, 0u);
-    workgroupBarrier();
 }
 
 // A cheap test that spares most threads `classify_tile` when the pivot's rank is low.
@@ -49,7 +49,7 @@ fn classify_tile(present: u32, pivot: Pivot) -> u32 {
 }
 
 // Narrow keys have too few digits to gain from setting candidates aside.
-fn are_few(candidates: u32, row: Row) -> bool { return PER_WORD == 1u && candidates <= row.length / 8u; }
+fn are_few(candidates: u32, row: Row) -> bool { return PER_WORD == 1u && candidates <= row.length >> 3u; }
 
 // Adds the span's candidates to the histogram, through `count_candidate` if they are few.
 fn count_span(span: Span, pivot: Pivot, shift: u32, thread: u32) {
@@ -57,14 +57,14 @@ fn count_span(span: Span, pivot: Pivot, shift: u32, thread: u32) {
         let present = load_tile(span.row.start + span.first + first, span.length - first, thread);
         if present == 0xffffu && pivot.candidates == span.row.length {
             for (var item = 0u; item < ITEMS; item++) {
-                atomicAdd(&words[shifted_down(code_at(item), shift) % RADIX], 1u);
+                atomicAdd(&words[digit_of(code_at(item), shift)], 1u);
             }
             continue;
         }
         if PER_WORD > 1u {
             for (var item = 0u; item < ITEMS; item++) {
                 if is_candidate(code_at(item), pivot) && (present & (1u << item)) != 0u {
-                    atomicAdd(&words[shifted_down(code_at(item), shift) % RADIX], 1u);
+                    atomicAdd(&words[digit_of(code_at(item), shift)], 1u);
                 }
             }
             continue;
@@ -76,7 +76,7 @@ fn count_span(span: Span, pivot: Pivot, shift: u32, thread: u32) {
         candidates &= present;
         if !are_few(pivot.candidates, span.row) {
             for (var item = 0u; item < ITEMS; item++) {
-                atomicAdd(&words[shifted_down(code_at(item), shift) % RADIX], (candidates >> item) & 1u);
+                atomicAdd(&words[digit_of(code_at(item), shift)], (candidates >> item) & 1u);
             }
             continue;
         }
@@ -88,14 +88,16 @@ fn count_span(span: Span, pivot: Pivot, shift: u32, thread: u32) {
     }
 }
 
-// Finds the digit whose keys hold the pivot's rank. Every thread must call this.
+// Finds the digit whose keys hold the rank, unless the pivot is settled. Every thread must call this.
 fn narrowed(pivot: Pivot, shift: u32, thread: u32) -> Pivot {
     workgroupBarrier();
-    let first = thread * DIGITS_PER_THREAD;
+    let first = min(thread, THREADS - 1u) * DIGITS_PER_THREAD;
     var count = 0u;
-    for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
-        // Threads start at different digits, to use different banks.
-        count += word(first + (own + first / 32u) % DIGITS_PER_THREAD);
+    if pivot.settled == 0u {
+        for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
+            // Threads start at different digits, to use different banks.
+            count += word(first + remainder(own + (first >> 5u), DIGITS_PER_THREAD));
+        }
     }
     var before = scan_exclusive(count, thread);
     if before <= pivot.rank && pivot.rank - before < count {
@@ -103,20 +105,29 @@ fn narrowed(pivot: Pivot, shift: u32, thread: u32) -> Pivot {
         for (; digit + 1u < first + DIGITS_PER_THREAD && before + word(digit) <= pivot.rank; digit++) {
             before += word(digit);
         }
-        let prefix = pivot.prefix | shifted_up(digit, shift);
-        let rank = pivot.rank - before;
-        shared_pivot = Pivot(prefix, bits_from(shift), pivot.below + before, word(digit), rank, is_settled(word(digit), rank));
+        set_word(FOUND_AT, digit);
+        set_word(FOUND_AT + 1u, before);
+        set_word(FOUND_AT + 2u, word(digit));
     }
-    return workgroupUniformLoad(&shared_pivot);
+    workgroupBarrier();
+    var next = pivot;
+    if pivot.settled == 0u {
+        let below = word(FOUND_AT + 1u);
+        let candidates = word(FOUND_AT + 2u);
+        let rank = pivot.rank - below;
+        let prefix = pivot.prefix | shifted_up(word(FOUND_AT), shift);
+        next = Pivot(prefix, bits_from(shift), pivot.below + below, candidates, rank, is_settled(candidates, rank));
+    }
+    return next;
 }
 
 // A team's first 16 words mark its keys that are below the pivot, and its other 16 the candidates.
-fn marks_of(position: u32) -> u32 { return position / 512u * 32u + position / 32u % 16u; }
+fn marks_of(position: u32) -> u32 { return (position >> 9u) * 32u + ((position >> 5u) & 15u); }
 
 // How many keys below and candidates come before a position in the tile.
 fn marks_before(position: u32) -> vec2<u32> {
-    let at = marks_of(position) % THREADS;
-    let earlier = (1u << (position % 32u)) - 1u;
+    let at = min(marks_of(position), THREADS - 17u);
+    let earlier = (1u << (position & 31u)) - 1u;
     let below = (atomicLoad(&words[PREFIXES_AT + at]) & 0xffffu) + countOneBits(atomicLoad(&words[at]) & earlier);
     let candidates = (atomicLoad(&words[PREFIXES_AT + at + 16u]) >> 16u) + countOneBits(atomicLoad(&words[at + 16u]) & earlier);
     return vec2(below, candidates);
@@ -126,7 +137,7 @@ fn marks_before(position: u32) -> vec2<u32> {
 // Threads mark their keys in a bitmap of the tile, and one scan counts the marks.
 fn place_span(span: Span, pivot: Pivot, first_before: vec2<u32>, thread: u32) {
     let start = output_start(span.row);
-    let lane = thread % 32u;
+    let lane = thread & 31u;
     var before = first_before;
     for (var first = span.first; first < span.first + span.length; first += TILE) {
         let present = load_tile(span.row.start + first, span.first + span.length - first, thread);
@@ -142,9 +153,9 @@ fn place_span(span: Span, pivot: Pivot, first_before: vec2<u32>, thread: u32) {
         }
         // Lanes start at different bits, so that few meet at one word.
         for (var bits = (kinds >> lane) | ((kinds << 1u) << (31u - lane)); bits != 0u; bits &= bits - 1u) {
-            let bit = (lowest_bit(bits) + lane) % 32u;
-            let position = position_of(bit % 16u, thread);
-            atomicOr(&words[marks_of(position) + (bit & 16u)], 1u << (position % 32u));
+            let bit = (lowest_bit(bits) + lane) & 31u;
+            let position = position_of(bit & 15u, thread);
+            atomicOr(&words[marks_of(position) + (bit & 16u)], 1u << (position & 31u));
         }
         workgroupBarrier();
         set_word(PREFIXES_AT + thread, scan_exclusive(countOneBits(word(thread)) << (thread & 16u), thread));
@@ -153,7 +164,7 @@ fn place_span(span: Span, pivot: Pivot, first_before: vec2<u32>, thread: u32) {
             // Winners are few, so they are visited by bit and read again.
             for (var bits = kinds; bits != 0u; bits &= bits - 1u) {
                 let bit = lowest_bit(bits);
-                let position = position_of(bit % 16u, thread);
+                let position = position_of(bit & 15u, thread);
                 let destination = destination_of(0u, before + marks_before(position), pivot, bit <= 15u, bit >= 16u);
                 if destination != ALL {
                     write_result(start + destination, load_key(span.row.start + first + position), first + position);

@@ -5,7 +5,7 @@ fn code_at(row: Row, position: u32) -> Key { return encode(load_key(row.start + 
 fn numbers_in(row: Row) -> u32 {
     var numbers = select(row.length, 0u, FLOAT);
     for (var limit = row.length; numbers < limit;) {
-        let probe = (numbers + limit) / 2u;
+        let probe = (numbers + limit) >> 1u;
         if same(code_at(row, probe), nan_code()) {
             limit = probe;
         } else {

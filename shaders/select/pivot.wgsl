@@ -13,10 +13,8 @@ struct Pivot {
 }
 
 fn is_settled(candidates: u32, rank: u32) -> u32 {
-    if params.mode == SELECT_QUANTILES {
-        return 0u;
-    }
-    return u32(candidates == 1u || (params.mode == SELECT_TOP && rank + 1u == candidates));
+    let decided = candidates == 1u || (params.mode == SELECT_TOP && rank + 1u == candidates);
+    return u32(decided && params.mode != SELECT_QUANTILES);
 }
 
 // A row with no position `kth` is settled at once: all its keys are candidates, so none moves.

@@ -6,9 +6,9 @@ fn quantile_rank(which: u32, numbers: u32) -> u32 {
     // Four bits at a time keep the product within a word.
     var rank = 0u;
     for (var bit = 0u; bit < 96u; bit += 4u) {
-        rank = (rank + last * ((notes[which / 2u * 3u + bit / 32u] >> (bit % 32u)) & 15u)) >> 4u;
+        rank = (rank + last * ((notes[(which >> 1u) * 3u + (bit >> 5u)] >> (bit & 31u)) & 15u)) >> 4u;
     }
-    return min(rank + which % 2u, last);
+    return min(rank + (which & 1u), last);
 }
 
 fn write_answer(search: u32, numbers: u32, code: Key) {

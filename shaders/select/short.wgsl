@@ -17,7 +17,7 @@ struct Kinds {
 
 var<private> planes: array<u32, ITEMS>;
 
-fn padded(at: u32) -> u32 { return at + at / 32u; }
+fn padded(at: u32) -> u32 { return at + (at >> 5u); }
 
 fn swap_blocks(size: u32, mask: u32) {
     for (var item = 0u; item < ITEMS; item++) {
@@ -42,33 +42,33 @@ fn slice(codes: array<Key, ITEMS>, high: bool) {
 
 // The team's sum of `count` over this and all earlier rounds that used the same set of counters.
 fn team_sum(count: u32, round: u32, team: Team) -> u32 {
-    let at = round % 2u * SET_WORDS + team.slot % THREADS * PARTS;
-    atomicAdd(&words[at + team.member % PARTS], count);
+    let at = (round & 1u) * SET_WORDS + min(team.slot, THREADS - 1u) * PARTS;
+    atomicAdd(&words[at + (team.member & (PARTS - 1u))], count);
     workgroupBarrier();
     return atomicLoad(&words[at]) + atomicLoad(&words[at + 1u]) + atomicLoad(&words[at + 2u]) + atomicLoad(&words[at + 3u]);
 }
 
 fn classify(codes: array<Key, ITEMS>, present: u32, rank: u32, team: Team, thread: u32) -> Kinds {
     for (var at = 0u; at < 2u * PARTS; at++) {
-        atomicStore(&words[at * THREADS + thread % THREADS], 0u);
+        atomicStore(&words[at * THREADS + min(thread, THREADS - 1u)], 0u);
     }
     workgroupBarrier();
     var kinds = Kinds(0u, present);
     var seen = vec2(0u);
-    for (var half = 0u; half < div_ceil(32u * KEY_WORDS - params.shift, 16u); half++) {
-        if half % 2u == 0u {
+    for (var half = 0u; half * 16u < 32u * KEY_WORDS - params.shift; half++) {
+        if (half & 1u) == 0u {
             slice(codes, half == 0u);
         }
         for (var item = 0u; item < ITEMS; item++) {
-            if item % 2u == 0u {
-                let high = planes[ITEMS - 1u - item] >> (16u - half % 2u * 16u);
-                let low = planes[(ITEMS - 2u - item) % ITEMS] >> (16u - half % 2u * 16u);
+            if (item & 1u) == 0u {
+                let high = planes[ITEMS - 1u - item] >> (16u - (half & 1u) * 16u);
+                let low = planes[(ITEMS - 2u - item) & (ITEMS - 1u)] >> (16u - (half & 1u) * 16u);
                 // The keys that are below if the pivot's next digit is 1, 2 or 3.
                 let under = kinds.below | (kinds.candidates & ~high);
                 let belows = vec3(kinds.below | (under & ~low), under, under | (kinds.candidates & ~low));
                 // Ten bits each, so rows must be shorter than 1,024.
                 let counts = countOneBits(belows) << vec3(0u, 10u, 20u);
-                let sum = team_sum(counts.x + counts.y + counts.z, item / 2u, team);
+                let sum = team_sum(counts.x + counts.y + counts.z, item >> 1u, team);
                 let reached = ((vec3(sum - seen.x) >> vec3(0u, 10u, 20u)) & vec3(1023u)) <= vec3(rank);
                 seen = vec2(seen.y, sum);
                 let upper = select(belows.z, under | kinds.candidates, reached.z);

@@ -3,7 +3,8 @@
 // Quantiles run `params.searches` searches on every row, and end with the pivots.
 //
 // For each search the zeroed table holds the count of numbers, and for each digit a histogram and
-// the pivot that it gave. The spans' tallies follow at `params.tallies_at`.
+// the pivot that it gave. The spans' tallies follow at `params.tallies_at`. The last step binds
+// the table as `notes`.
 
 @group(0) @binding(5) var<storage, read_write> table: array<atomic<u32>>;
 
@@ -25,40 +26,42 @@ fn store_pivot(at: u32, pivot: Pivot) {
     }
 }
 
-fn stored_pivot(at: u32) -> Pivot {
-    let prefix = key_of(entry(at), entry(at + 1u));
-    let known = key_of(entry(at + 2u), entry(at + 3u));
-    return Pivot(prefix, known, entry(at + 4u), entry(at + 5u), entry(at + 6u), entry(at + 7u));
+fn pivot_of(fields: array<u32, PIVOT_WORDS>) -> Pivot {
+    return Pivot(key_of(fields[0], fields[1]), key_of(fields[2], fields[3]), fields[4], fields[5], fields[6], fields[7]);
 }
 
 // The pivot as it was after `digits` digits. Every thread must call this.
 fn earlier_pivot(span: Span, search: u32, which: u32, digits: u32, thread: u32) -> Pivot {
-    if thread == 0u {
-        if digits > 0u {
-            shared_pivot = stored_pivot(histogram_at(search, digits - 1u) + RADIX);
-        } else if params.mode == SELECT_QUANTILES {
-            shared_pivot = Pivot(Key(), Key(), 0u, span.row.length, quantile_rank(which, entry(search)), 0u);
-        } else {
-            shared_pivot = first_pivot(span.row.length);
-        }
+    if thread < PIVOT_WORDS {
+        set_word(FOUND_AT + thread, entry(histogram_at(search, digits) - PIVOT_WORDS + thread));
     }
-    return workgroupUniformLoad(&shared_pivot);
+    workgroupBarrier();
+    var fields: array<u32, PIVOT_WORDS>;
+    for (var field = 0u; field < PIVOT_WORDS; field++) {
+        fields[field] = word(FOUND_AT + field);
+    }
+    var pivot = pivot_of(fields);
+    if digits == 0u && params.mode == SELECT_QUANTILES {
+        pivot = Pivot(Key(), Key(), 0u, span.row.length, quantile_rank(which, fields[0]), 0u);
+    } else if digits == 0u {
+        pivot = first_pivot(span.row.length);
+    }
+    return pivot;
 }
 
 fn current_pivot(span: Span, search: u32, which: u32, thread: u32) -> Pivot {
     var pivot = earlier_pivot(span, search, which, max(params.step, 1u) - 1u, thread);
-    if params.step == 0u {
-        return pivot;
-    }
-    let histogram = histogram_at(search, params.step - 1u);
-    if pivot.settled == 0u {
-        for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
-            set_word(own * THREADS + thread, entry(histogram + own * THREADS + thread));
+    if params.step > 0u {
+        let histogram = histogram_at(search, params.step - 1u);
+        if pivot.settled == 0u {
+            for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
+                set_word(own * THREADS + thread, entry(histogram + own * THREADS + thread));
+            }
         }
         pivot = narrowed(pivot, shift_of(params.step - 1u), thread);
-    }
-    if span.index == 0u && thread == 0u {
-        store_pivot(histogram + RADIX, pivot);
+        if span.index == 0u && thread == 0u {
+            store_pivot(histogram + RADIX, pivot);
+        }
     }
     return pivot;
 }
@@ -86,7 +89,10 @@ fn tally_span(span: Span, pivot: Pivot, thread: u32) -> vec2<u32> {
 
 fn count_step(span: Span, search: u32, pivot: Pivot, thread: u32) {
     clear_histogram(thread);
-    count_span(span, pivot, shift_of(params.step), thread);
+    workgroupBarrier();
+    if pivot.settled == 0u {
+        count_span(span, pivot, shift_of(params.step), thread);
+    }
     workgroupBarrier();
     for (var digit = thread; digit < RADIX; digit += THREADS) {
         if word(digit) != 0u {
@@ -104,21 +110,22 @@ fn count_numbers(span: Span, search: u32, thread: u32) {
     atomicAdd(&table[search], select(0u, numbers, thread == 0u));
 }
 
+fn tally_of(id: u32) -> vec2<u32> {
+    return vec2(notes[params.tallies_at + 2u * id], notes[params.tallies_at + 2u * id + 1u]);
+}
+
 fn place_step(span: Span, id: u32, search: u32, thread: u32) {
-    var counts = vec2(0u);
-    for (var earlier = id - span.index + thread; earlier < id; earlier += THREADS) {
-        counts += vec2(entry(params.tallies_at + 2u * earlier), entry(params.tallies_at + 2u * earlier + 1u));
-    }
-    let before = sums_of(counts, thread);
-    if thread == 0u {
-        // Most spans hold no winner of a small top-k, and need not be read.
-        let own = vec2(entry(params.tallies_at + 2u * id), entry(params.tallies_at + 2u * id + 1u));
-        shared_pivot = stored_pivot(histogram_at(search, params.digits - 1u) + RADIX);
-        shared_pivot.settled = u32(!TOP || own.x > 0u || (own.y > 0u && before.y <= shared_pivot.rank));
-    }
-    let pivot = workgroupUniformLoad(&shared_pivot);
-    if pivot.settled != 0u {
-        place_span(span, pivot, before, thread);
+    // Most spans hold no winner of a small top-k, and need not be read.
+    if !TOP || any(tally_of(id) != vec2(0u)) {
+        var counts = vec2(0u);
+        for (var earlier = id - span.index + thread; earlier < id; earlier += THREADS) {
+            counts += tally_of(earlier);
+        }
+        var fields: array<u32, PIVOT_WORDS>;
+        for (var field = 0u; field < PIVOT_WORDS; field++) {
+            fields[field] = notes[histogram_at(search, params.digits) - PIVOT_WORDS + field];
+        }
+        place_span(span, pivot_of(fields), sums_of(counts, thread), thread);
     }
 }
 
@@ -132,9 +139,7 @@ fn run_step(id: u32, which: u32, thread: u32) {
     }
     let pivot = current_pivot(span, search, which, thread);
     if params.step < params.digits {
-        if pivot.settled == 0u {
-            count_step(span, search, pivot, thread);
-        }
+        count_step(span, search, pivot, thread);
         if params.mode == SELECT_QUANTILES && params.step == 0u {
             count_numbers(span, search, thread);
         }

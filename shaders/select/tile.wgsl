@@ -44,24 +44,25 @@ fn encode_pairs() {
 
 // Each team of 32 threads takes 32 * ITEMS neighbouring keys.
 fn position_of(item: u32, thread: u32) -> u32 {
-    return (thread & ~31u) * ITEMS + thread % 32u * PER_WORD + item / PER_WORD * 32u * PER_WORD + item % PER_WORD;
+    return (thread & ~31u) * ITEMS + ((thread & 31u) + quotient(item, PER_WORD) * 32u) * PER_WORD + remainder(item, PER_WORD);
 }
 
 // Returns a bit for each of the thread's keys that is within `length`.
 fn load_tile(start: u32, length: u32, thread: u32) -> u32 {
     let first = position_of(0u, thread);
-    let last = start + length - 1u;
+    let first_word = quotient(start + first, PER_WORD);
+    let last_word = quotient(start + length - 1u, PER_WORD);
     for (var item = 0u; item < ITEMS; item++) {
         if item * PER_WORD < ITEMS {
-            loaded[item] = keys_in[min((start + first) / PER_WORD + item * 32u, last / PER_WORD)];
+            loaded[item] = keys_in[min(first_word + item * 32u, last_word)];
         }
     }
     // A row that starts inside a word takes the rest of each word from the next.
-    let skipped = start % PER_WORD * STORED_BITS;
+    let skipped = remainder(start, PER_WORD) * STORED_BITS;
     if skipped != 0u {
         for (var item = 0u; item < ITEMS; item++) {
             if item * PER_WORD < ITEMS {
-                let next = keys_in[min((start + first) / PER_WORD + item * 32u + 1u, last / PER_WORD)];
+                let next = keys_in[min(first_word + item * 32u + 1u, last_word)];
                 loaded[item] = key_of(0u, (high_word(loaded[item]) >> skipped) | (high_word(next) << (32u - skipped)));
             }
         }
@@ -70,16 +71,16 @@ fn load_tile(start: u32, length: u32, thread: u32) -> u32 {
         encode_pairs();
     }
     let left = max(length, first) - first;
-    let present = left / (32u * PER_WORD) * PER_WORD + min(left % (32u * PER_WORD), PER_WORD);
+    let present = quotient(left, 32u * PER_WORD) * PER_WORD + min(remainder(left, 32u * PER_WORD), PER_WORD);
     return (1u << min(present, ITEMS)) - 1u;
 }
 
-fn key_at(item: u32) -> Key { return key_in_word(loaded[item / PER_WORD], item % PER_WORD); }
+fn key_at(item: u32) -> Key { return key_in_word(loaded[quotient(item, PER_WORD)], remainder(item, PER_WORD)); }
 
 // A paired code may have its neighbour in the low half, which no digit or pivot reaches.
 fn code_at(item: u32) -> Key {
     if PAIRED {
-        return key_of(0u, pairs[item / 2u] << (16u - item % 2u * 16u));
+        return key_of(0u, pairs[item >> 1u] << (16u - (item & 1u) * 16u));
     }
     return encode(key_at(item));
 }

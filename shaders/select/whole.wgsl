@@ -15,13 +15,16 @@ fn count_candidate(code: Key, pivot: Pivot, shift: u32) {
 fn select_row(span: Span, thread: u32) {
     var pivot = first_pivot(span.length);
     var cached = 0u;
-    for (var digit = 0u; digit < params.digits && pivot.settled == 0u; digit++) {
+    for (var digit = 0u; digit < params.digits; digit++) {
         let shift = shift_of(digit);
-        clear_histogram(thread);
-        if cached == 0u {
+        if pivot.settled == 0u {
+            clear_histogram(thread);
+        }
+        workgroupBarrier();
+        if pivot.settled == 0u && cached == 0u {
             count_span(span, pivot, shift, thread);
             cached = select(0u, pivot.candidates, pivot.candidates <= CACHE && are_few(pivot.candidates, span.row));
-        } else {
+        } else if pivot.settled == 0u {
             for (var at = thread; at < cached; at += THREADS) {
                 atomicAdd(&words[digit_of(cache[at], shift)], u32(is_candidate(cache[at], pivot)));
             }

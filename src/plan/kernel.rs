@@ -119,7 +119,7 @@ impl Kernel {
         )
     }
 
-    fn ranking(&self) -> Option<Ranking> {
+    pub(super) fn ranking(&self) -> Option<Ranking> {
         match self.program {
             Program::RadixScatter { ranking, .. } | Program::RadixWhole { ranking, .. } => {
                 Some(ranking)
@@ -268,8 +268,8 @@ impl Kernel {
             shaders!("inputs_writable", "io", "rows")
         };
         let ranking: &[&str] = match self.ranking() {
-            Some(Ranking::Arrival) => shaders!("radix/rank_arrival"),
-            Some(Ranking::Ballots(_)) => shaders!("radix/rank_ballots"),
+            Some(Ranking::Arrival) => shaders!("radix/settle", "radix/rank_arrival"),
+            Some(Ranking::Ballots(_)) => shaders!("radix/settle", "radix/rank_ballots"),
             Some(Ranking::Masks) => shaders!("radix/rank_masks"),
             None => &[],
         };

@@ -19,7 +19,7 @@ impl Builder<'_> {
         if long && sort.has_payload() { tuning.long_pairs } else { tuning.tile }
     }
 
-    /// How many groups a row's tiles are counted in, as `group_shift` in `passes.wgsl` has it.
+    /// How many groups a row's tiles are counted in, as `group_bits` in `passes.wgsl` has it.
     fn groups_per_row(&self, rows: Rows, tile: Tile) -> u32 {
         let tiles = longest(rows).div_ceil(tile.keys());
         let excess = ((rows.count() * tiles - 1) >> self.tuning.radix.group_bits).min(tiles - 1);

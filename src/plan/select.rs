@@ -163,6 +163,7 @@ impl Builder<'_> {
             select.params = Params { mode, k, kth, shift, digits, ..select.params };
             if share.bin == SPLIT_BIN {
                 self.search_spans(&mut select, &share, digit_bits, None);
+                select.notes = select.table.take();
             }
             self.push(&select);
         }
