@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use super::background::Background;
 use crate::error::{Error, Result, refuse};
-use crate::gpu::{Adapter, Host, Scopes, Task, lock};
+use crate::gpu::{Adapter, Host, Mapped, Scopes, Task, lock};
 
 const NVIDIA: u32 = 0x10DE;
 
@@ -132,11 +132,10 @@ impl Host for WgpuHost {
         }));
     }
 
-    fn read_mapped(&self, mapped: wgpu::BufferSlice<'_>, into: &mut [u8]) -> Result<()> {
+    fn open_mapped(&self, mapped: wgpu::BufferSlice<'_>, bytes: usize) -> Result<Mapped> {
         match mapped.get_mapped_range() {
-            Ok(view) => into.copy_from_slice(&view[..into.len()]),
+            Ok(view) => Ok(Box::new(move |into| into.copy_from_slice(&view[..bytes]))),
             Err(error) => refuse!(GpuFault, "the GPU's result could not be read: {error}"),
         }
-        Ok(())
     }
 }

@@ -16,6 +16,9 @@ pub(crate) struct Adapter {
     pub browser: bool,
 }
 
+/// Copies a mapped range into a slice of its length. Once it exists, that cannot fail.
+pub(crate) type Mapped = Box<dyn FnOnce(&mut [u8])>;
+
 /// The surroundings of one sorter. No method is called while the sorter holds a lock.
 pub(crate) trait Host: Shareable {
     /// Milliseconds on a clock that never falls.
@@ -51,8 +54,8 @@ pub(crate) trait Host: Shareable {
     /// Sees to it that the mappings asked for so far get their callbacks. A browser always does.
     fn poll(&self, _device: &wgpu::Device) {}
 
-    /// Copies the start of a mapped range into our memory.
-    fn read_mapped(&self, mapped: wgpu::BufferSlice<'_>, into: &mut [u8]) -> Result<()>;
+    /// Takes hold of the first `bytes` of a mapped range.
+    fn open_mapped(&self, mapped: wgpu::BufferSlice<'_>, bytes: usize) -> Result<Mapped>;
 
     /// The sorter is destroyed: let go of whatever keeps a process alive.
     fn close(&self) {}

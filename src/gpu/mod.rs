@@ -15,7 +15,7 @@ use std::sync::{Arc, Mutex};
 
 pub(crate) use arrays::{Arrays, Lent, Piece};
 pub(crate) use executor::Program;
-pub(crate) use host::{Adapter, Host};
+pub(crate) use host::{Adapter, Host, Mapped};
 pub(crate) use job::{Bound, Job};
 pub(crate) use memory::Purpose;
 pub(crate) use run::Run;
@@ -147,7 +147,7 @@ pub(crate) fn profile(limits: &wgpu::Limits, has: wgpu::Features, adapter: &Adap
         workgroup_bytes: limits.max_compute_workgroup_storage_size,
         max_workgroups: limits.max_compute_workgroups_per_dimension,
         subgroups: has.contains(wgpu::Features::SUBGROUP).then_some(subgroups),
-        ordered_atomics: adapter.nvidia && !adapter.software,
+        ordered_atomics: adapter.nvidia,
     }
 }
 

@@ -176,14 +176,25 @@ impl Run {
     fn submit(&self, steps: std::ops::Range<usize>) -> (Verdict, Vec<Signal>) {
         let gpu = &self.lease.gpu;
         let scopes = Scopes::push(&gpu.device);
-        let label = Some("wgsort");
-        let mut encoder =
-            gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
-        self.executor.record(&mut encoder, &self.groups, steps);
-        for Readback { source, at, bytes, buffer, .. } in &self.readbacks {
-            encoder.copy_buffer_to_buffer(source, *at, buffer, 0, bytes.next_multiple_of(4));
+        let submits = self.plan().submits(steps);
+        for (at, steps) in submits.iter().enumerate() {
+            let label = Some("wgsort");
+            let mut encoder =
+                gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
+            self.executor.record(&mut encoder, &self.groups, steps.clone());
+            if at + 1 == submits.len() {
+                for Readback { source, at, bytes, buffer, .. } in &self.readbacks {
+                    encoder.copy_buffer_to_buffer(
+                        source,
+                        *at,
+                        buffer,
+                        0,
+                        bytes.next_multiple_of(4),
+                    );
+                }
+            }
+            gpu.queue.submit([encoder.finish()]);
         }
-        gpu.queue.submit([encoder.finish()]);
         let map = |readback: &Readback| {
             let mapped = Signal::default();
             let signal = mapped.clone();

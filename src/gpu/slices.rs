@@ -78,9 +78,10 @@ impl Arrays for Slices<'_> {
     }
 
     fn download(&mut self, pieces: &[Piece<'_>]) -> Result<()> {
-        let host = self.host;
-        for &Piece { output, at, bytes, mapped } in pieces {
-            host.read_mapped(mapped, &mut self.output(output)?[at..at + bytes])?;
+        let open = |piece: &Piece<'_>| self.host.open_mapped(piece.mapped, piece.bytes);
+        let opened: Vec<_> = pieces.iter().map(open).collect::<Result<_>>()?;
+        for (&Piece { output, at, bytes, .. }, copy) in pieces.iter().zip(opened) {
+            copy(&mut self.output(output)?[at..at + bytes]);
         }
         Ok(())
     }

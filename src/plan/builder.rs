@@ -190,6 +190,7 @@ impl<'a> Builder<'a> {
             bindings,
             params,
             workgroups: dispatch.workgroups.clamp(1, self.profile.max_workgroups.max(1)),
+            work: u64::from(params.total.max(params.rows)) * u64::from(params.searches),
             stage: None,
         });
     }

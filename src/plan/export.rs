@@ -75,5 +75,10 @@ fn export_kernels() {
     }
     let list: BTreeSet<_> = for_direct3d.iter().map(|it| format!("{}\n", it.file)).collect();
     fs::write(folder.join("direct3d.txt"), String::from_iter(list)).unwrap();
-    println!("{} of {} variants, {} for Direct3D", chosen.len(), variants.len(), for_direct3d.len());
+    println!(
+        "{} of {} variants, {} for Direct3D",
+        chosen.len(),
+        variants.len(),
+        for_direct3d.len()
+    );
 }

@@ -21,9 +21,11 @@ mod tuning;
 
 pub(crate) use kernel::Kernel;
 pub(crate) use params::Params;
-pub(crate) use probe::probe;
+pub(crate) use probe::{Probe, probe};
 pub(crate) use quantiles::finish_quantiles;
 pub(crate) use trace::trace;
+
+use std::ops::Range;
 
 use crate::request::{Algorithm, Input, Op, Output, Payload, Request, Rows};
 use builder::{Builder, Pair, Purpose, Source};
@@ -60,7 +62,7 @@ pub(crate) const MIN_WORKGROUP_BYTES: u32 = 16352;
 pub(crate) const STORAGE_BINDINGS: usize = 7;
 
 /// The storage bindings that are `read_write`. The others are read-only.
-pub(crate) const fn writable_bindings(read_only_inputs: bool) -> std::ops::Range<usize> {
+pub(crate) const fn writable_bindings(read_only_inputs: bool) -> Range<usize> {
     if read_only_inputs { 2..5 } else { 0..5 }
 }
 
@@ -79,6 +81,26 @@ pub(crate) struct Plan {
     /// The bytes written to each output. For quantiles these are for `finish_quantiles` to read.
     pub outputs: Vec<(Output, u64)>,
     pub limits: Limits,
+}
+
+/// Windows resets a GPU that spends two seconds on one submit. A slow integrated one goes through
+/// this many keys in a fraction of that.
+const MOST_WORK_A_SUBMIT: u64 = 1 << 25;
+
+impl Plan {
+    /// Cuts `steps` into one or more submits. Only one of a single step can be too much work.
+    pub fn submits(&self, steps: Range<usize>) -> Vec<Range<usize>> {
+        let (mut submits, mut start, mut work) = (Vec::new(), steps.start, 0);
+        for at in steps.clone() {
+            work += self.steps[at].work;
+            if work > MOST_WORK_A_SUBMIT && at > start {
+                submits.push(start..at);
+                (start, work) = (at, self.steps[at].work);
+            }
+        }
+        submits.push(start..steps.end);
+        submits
+    }
 }
 
 /// The longest row, and the most winners of a top-k, that a plan's kernels could take.
@@ -112,6 +134,8 @@ pub(crate) struct Step {
     pub bindings: [Option<Slot>; STORAGE_BINDINGS],
     pub params: Params,
     pub workgroups: u32,
+    /// At most how many keys it goes through, as a measure of its time.
+    pub work: u64,
     /// In a trace: after this step, `Output::Indices` holds the arrangement with this label.
     pub stage: Option<String>,
 }

@@ -22,6 +22,7 @@ const ROWS: u32 = 3;
 /// A row for each kind of bin.
 const RAGGED_LENGTHS: [u32; 12] = [1, 0, 2, 7, 33, 130, 3, 500, 1500, 4000, 0, LENGTH];
 const RAGGED_KTH: i32 = 20;
+const MOST_RAGGED_K: u32 = LENGTH - LENGTH / 8;
 
 /// Radix sorts of more bits than this may take the kernels that skip digits.
 const UNSKIPPED_BITS: u32 = 16;
@@ -65,7 +66,10 @@ fn filling_its_tiles(like: &Request, profile: &Profile) -> Probe {
     let limits = sized(like, profile, 1, 1).plan.limits;
     let length = LENGTH.min(limits.row - SLACK);
     let like_k = if let Op::TopK { k, .. } = like.op { k } else { 0 };
-    let k = like_k.clamp(length / 8, length - length / 8).min(limits.winners - SLACK);
+    // Only a dense row bounds `k`, and the sort of the winners may need more than a tile of them.
+    let most =
+        if let Rows::Ragged { .. } = like.rows { MOST_RAGGED_K } else { length - length / 8 };
+    let k = like_k.clamp(length / 8, most).min(limits.winners - SLACK);
     sized(like, profile, length, k)
 }
 

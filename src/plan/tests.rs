@@ -71,6 +71,9 @@ pub(crate) fn operations(rows: Rows, encoding: Encoding) -> Vec<Op> {
         ops.extend([true, false].map(|sorted| Op::TopK { k, sorted }));
         ops.push(Op::Partition { kth: k.cast_signed() - 1, indices: k > 1 });
     }
+    if let Rows::Ragged { .. } = rows {
+        ops.extend([1000, 5000, 40_000, 1 << 20].map(|k| Op::TopK { k, sorted: true }));
+    }
     if !matches!(rows, Rows::Counted { .. }) {
         ops.extend([1, 20].map(|count| Op::Quantiles { qs: vec![0.5; count].into() }));
     }
@@ -156,6 +159,21 @@ fn steps_keep_to_the_rules_on_bindings_and_dispatches() {
 }
 
 #[test]
+fn long_work_is_cut_into_submits_and_short_work_is_not() {
+    let submits = |length, algorithm| {
+        let op = Op::Sort { keys: true, payload: Payload::None, algorithm };
+        let encoding = Encoding::new(DType::F32, Order::default());
+        let plan = plan(&Request { op, encoding, rows: Rows::flat(length) }, &DEFAULT);
+        let submits = plan.submits(0..plan.steps.len());
+        assert!(submits.iter().cloned().flatten().eq(0..plan.steps.len()));
+        submits
+    };
+    assert_eq!(submits(1_000_000, Algorithm::Auto).len(), 1);
+    assert!(submits(1 << 25, Algorithm::Bitonic).iter().all(|steps| steps.len() == 1));
+    assert_eq!(submits(1 << 22, Algorithm::Bitonic)[0], 0..8);
+}
+
+#[test]
 fn a_counted_row_needs_no_other_kernels_but_to_read_and_pad() {
     for_each_request(|request, profile| {
         let Rows::Counted { capacity } = request.rows else { return };
@@ -188,9 +206,7 @@ fn kernels_are_valid_and_fit_the_device() {
 
 /// As WebGPU counts it: each variable that the entry point uses, rounded up to 16 bytes.
 fn workgroup_bytes(kernel: &Kernel) -> u32 {
-    let source = kernel.source(true);
-    let module = naga::front::wgsl::parse_str(&source)
-        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
+    let module = parse(&kernel.source(true));
     let mut validator =
         naga::valid::Validator::new(Default::default(), naga::valid::Capabilities::all());
     let info = validator.validate(&module).unwrap();
@@ -202,4 +218,58 @@ fn workgroup_bytes(kernel: &Kernel) -> u32 {
         module.types[variable.ty].inner.size(module.to_ctx()).next_multiple_of(16)
     })
     .sum()
+}
+
+fn parse(source: &str) -> naga::Module {
+    naga::front::wgsl::parse_str(source)
+        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)))
+}
+
+/// What compiles everywhere, but is wrong or slow on some device.
+fn hazards(source: &str) -> Vec<String> {
+    use naga::{BinaryOperator::*, Expression, Literal};
+    let module = parse(source);
+    let main = module.entry_points.iter().map(|entry| &entry.function);
+    let mut found = Vec::new();
+    for function in module.functions.iter().map(|(_, function)| function).chain(main) {
+        let value = |handle| match function.expressions[handle] {
+            Expression::Constant(it) => &module.global_expressions[module.constants[it].init],
+            ref expression => expression,
+        };
+        let is_shift = |at: u32| function.arguments[at as usize].name.as_deref() == Some("shift");
+        for (_, expression) in function.expressions.iter() {
+            let hazard = match *expression {
+                Expression::WorkGroupUniformLoadResult { .. } => "workgroupUniformLoad",
+                Expression::Binary { op, right, .. } => match (op, value(right)) {
+                    (Divide | Modulo, Expression::Literal(Literal::U32(divisor)))
+                        if divisor.is_power_of_two() =>
+                    {
+                        "division by a power of two"
+                    }
+                    (ShiftLeft | ShiftRight, &Expression::FunctionArgument(at)) if is_shift(at) => {
+                        "an unmasked shift"
+                    }
+                    _ => continue,
+                },
+                _ => continue,
+            };
+            found.push(format!("{hazard} in {}", function.name.as_deref().unwrap_or_default()));
+        }
+    }
+    found
+}
+
+#[test]
+fn kernels_avoid_what_some_device_gets_wrong_or_does_slowly() {
+    let bad = "var<workgroup> x: u32;
+        fn f(shift: u32) -> u32 { return (workgroupUniformLoad(&x) % 32u) >> shift; }";
+    assert_eq!(hazards(bad).len(), 3);
+    let mut seen = HashSet::new();
+    for_each_request(|request, profile| {
+        for Step { kernel, .. } in plan(request, profile).steps {
+            if seen.insert((kernel.name(), kernel.keys, kernel.ranking())) {
+                assert_eq!(hazards(&kernel.source(false)), [""; 0], "{kernel:?}");
+            }
+        }
+    });
 }

@@ -164,9 +164,10 @@ impl Engine {
         let mut best = f64::INFINITY;
         for _ in 0..REHEARSAL_RUNS {
             let plan = checked.program(&trial.request).await?.plan;
-            let Some((elapsed, busy)) = self.time(checked, &mut trial, plan).await? else {
-                return Ok(());
-            };
+            let timed = self.time(checked, &mut trial, plan).await;
+            let timed =
+                timed.inspect_err(|error| self.note_if_lost(checked, &trial.request, error));
+            let Some((elapsed, busy)) = timed? else { return Ok(()) };
             // Too hopeful a time is corrected by the first calls that follow it.
             best = best.min(elapsed - busy);
         }

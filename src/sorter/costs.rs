@@ -33,6 +33,9 @@ pub(super) struct Costs {
     /// The milliseconds that reading back one word takes.
     pub latency: Option<f64>,
     entries: Vec<Entry>,
+    /// The smallest size of work during which a device was lost. Too long a sort can cause that, so
+    /// this outlasts the device.
+    fatal_size: Option<u32>,
 }
 
 /// Calls that differ in nothing here cost about the same for each byte.
@@ -123,6 +126,11 @@ impl Costs {
         self.entry(request, bytes_moved(request)).faults += 1;
     }
 
+    pub fn note_loss(&mut self, request: &Request) {
+        let size = log2(bytes_moved(request));
+        self.fatal_size = Some(self.fatal_size.map_or(size, |fatal| fatal.min(size)));
+    }
+
     pub fn forget_gpu(&mut self) {
         self.latency = None;
         for entry in &mut self.entries {
@@ -132,8 +140,10 @@ impl Costs {
 
     /// Whether a GPU could beat a call that took the CPU this long.
     pub fn is_worth_the_gpu(&mut self, request: &Request, cpu_milliseconds: f64) -> bool {
+        let bytes = bytes_moved(request);
         cpu_milliseconds >= self.latency.unwrap_or(0.0).max(MIN_WORTH_MS)
-            && self.entry(request, bytes_moved(request)).faults < MAX_FAULTS
+            && self.fatal_size.is_none_or(|fatal| log2(bytes) < fatal)
+            && self.entry(request, bytes).faults < MAX_FAULTS
     }
 
     /// Whether the GPU's time is known at about this size, or at the largest that we rehearse.

@@ -151,7 +151,8 @@ impl Engine {
         let run = async {
             let program = checked.program(request).await?;
             let timer = self.start_timer();
-            checked.gpu.run(request, program, Purpose::Call, arrays).await?;
+            let ran = checked.gpu.run(request, program, Purpose::Call, arrays).await;
+            ran.inspect_err(|error| self.note_if_lost(checked, request, error))?;
             timer.finish(request, Side::Gpu);
             Ok(())
         };
@@ -245,6 +246,12 @@ impl Engine {
         let mut state = lock(&self.state);
         state.fault = None;
         state.connection.forgive();
+    }
+
+    fn note_if_lost(&self, checked: &CheckedGpu, running: &Request, error: &Error) {
+        if let Error::DeviceLost(_) = checked.gpu.check_alive().as_ref().err().unwrap_or(error) {
+            lock(&self.state).costs.note_loss(running);
+        }
     }
 
     /// Whatever failed on a device that has ended failed for that reason.

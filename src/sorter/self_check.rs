@@ -6,7 +6,7 @@ use super::on_cpu;
 use super::trial::Trial;
 use crate::error::{Error, Result, refuse};
 use crate::gpu::{Gpu, Program, Purpose, Signal, lock};
-use crate::plan::{self, Kernel, Plan, Profile};
+use crate::plan::{self, Kernel, Plan, Probe, Profile};
 use crate::request::{Op, Request, Rows};
 
 /// A device, and what we know of its kernels.
@@ -83,12 +83,24 @@ impl CheckedGpu {
             let profile = self.profile();
             let plan = plan::plan(request, &profile);
             self.gpu.check_fits(request, &plan)?;
-            let suspects = self.suspects(&plan);
-            if suspects.is_empty() {
+            let unproven = self.suspects(&plan);
+            if unproven.is_empty() {
                 return self.gpu.program(plan);
             }
-            let done = self.start_check(request, profile, suspects);
-            self.gpu.until_ended(Box::pin(done.wait())).await?;
+            let probe = plan::probe(request, &profile);
+            let suspects = self.suspects(&probe.plan);
+            if let Some(missed) = unproven.iter().find(|it| !kernels_of(&probe.plan).contains(it)) {
+                refuse!(GpuFault, "the self-check does not reach the kernel {}", missed.name());
+            }
+            if suspects.is_empty() {
+                continue;
+            }
+            let (done, binding) = self.start_check(request, probe, profile, suspects);
+            let outcome = self.gpu.until_ended(Box::pin(done.wait())).await;
+            if binding {
+                outcome?;
+            }
+            self.gpu.check_alive()?;
         }
     }
 
@@ -98,17 +110,19 @@ impl CheckedGpu {
         kernels
     }
 
-    /// The signal says to plan again, or why that is no use.
+    /// The signal says to plan again, or why that is no use. Its failure binds this call only if
+    /// the check is its own, or has found a wrong result: another call's may fail for its own reasons.
     fn start_check(
         self: &Arc<Self>,
         request: &Request,
+        probe: Probe,
         profile: Profile,
         suspects: Vec<Kernel>,
-    ) -> Signal {
+    ) -> (Signal, bool) {
         let mut record = lock(&self.record);
         let covers = |check: &&Check| check.suspects.iter().all(|it| suspects.contains(it));
         if let Some(check) = record.checks.iter().find(covers) {
-            return check.done.clone();
+            return (check.done.clone(), check.done.outcome().is_some());
         }
         let done = Signal::default();
         record.checks.push(Check { suspects: suspects.clone(), done: done.clone() });
@@ -119,27 +133,17 @@ impl CheckedGpu {
 
         let (checked, request, signal) = (self.clone(), request.clone(), done.duty());
         self.gpu.host.spawn(Box::pin(async move {
-            let verdict = checked.examine(&request, profile, &suspects, seed).await;
-            let safer = kernels_of(&plan::plan(&request, &portable(profile)));
+            let verdict = checked.examine(probe, seed).await;
+            let safer = kernels_of(&plan::probe(&request, &portable(profile)).plan);
             let has_fallback = suspects.iter().any(|kernel| !safer.contains(kernel));
             signal.settle(checked.conclude(verdict, suspects, has_fallback, &signal));
         }));
-        done
+        (done, true)
     }
 
     /// An error says nothing about the kernels: the device was lost, say, or out of memory.
-    async fn examine(
-        &self,
-        request: &Request,
-        profile: Profile,
-        suspects: &[Kernel],
-        seed: u64,
-    ) -> Result<Verdict> {
-        let (gpu, probe) = (&self.gpu, plan::probe(request, &profile));
-        let kernels = kernels_of(&probe.plan);
-        if let Some(missed) = suspects.iter().find(|kernel| !kernels.contains(kernel)) {
-            refuse!(GpuFault, "the self-check does not reach the kernel {}", missed.name());
-        }
+    async fn examine(&self, probe: Probe, seed: u64) -> Result<Verdict> {
+        let (gpu, kernels) = (&self.gpu, kernels_of(&probe.plan));
         if let Err(error) = gpu.compile(&kernels).await {
             return gpu.check_alive().map(|()| Verdict::DoesNotCompile(error));
         }

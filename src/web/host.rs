@@ -10,7 +10,7 @@ use web_sys::{MessageChannel, Performance};
 use super::backend::{Device, adopt_device, mapped_bytes, request_device};
 use super::value::{Thrown, message_of, property, settled};
 use crate::error::{Error, Result};
-use crate::gpu::{Adapter, Host, Task};
+use crate::gpu::{Adapter, Host, Mapped, Task};
 
 #[wasm_bindgen]
 extern "C" {
@@ -116,9 +116,9 @@ impl Host for JsHost {
         Box::pin(Device::compile(device.clone(), layout.clone(), label, source))
     }
 
-    fn read_mapped(&self, mapped: wgpu::BufferSlice<'_>, into: &mut [u8]) -> Result<()> {
-        mapped_bytes(mapped, into.len())?.copy_to(into);
-        Ok(())
+    fn open_mapped(&self, mapped: wgpu::BufferSlice<'_>, bytes: usize) -> Result<Mapped> {
+        let view = mapped_bytes(mapped, bytes)?;
+        Ok(Box::new(move |into| view.copy_to(into)))
     }
 
     fn close(&self) {

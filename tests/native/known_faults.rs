@@ -177,3 +177,13 @@ fn no_race_shows_in_200_runs() {
     let rows = Case::new(Sawtooth, U32, Layout::dense(&[64, 4_000], 1));
     rows.check(&[&HIGHEST; 200], &[Op::Argpartition(2_000), Op::TopK(900)]);
 }
+
+#[test]
+fn k_may_far_exceed_a_short_ragged_row() {
+    for k in [1_000, 5_000, 40_000] {
+        let rows = case(F32, [1, 2, 3]).layout(Layout::Ragged(vec![0, 3])).descending(true);
+        let padding = std::iter::repeat_n(wgsort::NO_INDEX, k - 3);
+        expect(&rows, Op::TopK(k), [2, 1, 0].into_iter().chain(padding));
+        recording::check_job(&PORTABLE, &rows, Op::TopK(k), &[Default::default()]);
+    }
+}

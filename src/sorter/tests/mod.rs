@@ -1,0 +1,5 @@
+//! The engine on a real device, behind a host that a test can rig.
+
+mod policy;
+mod rankings;
+mod rig;
