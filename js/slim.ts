@@ -1,8 +1,23 @@
-import { classOf, load } from './wasm.js';
+import { classOf, load, type Wasm } from './wasm.js';
 
 export * from './api.js';
 
 const SOURCE_CLASS = /^(String|URL|Request|Response|Promise|ArrayBuffer|WebAssembly.Module)$/;
+
+async function read(pending: unknown): Promise<Wasm> {
+  const source = await pending;
+  const kind = classOf(source);
+  if (/^(String|URL|Request)$/.test(kind)) return readResponse(await fetch(source as RequestInfo));
+  return kind === 'Response' ? readResponse(source as Response) : (source as Wasm);
+}
+
+function readResponse(response: Response): Promise<Wasm> {
+  if (!response.ok) throw new Error(`status ${response.status} from '${response.url}'`);
+  // Browsers compile during the download only if the server names exactly this type.
+  return response.headers.get('Content-Type') === 'application/wasm'
+    ? WebAssembly.compileStreaming(response)
+    : response.arrayBuffer();
+}
 
 /**
  * Loads `wgsort/wgsort.wasm`. Calls made meanwhile wait for it, and once it has succeeded further
@@ -18,5 +33,5 @@ export async function init(source: string | object): Promise<void> {
       `source is ${shown}, but must be the URL, bytes or module of wgsort/wgsort.wasm`,
     );
   }
-  await load(() => source);
+  await load(() => read(source));
 }

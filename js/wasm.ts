@@ -1,7 +1,8 @@
-import instantiate, { type InitInput, start } from '../pkg/wgsort.js';
+import instantiate, { start } from '../pkg/wgsort.js';
 import { SortError } from './errors.js';
 
-type Source = () => InitInput | Promise<InitInput>;
+export type Wasm = BufferSource | WebAssembly.Module;
+type Source = () => Wasm | Promise<Wasm>;
 
 let defaultSource: Source | undefined;
 let loading: Promise<void> | undefined;

@@ -82,16 +82,43 @@ async function compile() {
   await run(['wasm-opt', ...passes, WASM, '-o', WASM], { env });
 }
 
-/** Gzipped first, because a server's compression does much worse on the base64 of plain bytes. */
-async function embed() {
-  const gzipped = await zopfli.gzipAsync(fs.readFileSync(WASM), { numiterations: dev ? 1 : 10 });
-  const text = Buffer.from(gzipped).toString('base64');
-  fs.writeFileSync('pkg/embedded.js', `export const gzippedWasmBase64 = '${text}';\n`);
-  fs.writeFileSync('pkg/embedded.d.ts', 'export const gzippedWasmBase64: string;\n');
+/**
+ * What goes above the main entry's code. The module has a line to itself, on which nothing throws,
+ * because breaking it into short lines would add kilobytes.
+ */
+async function preamble() {
+  const wasm = fs.readFileSync(WASM);
+  // Gzipped first, because a server's compression does much worse on the base64 of plain bytes.
+  const gzipped = await zopfli.gzipAsync(wasm, { numiterations: dev ? 1 : 10 });
+  return [
+    `const GZIPPED_WASM_BASE64 = '${Buffer.from(gzipped).toString('base64')}';`,
+    `const WASM_BYTES = ${wasm.length};`,
+  ].join('\n');
+}
+
+/**
+ * @param {string} entry
+ * @param {string} [banner]
+ */
+function bundleEntry(entry, banner = '') {
+  return esbuild.build({
+    absWorkingDir: ROOT,
+    entryPoints: [entry],
+    outdir: STAGING,
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    target: 'es2022',
+    banner: { js: banner },
+    // Node prints the whole line that an uncaught error came from.
+    lineLimit: 80,
+    // wasm-bindgen's loader looks at these whatever it is given. Node then loads its HTTP client,
+    // whose own WebAssembly ends the process if memory is short. js/slim.ts does the fetching.
+    define: { Request: 'undefined', Response: 'undefined' },
+  });
 }
 
 async function bundle() {
-  await embed();
   fs.rmSync(STAGING, { recursive: true, force: true });
   await run([
     'node_modules/.bin/tsc',
@@ -100,15 +127,8 @@ async function bundle() {
     '--outDir',
     STAGING,
   ]);
-  await esbuild.build({
-    absWorkingDir: ROOT,
-    entryPoints: ['js/index.ts', 'js/slim.ts'],
-    outdir: STAGING,
-    bundle: true,
-    minify: true,
-    format: 'esm',
-    target: 'es2022',
-  });
+  await bundleEntry('js/index.ts', await preamble());
+  await bundleEntry('js/slim.ts');
   fs.copyFileSync(WASM, join(STAGING, 'wgsort.wasm'));
 
   // File by file, so that a running server never finds dist/ missing or half written.
