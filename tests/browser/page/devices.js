@@ -7,7 +7,7 @@ export async function requestDevice(adapterOptions, descriptor) {
   return adapter.requestDevice(descriptor);
 }
 
-function once(make) {
+export function once(make) {
   let made;
   return () => {
     made ??= make();

@@ -1,16 +1,9 @@
-// Real columns: US domestic flights, from the Bureau of Transportation Statistics by way of the
-// vega-datasets package.
+// The calls that an app would make on real columns.
 
-import { tableFromIPC } from 'apache-arrow';
 import { sort } from 'wgsort';
 import { assertSame, checkBothBackends } from '../page/assert.js';
 import { ownSorter } from '../page/devices.js';
-
-const table = await tableFromIPC(fetch('/data/flights-200k.arrow'));
-const [delay, distance, time] = ['delay', 'distance', 'time'].map((name) =>
-  table.getChild(name).toArray(),
-);
-const records = await (await fetch('/data/flights-20k.json')).json();
+import { delay, distance, records, time } from '../page/flights.js';
 
 function orderedBy(length, compare) {
   return Uint32Array.from(Array.from({ length }, (_, row) => row).sort(compare));
