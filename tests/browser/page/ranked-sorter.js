@@ -7,9 +7,7 @@ import { watchDevice } from './watched-device.js';
 
 /** The ranking in a kernel's WGSL, if it has one. */
 function rankingOf(code) {
-  if (code.includes('fn tags_rise')) return 'arrival';
-  if (code.includes('subgroupBallot')) return 'ballots';
-  return code.includes('fn rank_digits') ? 'masks' : undefined;
+  return code.match(/const RANKING_(\w+) = true;/)?.[1].toLowerCase();
 }
 
 /** Only the name changes. Taken for hardware, a software adapter would compile for minutes. */
