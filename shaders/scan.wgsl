@@ -22,11 +22,11 @@ fn scan_exclusive(count: u32, thread: u32) -> u32 {
         if size < THREADS {
             atomicStore(&words[at + own], scan_total);
             workgroupBarrier();
-            let sibling = atomicLoad(&words[at + ((own ^ size) & (THREADS - 1u))]);
+            let sibling = atomicLoad(&words[at + (own ^ size)]);
             var cousins = 0u;
             if 2u * size < THREADS {
-                cousins = atomicLoad(&words[at + ((own ^ (2u * size)) & (THREADS - 1u))]);
-                cousins += atomicLoad(&words[at + ((own ^ (3u * size)) & (THREADS - 1u))]);
+                cousins = atomicLoad(&words[at + (own ^ (2u * size))]);
+                cousins += atomicLoad(&words[at + (own ^ (3u * size))]);
             }
             before += select(0u, sibling, (thread & size) != 0u) + select(0u, cousins, (thread & (2u * size)) != 0u);
             scan_total += sibling + cousins;

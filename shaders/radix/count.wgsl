@@ -14,7 +14,7 @@ const WORDS = SCAN_AT + SCAN_WORDS;
 
 // Counts a key, and returns the bits in which its code differs from `sample`.
 fn count_key(key: Key, shift: u32, sample: Key) -> Key {
-    atomicAdd(&words[digit_of(key, shift) & (RADIX - 1u)], 1u);
+    atomicAdd(&words[digit_of(key, shift)], 1u);
     return select(Key(), encode(key) ^ sample, NOTING);
 }
 
@@ -46,7 +46,7 @@ fn count_tile(start: u32, length: u32, shift: u32, sample: Key, thread: u32) -> 
     let keys = load_keys(Items(start + thread, THREADS, start + length - 1u));
     var differences = Key();
     for (var item = 0u; item < ITEMS; item++) {
-        atomicAdd(&words[digit_of(keys[item], shift) & (RADIX - 1u)], u32(item * THREADS + thread < length));
+        atomicAdd(&words[digit_of(keys[item], shift)], u32(item * THREADS + thread < length));
         differences |= select(Key(), encode(keys[item]) ^ sample, NOTING);
     }
     return differences;

@@ -12,7 +12,7 @@ const WORDS = max(TILE, SCAN_AT + SCAN_WORDS);
 // For each digit, its run's address in the output less the run's position in the tile.
 var<workgroup> bases: array<u32, RADIX>;
 
-fn counter_of(digit: u32, thread: u32) -> u32 { return ((thread >> 6u) * RADIX + digit) & (COUNTER_WORDS - 1u); }
+fn counter_of(digit: u32, thread: u32) -> u32 { return (thread >> 6u) * RADIX + digit; }
 fn counter_shift(thread: u32) -> u32 { return (thread & 32u) >> 1u; }
 fn counter_unit(thread: u32) -> u32 { return 1u << counter_shift(thread); }
 
@@ -53,7 +53,7 @@ fn scan_counters(thread: u32) -> array<u32, DIGITS_PER_THREAD> {
 }
 
 // Leaves the tile's tags in `words`, in order of rank, and returns where the thread's own digits
-// start there. A tag is a key's digit above its position in the tile.
+// start there. A tag has a key's digit in its top byte, and its position in the tile in its low half.
 fn place_tags(digits: array<u32, ITEMS>, thread: u32, lanes: u32) -> array<u32, DIGITS_PER_THREAD> {
     for (var at = 0u; at < SCAN_AT / THREADS; at++) {
         atomicStore(&words[at * THREADS + min(thread, THREADS - 1u)], 0u);
@@ -69,7 +69,7 @@ fn place_tags(digits: array<u32, ITEMS>, thread: u32, lanes: u32) -> array<u32, 
     }
     workgroupBarrier();
     for (var item = 0u; item < ITEMS; item++) {
-        set_word(ranks[item], (digits[item] << 16u) + first_position(thread, lanes) + item * lanes);
+        set_word(ranks[item], (digits[item] << 24u) + first_position(thread, lanes) + item * lanes);
     }
     workgroupBarrier();
     settle_tags(thread);

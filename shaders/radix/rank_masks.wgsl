@@ -7,7 +7,7 @@ fn rank_digits(digits: array<u32, ITEMS>, thread: u32, lanes: u32) -> array<u32,
     var ranks: array<u32, ITEMS>;
     let bit = 1u << (thread & 31u);
     for (var item = 0u; item < ITEMS; item++) {
-        let mask = COUNTER_WORDS + (((thread >> 5u) * RADIX + digits[item]) & (MASK_WORDS - 1u));
+        let mask = COUNTER_WORDS + (thread >> 5u) * RADIX + digits[item];
         let counter = counter_of(digits[item], thread);
         atomicOr(&words[mask], bit);
         workgroupBarrier();

@@ -32,7 +32,7 @@ fn keys_before(span: Span, id: u32, digit: u32) -> u32 {
     return before;
 }
 
-fn destination_of(tag: u32, position: u32) -> u32 { return bases[(tag >> 16u) & (RADIX - 1u)] + position; }
+fn destination_of(tag: u32, position: u32) -> u32 { return bases[tag >> 24u] + position; }
 
 // These write the items at item * THREADS + thread. Whole tiles are spared a branch for each key.
 fn store_keys(keys: array<Key, ITEMS>, tags: array<u32, ITEMS>, length: u32, thread: u32) {
@@ -115,9 +115,7 @@ fn scatter_tile(span: Span, id: u32, shift: u32, thread: u32, lanes: u32) {
 
 fn copy_tile(span: Span, thread: u32) {
     // Four loads in flight are enough for a copy, and need few registers.
-    // All threads loop alike, or FXC would doubt the barriers of the other branch.
-    for (var done = 0u; done < span.length; done += 4u * THREADS) {
-        let first = done + thread;
+    for (var first = thread; first < span.length; first += 4u * THREADS) {
         let positions = span.first + min(first + vec4(0u, 1u, 2u, 3u) * THREADS, vec4(span.length - 1u));
         let at = span.row.start + positions;
         var keys = array(load_key(at.x), load_key(at.y), load_key(at.z), load_key(at.w));
@@ -138,13 +136,16 @@ fn copy_tile(span: Span, thread: u32) {
 
 fn sort_tiles(place: Place, thread: u32, lanes: u32) {
     let current = this_pass();
-    let spans = select(span_count(TILE), 0u, current.action == SKIP);
-    for (var id = place.workgroup.x; id < spans; id = next_work(id, place)) {
-        if current.action == COPY {
-            copy_tile(span_at(id, TILE), thread);
-        } else {
+    let spans = span_count(TILE);
+    // FXC rejects one loop with both branches inside.
+    if current.action == SORT {
+        for (var id = place.workgroup.x; id < spans; id = next_work(id, place)) {
             scatter_tile(span_at(id, TILE), id, current.shift, thread, lanes);
             workgroupBarrier();
+        }
+    } else if current.action == COPY {
+        for (var id = place.workgroup.x; id < spans; id = next_work(id, place)) {
+            copy_tile(span_at(id, TILE), thread);
         }
     }
 }

@@ -1,16 +1,15 @@
 // Makes the ranks stable, whatever order the atomics behind them landed in. They are stable exactly
 // if the tags rise through the tile, and only one team's tags with one digit, a run, can fail to.
 
-// No word is left for the verdict, so it borrows the top bit of the first tag. Nothing else reads
-// that bit of a tag.
-const UNSETTLED = 1u << 31u;
+// No word is left for the verdict, so it borrows a spare bit of the first tag.
+const UNSETTLED = 1u << 23u;
 
 fn tag_at(at: u32) -> u32 { return word(at) & ~UNSETTLED; }
 
 // Sorting a run leaves this the same at each of its places.
 fn run_at(at: u32) -> u32 {
     let tag = tag_at(at);
-    return (tag & 0xffff0000u) | ((tag & 0xffffu) / (32u * ITEMS));
+    return (tag & 0xff000000u) | ((tag & 0xffffu) / (32u * ITEMS));
 }
 
 // A Shell sort. It keeps the verdict set, for the threads that have yet to read it.
@@ -44,7 +43,7 @@ fn settle_tags(thread: u32) {
         atomicOr(&words[0], UNSETTLED);
     }
     workgroupBarrier();
-    if word(0u) >= UNSETTLED {
+    if (word(0u) & UNSETTLED) != 0u {
         for (var at = first; at < first + ITEMS; at++) {
             if at == 0u || run_at(at) != run_at(max(at, 1u) - 1u) {
                 sort_run(at);

@@ -7,6 +7,8 @@ const DIGITS_PER_THREAD = RADIX / THREADS;
 // `words` holds the histogram or, while placing, each thread's marks and their prefix sum.
 const PREFIXES_AT = THREADS;
 const SCAN_AT = max(RADIX, 2u * THREADS);
+// While narrowing, the scan's words hold the count of each thread, and then of each 16 threads.
+const SIXTEENS_AT = SCAN_AT + THREADS;
 const CACHED_AT = SCAN_AT + SCAN_WORDS;
 // Where one thread tells the others of the pivot. Metal is reported to lose such a write unless it
 // is atomic, so the pivot is never a uniform value, and decides no barrier.
@@ -25,6 +27,7 @@ fn clear_histogram(thread: u32) {
         set_word(own * THREADS + thread, 0u);
     }
     set_word(CACHED_AT, 0u);
+    workgroupBarrier();
 }
 
 // A cheap test that spares most threads `classify_tile` when the pivot's rank is low.
@@ -88,26 +91,57 @@ fn count_span(span: Span, pivot: Pivot, shift: u32, thread: u32) {
     }
 }
 
-// Finds the digit whose keys hold the rank, unless the pivot is settled. Every thread must call this.
-fn narrowed(pivot: Pivot, shift: u32, thread: u32) -> Pivot {
-    workgroupBarrier();
-    let first = min(thread, THREADS - 1u) * DIGITS_PER_THREAD;
-    var count = 0u;
-    if pivot.settled == 0u {
-        for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
-            // Threads start at different digits, to use different banks.
-            count += word(first + remainder(own + (first >> 5u), DIGITS_PER_THREAD));
+// Tells all threads the digit that holds the rank, if it is one of this thread's `count` keys.
+fn look_for_rank(rank: u32, count: u32, thread: u32) {
+    var before = 0u;
+    for (var other = 0u; other < THREADS / 16u; other++) {
+        before += select(0u, atomicLoad(&words[SIXTEENS_AT + other]), other < (thread >> 4u));
+    }
+    if before <= rank && rank - before < word(SIXTEENS_AT + (thread >> 4u)) {
+        for (var other = 0u; other < 16u; other++) {
+            before += select(0u, word(SCAN_AT + (thread & ~15u) + other), other < (thread & 15u));
+        }
+        if before <= rank && rank - before < count {
+            var digit = thread * DIGITS_PER_THREAD;
+            for (; digit + 1u < (thread + 1u) * DIGITS_PER_THREAD && before + word(digit) <= rank; digit++) {
+                before += word(digit);
+            }
+            set_word(FOUND_AT, digit);
+            set_word(FOUND_AT + 1u, before);
+            set_word(FOUND_AT + 2u, word(digit));
         }
     }
-    var before = scan_exclusive(count, thread);
-    if before <= pivot.rank && pivot.rank - before < count {
-        var digit = first;
-        for (; digit + 1u < first + DIGITS_PER_THREAD && before + word(digit) <= pivot.rank; digit++) {
-            before += word(digit);
+}
+
+// Threads start at different digits, to use different banks.
+fn own_digit(turn: u32, thread: u32) -> u32 {
+    let first = thread * DIGITS_PER_THREAD;
+    return first + remainder(turn + (first >> 5u), DIGITS_PER_THREAD);
+}
+
+// Narrows an unsettled pivot by the histogram, which it leaves clear. Every thread must call this.
+// It runs for settled pivots too, so it has fewer barriers than a scan would need.
+fn narrowed(pivot: Pivot, shift: u32, thread: u32) -> Pivot {
+    if thread < 16u {
+        set_word(SIXTEENS_AT + thread, 0u);
+    }
+    workgroupBarrier();
+    var count = 0u;
+    if pivot.settled == 0u {
+        for (var turn = 0u; turn < DIGITS_PER_THREAD; turn++) {
+            count += word(own_digit(turn, thread));
         }
-        set_word(FOUND_AT, digit);
-        set_word(FOUND_AT + 1u, before);
-        set_word(FOUND_AT + 2u, word(digit));
+        set_word(SCAN_AT + thread, count);
+        if count != 0u {
+            atomicAdd(&words[SIXTEENS_AT + (thread >> 4u)], count);
+        }
+    }
+    workgroupBarrier();
+    if count != 0u {
+        look_for_rank(pivot.rank, count, thread);
+        for (var turn = 0u; turn < DIGITS_PER_THREAD; turn++) {
+            set_word(own_digit(turn, thread), 0u);
+        }
     }
     workgroupBarrier();
     var next = pivot;
@@ -141,7 +175,9 @@ fn place_span(span: Span, pivot: Pivot, first_before: vec2<u32>, thread: u32) {
     var before = first_before;
     for (var first = span.first; first < span.first + span.length; first += TILE) {
         let present = load_tile(span.row.start + first, span.first + span.length - first, thread);
-        workgroupBarrier();
+        if first > span.first {
+            workgroupBarrier();
+        }
         set_word(thread, 0u);
         workgroupBarrier();
         var kinds = 0u;

@@ -89,7 +89,6 @@ fn tally_span(span: Span, pivot: Pivot, thread: u32) -> vec2<u32> {
 
 fn count_step(span: Span, search: u32, pivot: Pivot, thread: u32) {
     clear_histogram(thread);
-    workgroupBarrier();
     if pivot.settled == 0u {
         count_span(span, pivot, shift_of(params.step), thread);
     }

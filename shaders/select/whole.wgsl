@@ -15,12 +15,9 @@ fn count_candidate(code: Key, pivot: Pivot, shift: u32) {
 fn select_row(span: Span, thread: u32) {
     var pivot = first_pivot(span.length);
     var cached = 0u;
+    clear_histogram(thread);
     for (var digit = 0u; digit < params.digits; digit++) {
         let shift = shift_of(digit);
-        if pivot.settled == 0u {
-            clear_histogram(thread);
-        }
-        workgroupBarrier();
         if pivot.settled == 0u && cached == 0u {
             count_span(span, pivot, shift, thread);
             cached = select(0u, pivot.candidates, pivot.candidates <= CACHE && are_few(pivot.candidates, span.row));

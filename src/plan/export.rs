@@ -5,58 +5,61 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use super::tests::for_each_request;
-use super::{Kernel, plan, trace};
+use super::{plan, trace};
+
+/// Direct3D gives a workgroup no more.
+const DIRECT3D_WORKGROUP_BYTES: u32 = 32768;
 
 struct Variant {
     file: String,
     source: String,
-    /// Each constant that the planner chose, with its value.
-    choices: Vec<String>,
+    /// Each constant with its value, and each pair of switches.
+    traits: Vec<String>,
+    on_direct3d: bool,
 }
 
 fn every_variant() -> Vec<Variant> {
-    let (mut seen, mut kernels) = (HashSet::new(), Vec::<Kernel>::new());
+    let (mut seen, mut on_direct3d, mut kernels) = (HashSet::new(), HashSet::new(), Vec::new());
     for_each_request(|request, profile| {
-        let steps = plan(request, profile).steps.into_iter().chain(trace(request, profile).steps);
-        kernels.extend(steps.map(|step| step.kernel).filter(|it| seen.insert(it.clone())));
+        for step in plan(request, profile).steps.into_iter().chain(trace(request, profile).steps) {
+            if profile.workgroup_bytes <= DIRECT3D_WORKGROUP_BYTES {
+                on_direct3d.insert(step.kernel.clone());
+            }
+            if seen.insert(step.kernel.clone()) {
+                kernels.push(step.kernel);
+            }
+        }
     });
-    let mut sources = HashSet::new();
     let variants = kernels.iter().enumerate().map(|(number, kernel)| {
-        let (name, source) = (kernel.name().replace(' ', "-"), kernel.source(true));
-        let choices = kernel.choices().lines().map(|line| format!("{name} {line}")).collect();
-        Variant { file: format!("{name}-{number}.wgsl"), source, choices }
+        let name = kernel.name().replace(' ', "-");
+        let choices: Vec<_> = kernel.choices().lines().map(|it| format!("{name} {it}")).collect();
+        let switches = || choices.iter().filter(|it| !it.ends_with("u;") || it.contains("BITS"));
+        let pairs = switches().flat_map(|a| switches().map(move |b| format!("{a}{b}")));
+        Variant {
+            file: format!("{name}-{number}.wgsl"),
+            source: kernel.source(true),
+            traits: pairs.chain(choices.iter().cloned()).collect(),
+            on_direct3d: on_direct3d.contains(kernel),
+        }
     });
-    variants.filter(|variant| sources.insert(variant.source.clone())).collect()
+    variants.collect()
 }
 
-/// Few variants that have, among them, all that `traits` finds in any. Short ones are preferred.
-fn cover(variants: &[Variant], traits: impl Fn(&[String]) -> Vec<String>) -> Vec<&Variant> {
-    let all: Vec<_> = variants.iter().map(|variant| traits(&variant.choices)).collect();
-    let mut missing: HashSet<_> = all.iter().flatten().collect();
+/// Few variants that have, among them, all the traits of any. Short ones are preferred.
+fn cover(variants: Vec<&Variant>) -> Vec<&Variant> {
+    if env::var("WGSORT_VARIANTS").as_deref() == Ok("all") {
+        return variants;
+    }
+    let mut missing: HashSet<_> = variants.iter().flat_map(|variant| &variant.traits).collect();
     let mut chosen = Vec::new();
     while !missing.is_empty() {
-        let gain = |at: &usize| all[*at].iter().filter(|it| missing.contains(it)).count();
-        let worth = |at: &usize| (gain(at), std::cmp::Reverse(variants[*at].source.len()));
-        let best = (0..all.len()).max_by_key(worth).unwrap();
-        all[best].iter().for_each(|found| _ = missing.remove(found));
-        chosen.push(&variants[best]);
+        let gain = |it: &Variant| it.traits.iter().filter(|found| missing.contains(found)).count();
+        let worth = |it: &&&Variant| (gain(it), std::cmp::Reverse(it.source.len()));
+        let best = *variants.iter().max_by_key(worth).unwrap();
+        best.traits.iter().for_each(|found| _ = missing.remove(found));
+        chosen.push(best);
     }
     chosen
-}
-
-fn is_switch(choice: &str) -> bool {
-    choice.ends_with("true;") || choice.ends_with("false;") || choice.contains("BITS")
-}
-
-/// Each value of each constant, and each pair of switches.
-fn values_and_pairs(choices: &[String]) -> Vec<String> {
-    let switches = || choices.iter().filter(|choice| is_switch(choice));
-    let pairs = switches().flat_map(|a| switches().map(move |b| format!("{a}{b}")));
-    pairs.chain(choices.iter().cloned()).collect()
-}
-
-fn switches(choices: &[String]) -> Vec<String> {
-    choices.iter().filter(|choice| is_switch(choice)).cloned().collect()
 }
 
 #[test]
@@ -64,21 +67,11 @@ fn switches(choices: &[String]) -> Vec<String> {
 fn export_kernels() {
     let folder = PathBuf::from(env::var_os("WGSORT_KERNELS").expect("a folder in WGSORT_KERNELS"));
     let variants = every_variant();
-    let for_direct3d = cover(&variants, switches);
-    let chosen = match env::var("WGSORT_VARIANTS").as_deref() {
-        Ok("all") => variants.iter().collect(),
-        _ => cover(&variants, values_and_pairs),
-    };
+    let for_direct3d = cover(variants.iter().filter(|variant| variant.on_direct3d).collect());
     fs::create_dir_all(&folder).unwrap();
-    for variant in chosen.iter().chain(&for_direct3d) {
+    for variant in cover(variants.iter().collect()).iter().chain(&for_direct3d) {
         fs::write(folder.join(&variant.file), &variant.source).unwrap();
     }
     let list: BTreeSet<_> = for_direct3d.iter().map(|it| format!("{}\n", it.file)).collect();
     fs::write(folder.join("direct3d.txt"), String::from_iter(list)).unwrap();
-    println!(
-        "{} of {} variants, {} for Direct3D",
-        chosen.len(),
-        variants.len(),
-        for_direct3d.len()
-    );
 }

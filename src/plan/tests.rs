@@ -30,7 +30,7 @@ const MALI: Profile = device(512, 32768, 16);
 const ADRENO: Profile = device(1024, 32768, 128);
 const NVIDIA: Profile = Profile { ordered_atomics: true, ..device(1024, 49152, 32) };
 
-const PROFILES: [Profile; 11] = [
+const PROFILES: [Profile; 12] = [
     DEFAULT,
     COMPATIBILITY,
     Profile { max_workgroups: 3, ..device(256, 16384, 128) },
@@ -43,6 +43,8 @@ const PROFILES: [Profile; 11] = [
     MALI,
     ADRENO,
     NVIDIA,
+    // Direct3D gives a workgroup less.
+    Profile { workgroup_bytes: 32768, ..NVIDIA },
 ];
 
 pub(crate) fn layouts() -> Vec<Rows> {
