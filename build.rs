@@ -1,27 +1,38 @@
-//! Strips comments and indentation from the shaders, which ship inside the WASM.
+//! Lists the shaders for `src/plan/shader.rs`, without their comments and indentation, since they
+//! ship inside the WASM. A shader's `@export const` becomes a Rust constant too.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-fn strip_all(from: &Path, to: &Path) -> io::Result<()> {
-    fs::create_dir_all(to)?;
-    for entry in fs::read_dir(from)? {
-        let entry = entry?;
-        let target = to.join(entry.file_name());
-        if entry.file_type()?.is_dir() {
-            strip_all(&entry.path(), &target)?;
-            continue;
-        }
-        let source = fs::read_to_string(entry.path())?;
-        let code = source.lines().filter_map(|line| line.split("//").next()).map(str::trim);
-        let kept = code.filter(|line| !line.is_empty()).flat_map(|line| [line, "\n"]);
-        fs::write(target, kept.collect::<String>())?;
+fn files_under(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        files.extend(if path.is_dir() { files_under(&path)? } else { vec![path] });
     }
-    Ok(())
+    files.sort();
+    Ok(files)
 }
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=shaders");
+    let (mut shaders, mut constants) = (String::new(), String::new());
+    for path in files_under(Path::new("shaders"))? {
+        let mut code = String::new();
+        for line in fs::read_to_string(&path)?.lines() {
+            let line = line.split("//").next().unwrap_or_default().trim();
+            if let Some(constant) = line.strip_prefix("@export ") {
+                let constant = constant.replace(" = ", ": u32 = ").replace("u;", ";");
+                constants += &format!("pub(crate) {constant}\n");
+            }
+            if !line.is_empty() {
+                code += &format!("{}\n", line.trim_start_matches("@export "));
+            }
+        }
+        let name = path.with_extension("").to_string_lossy().replace('\\', "/");
+        shaders += &format!("({:?}, {code:?}),\n", name.trim_start_matches("shaders/"));
+    }
     let out = env::var_os("OUT_DIR").map(PathBuf::from).ok_or(io::ErrorKind::NotFound)?;
-    strip_all(Path::new("shaders"), &out)
+    fs::write(out.join("shaders.rs"), format!("&[{shaders}]"))?;
+    fs::write(out.join("exported.rs"), constants)
 }

@@ -1,14 +1,17 @@
-// Prepares scratch for the kernels that follow.
+// Writes 0 and each next multiple of `params.increment`.
+
+#import common/grid
+
+struct Params {
+    words: u32,
+    increment: u32,
+}
+
+var<storage, read_write> filled: array<u32>;
 
 @compute @workgroup_size(THREADS)
-fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
-    for (var at = place.workgroup.x * THREADS + thread; at < params.total; at += place.workgroups.x * THREADS) {
-        var value = 0u;
-        if params.mode == FILL_POSITIONS {
-            value = at;
-        } else if params.mode == FILL_COUNT {
-            value = min(payload_in[params.count_word], params.length);
-        }
-        payload_out[at] = value;
+fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
+    for (var at = grid.workgroup.x * THREADS + thread; at < params.words; at += grid.workgroups.x * THREADS) {
+        filled[at] = at * params.increment;
     }
 }

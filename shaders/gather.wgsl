@@ -1,24 +1,41 @@
-// Copies elements of any width, through the indices in `payload_in` if there are some, and packs
-// widened keys. A thread makes a whole word, because narrow neighbours share one.
+// Copies elements of any width, and packs narrow ones. A thread makes a whole word, because narrow
+// neighbours share one.
 
-@group(0) @binding(5) var<storage, read_write> validity: array<u32>;
+#import rows/rows
+
+override BITS: u32;
+
+struct Params {
+    // Whether `addresses` says where each element comes from.
+    indirect: u32,
+    // Whether each narrow element has a word of its own, and is in its top bits.
+    widened: u32,
+    nullable: u32,
+    // Whether every element but 0 becomes 1.
+    as_flags: u32,
+}
+
+var<storage, read_write> elements_in: array<u32>;
+var<storage, read_write> addresses: array<u32>;
+var<storage, read_write> validity: array<u32>;
+var<storage, read_write> elements_out: array<u32>;
 
 fn source_of(element: u32) -> u32 {
-    if params.payload == NO_PAYLOAD {
+    if params.indirect == 0u {
         return element;
     }
-    return payload_in[element];
+    return addresses[element];
 }
 
 // Nulls tie with each other, so they all become 0.
 fn is_null(source: u32) -> bool {
-    return params.mode == GATHER_NULLABLE && ((validity[source >> 2u] >> ((source & 3u) * 8u)) & 0xffu) == 0u;
+    return params.nullable != 0u && ((validity[source >> 2u] >> ((source & 3u) * 8u)) & 0xffu) == 0u;
 }
 
 fn wide_word(at: u32) -> u32 {
     const WORDS = max(BITS / 32u, 1u);
     let source = source_of(quotient(at, WORDS));
-    return select(keys_in[source * WORDS + remainder(at, WORDS)], 0u, is_null(source));
+    return select(elements_in[source * WORDS + remainder(at, WORDS)], 0u, is_null(source));
 }
 
 fn narrow_word(at: u32, elements: u32) -> u32 {
@@ -28,12 +45,12 @@ fn narrow_word(at: u32, elements: u32) -> u32 {
     for (var part = 0u; part < PER_WORD; part++) {
         let source = source_of(min(at * PER_WORD + part, elements - 1u));
         var bits: u32;
-        if params.mode == GATHER_WIDENED {
-            bits = keys_in[source] >> (32u - WIDTH);
+        if params.widened != 0u {
+            bits = elements_in[source] >> (32u - WIDTH);
         } else {
-            bits = (keys_in[quotient(source, PER_WORD)] >> (remainder(source, PER_WORD) * WIDTH)) & ((1u << WIDTH) - 1u);
+            bits = (elements_in[quotient(source, PER_WORD)] >> (remainder(source, PER_WORD) * WIDTH)) & ((1u << WIDTH) - 1u);
         }
-        if params.mode == GATHER_FLAGS {
+        if params.as_flags != 0u {
             bits = min(bits, 1u);
         }
         packed |= select(bits, 0u, is_null(source)) << (part * WIDTH);
@@ -41,20 +58,20 @@ fn narrow_word(at: u32, elements: u32) -> u32 {
     let count = elements - at * PER_WORD;
     if count < PER_WORD {
         let past_the_end = ALL << (count * WIDTH);
-        packed = (packed & ~past_the_end) | (keys_out[at] & past_the_end);
+        packed = (packed & ~past_the_end) | (elements_out[at] & past_the_end);
     }
     return packed;
 }
 
 @compute @workgroup_size(THREADS)
-fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
+fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
     let elements = select(params.total, dense_length(), params.counted != 0u);
     let words = div_ceil(elements * (BITS / 8u), 4u);
-    for (var at = place.workgroup.x * THREADS + thread; at < words; at += place.workgroups.x * THREADS) {
+    for (var at = grid.workgroup.x * THREADS + thread; at < words; at += grid.workgroups.x * THREADS) {
         if BITS >= 32u {
-            keys_out[at] = wide_word(at);
+            elements_out[at] = wide_word(at);
         } else {
-            keys_out[at] = narrow_word(at, elements);
+            elements_out[at] = narrow_word(at, elements);
         }
     }
 }

@@ -1,5 +1,17 @@
-// Swaps the last two axes of `rows x length x inner`, so that long strided rows become contiguous.
-// A tile is 2^shift wide, and as tall as that leaves it.
+// Swaps the last two axes of `outer x length x inner`, so that long strided rows become contiguous.
+// A tile is 2^width_bits wide, and as tall as that leaves it.
+
+#import common/pairs
+
+struct Params {
+    outer: u32,
+    length: u32,
+    inner: u32,
+    width_bits: u32,
+}
+
+var<storage, read> keys_in: array<Key>;
+var<storage, read> payload_in: array<u32>;
 
 const PADDED_TILE = TILE + TILE / 32u;
 
@@ -9,44 +21,44 @@ var<workgroup> tile_payload: array<u32, PADDED_TILE>;
 fn padded(at: u32) -> u32 { return at + (at >> 5u); }
 
 @compute @workgroup_size(THREADS)
-fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
-    let width = 1u << params.shift;
-    let height = TILE >> params.shift;
+fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
+    let width = 1u << params.width_bits;
+    let height = TILE >> params.width_bits;
     let across = div_ceil(params.inner, width);
     let down = div_ceil(params.length, height);
     // Direct3D's compilers reject these inside the loop.
     var keys: array<Key, ITEMS>;
     var payload: array<u32, ITEMS>;
-    for (var tile = place.workgroup.x; tile < params.rows * down * across; tile += place.workgroups.x) {
+    for (var tile = grid.workgroup.x; tile < params.outer * down * across; tile += grid.workgroups.x) {
         let start = tile / (down * across) * params.length * params.inner;
         let top = tile / across % down * height;
         let left = tile % across * width;
-        for (var item = 0u; item < ITEMS; item++) {
+        @unroll for (var item = 0u; item < ITEMS; item++) {
             let at = item * THREADS + thread;
-            let y = min(top + (at >> params.shift), params.length - 1u);
+            let y = min(top + (at >> params.width_bits), params.length - 1u);
             let x = min(left + (at & (width - 1u)), params.inner - 1u);
-            if params.write_keys != 0u {
+            if params.writes_keys != 0u {
                 keys[item] = load_key(start + y * params.inner + x);
             }
-            if params.payload != NO_PAYLOAD {
+            if params.writes_payload != 0u {
                 payload[item] = payload_in[start + y * params.inner + x];
             }
         }
-        for (var item = 0u; item < ITEMS; item++) {
+        @unroll for (var item = 0u; item < ITEMS; item++) {
             tile_keys[padded(item * THREADS + thread)] = keys[item];
             tile_payload[padded(item * THREADS + thread)] = payload[item];
         }
         workgroupBarrier();
-        for (var item = 0u; item < ITEMS; item++) {
+        @unroll for (var item = 0u; item < ITEMS; item++) {
             let at = item * THREADS + thread;
             let y = at & (height - 1u);
             let x = at >> lowest_bit(height);
             if top + y < params.length && left + x < params.inner {
                 let destination = start + (left + x) * params.length + top + y;
-                if params.write_keys != 0u {
+                if params.writes_keys != 0u {
                     keys_out[destination] = tile_keys[padded(y * width + x)];
                 }
-                if params.payload != NO_PAYLOAD {
+                if params.writes_payload != 0u {
                     payload_out[destination] = tile_payload[padded(y * width + x)];
                 }
             }

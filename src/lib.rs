@@ -23,11 +23,14 @@
 
 mod api;
 mod cpu;
+mod data;
 mod error;
 mod gpu;
+mod ops;
 mod plan;
-mod request;
+mod primitives;
 mod sorter;
+mod task;
 #[cfg(all(target_family = "wasm", feature = "js"))]
 #[doc(hidden)]
 pub mod web;
@@ -38,8 +41,10 @@ pub use wgpu;
 pub use api::{
     BufferAt, Buffers, Column, Job, Key, Operation, Options, Sorter, SorterBuilder, Stage, Trace,
 };
+pub use data::{DType, NO_INDEX, Nan, Nulls, Zeros};
 pub use error::Error;
-pub use request::{Algorithm, Backend, DType, NO_INDEX, Nan, Nulls, Zeros};
+pub use ops::Backend;
+pub use primitives::sort::Algorithm;
 pub use sorter::{Explanation, Info, Stats};
 
 /// Runs the examples of the manual's Rust page.

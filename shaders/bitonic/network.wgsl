@@ -1,6 +1,8 @@
-// The bitonic network in the form where every comparison puts the lesser key first: a stage opens
+// The bitonic network in the form where every comparison puts the lesser key first: a phase opens
 // by mirroring its halves. Rows are padded to a power of two with keys that would lose every
 // comparison and so never move. Such comparisons are skipped, and padding is never stored.
+
+#import common/key
 
 fn partner_of(low: u32, stride: u32, mirror: bool) -> u32 {
     return low ^ select(stride, 2u * stride - 1u, mirror);

@@ -1,20 +1,32 @@
 // Merges neighbouring sorted runs of `params.run` keys within each row. A workgroup makes one tile
 // of the output.
 
+#import common/pairs
+#import merge/runs
+#import rows/rows
+
+struct Params {
+    // The length of the sorted runs that are merged.
+    run: u32,
+}
+
+var<storage, read> keys_in: array<Key>;
+var<storage, read> payload_in: array<u32>;
+
 // How many keys the left run gives before the tile's start, and before its end.
 var<workgroup> splits: array<atomic<u32>, 2>;
 
 // Each half of the workgroup finds one split, testing as many places at once as it has threads.
 fn find_splits(left: u32, left_length: u32, right_length: u32, diagonals: vec2<u32>, thread: u32) {
-    const PROBES = THREADS / 2u;
-    let side = quotient(thread, PROBES);
+    const SEARCHERS = THREADS / 2u;
+    let side = quotient(thread, SEARCHERS);
     let diagonal = select(diagonals.x, diagonals.y, side == 1u);
     let limit = min(diagonal, left_length);
     var split = max(diagonal, right_length) - right_length;
     atomicStore(&splits[side], split);
     for (var unknown = left_length; unknown > 0u;) {
-        let step = quotient(unknown + PROBES - 1u, PROBES);
-        let taken = split + (remainder(thread, PROBES) + 1u) * step;
+        let stride = quotient(unknown + SEARCHERS - 1u, SEARCHERS);
+        let taken = split + (remainder(thread, SEARCHERS) + 1u) * stride;
         var reached = 0u;
         if taken <= limit {
             let last_left = encode(load_key(left + taken - 1u));
@@ -25,7 +37,7 @@ fn find_splits(left: u32, left_length: u32, right_length: u32, diagonals: vec2<u
         atomicMax(&splits[side], reached);
         workgroupBarrier();
         split = atomicLoad(&splits[side]);
-        unknown = step - 1u;
+        unknown = stride - 1u;
     }
 }
 
@@ -42,38 +54,38 @@ fn merge_tile(span: Span, thread: u32) {
     let middle = min(atomicLoad(&splits[1]) - split, span.length);
     let left = start + split;
     let right = start + left_length + diagonal - split - middle;
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         let cell = min(item * THREADS + thread, span.length - 1u);
         codes[item] = load_key(cell + select(right, left, cell < middle));
     }
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         cells[item * THREADS + thread] = encode(codes[item]);
     }
     workgroupBarrier();
     merge_runs(0u, middle, span.length, min(thread * ITEMS, span.length));
     workgroupBarrier();
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         put_word(thread * ITEMS + item, sources[item] + select(right, left, sources[item] < middle));
     }
     workgroupBarrier();
 
     // Neighbouring threads read from two rising streams, so these loads are nearly coalesced.
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         let source = take_word(min(item * THREADS + thread, span.length - 1u));
-        if params.write_keys != 0u {
+        if params.writes_keys != 0u {
             codes[item] = load_key(source);
         }
-        if params.payload != NO_PAYLOAD {
+        if params.writes_payload != 0u {
             sources[item] = payload_in[source];
         }
     }
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         let position = item * THREADS + thread;
         if position < span.length {
-            if params.write_keys != 0u {
+            if params.writes_keys != 0u {
                 keys_out[span.row.start + span.first + position] = codes[item];
             }
-            if params.payload != NO_PAYLOAD {
+            if params.writes_payload != 0u {
                 payload_out[span.row.start + span.first + position] = sources[item];
             }
         }
@@ -82,9 +94,9 @@ fn merge_tile(span: Span, thread: u32) {
 }
 
 @compute @workgroup_size(THREADS)
-fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
+fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
     let spans = span_count(TILE);
-    for (var id = place.workgroup.x; id < spans; id += place.workgroups.x) {
+    for (var id = grid.workgroup.x; id < spans; id += grid.workgroups.x) {
         merge_tile(span_at(id, TILE), thread);
     }
 }

@@ -1,5 +1,7 @@
 // Merges sorted runs of codes in workgroup memory. ITEMS is odd, which spreads threads over banks.
 
+#import common/key
+
 var<workgroup> cells: array<Key, TILE>;
 
 var<private> codes: array<Key, ITEMS>;
@@ -12,17 +14,17 @@ fn merge_runs(start: u32, middle: u32, end: u32, diagonal: u32) {
     var left = max(mirror, start + end) - end;
     var limit = min(start + diagonal, middle);
     while left < limit {
-        let probe = (left + limit) >> 1u;
-        if less(cells[mirror - 1u - probe], cells[probe]) {
-            limit = probe;
+        let guess = (left + limit) >> 1u;
+        if less(cells[mirror - 1u - guess], cells[guess]) {
+            limit = guess;
         } else {
-            left = probe + 1u;
+            left = guess + 1u;
         }
     }
     var right = mirror - left;
     var left_code = cells[min(left, TILE - 1u)];
     var right_code = cells[min(right, TILE - 1u)];
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         let take_right = (right < end) & ((left >= middle) | less(right_code, left_code));
         let source = select(left, right, take_right);
         codes[item] = select(left_code, right_code, take_right);

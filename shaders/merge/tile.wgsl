@@ -1,8 +1,15 @@
 // Sorts short rows, or the tiles of long ones, in workgroup memory: each thread sorts its own keys,
 // and then teams merge. Only codes and their places move; keys and values follow once, at the end.
 
-// The cell that each of the thread's codes was loaded into. A NARROW code, of at most 16 bits,
-// carries that in its low half instead.
+#import common/in_place
+#import merge/runs
+#import rows/teams
+
+// Whether codes have at most 16 bits.
+override NARROW: bool;
+
+// The cell that each of the thread's codes was loaded into. A NARROW code carries that
+// in its low half instead.
 var<private> origins: array<u32, ITEMS>;
 
 fn order_neighbours(at: u32) {
@@ -22,8 +29,8 @@ fn order_neighbours(at: u32) {
 
 // Only neighbours swap, so ties keep their order, and padding stays behind real keys.
 fn sort_in_thread() {
-    for (var round = 0u; round < ITEMS; round++) {
-        for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var round = 0u; round < ITEMS; round++) {
+        @unroll for (var item = 0u; item < ITEMS; item++) {
             if ((item ^ round) & 1u) == 0u && item + 1u < ITEMS {
                 order_neighbours(item);
             }
@@ -39,7 +46,7 @@ fn sort_cells(threads: u32, length: u32, thread: u32) {
     let team_end = team_start + length;
     let busy = own < team_end;
     if busy {
-        for (var item = 0u; item < ITEMS; item++) {
+        @unroll for (var item = 0u; item < ITEMS; item++) {
             codes[item] = select(bits_from(0u), cells[own + item], own + item < team_end);
             origins[item] = own + item;
             codes[item] |= key_of(0u, select(0u, own + item, NARROW));
@@ -48,7 +55,7 @@ fn sort_cells(threads: u32, length: u32, thread: u32) {
     }
     for (var run = 1u; run < threads; run *= 2u) {
         if busy {
-            for (var item = 0u; item < ITEMS; item++) {
+            @unroll for (var item = 0u; item < ITEMS; item++) {
                 cells[own + item] = codes[item];
             }
         }
@@ -63,20 +70,20 @@ fn sort_cells(threads: u32, length: u32, thread: u32) {
             continue;
         }
         if busy {
-            for (var item = 0u; item < ITEMS; item++) {
+            @unroll for (var item = 0u; item < ITEMS; item++) {
                 cells[own + item] = key_of(0u, origins[item]);
             }
         }
         workgroupBarrier();
         if busy {
-            for (var item = 0u; item < ITEMS; item++) {
+            @unroll for (var item = 0u; item < ITEMS; item++) {
                 origins[item] = take_word(sources[item]);
             }
         }
         workgroupBarrier();
     }
     if busy {
-        for (var item = 0u; item < ITEMS; item++) {
+        @unroll for (var item = 0u; item < ITEMS; item++) {
             cells[own + item] = key_of(0u, select(origins[item], high_word(codes[item]) & 0xffffu, NARROW));
         }
     }
@@ -84,7 +91,7 @@ fn sort_cells(threads: u32, length: u32, thread: u32) {
 
 // Where the thread's item lies in the cells when they are in input or output order.
 fn cell_of(team: Team, threads: u32, item: u32) -> u32 {
-    return team.slot * ITEMS * threads + team.member + item * threads;
+    return team.number * ITEMS * threads + team.member + item * threads;
 }
 
 fn sort_tile(tile: u32, thread: u32) {
@@ -95,11 +102,11 @@ fn sort_tile(tile: u32, thread: u32) {
     let items = team_items(team, team.member, threads);
     var keys = load_keys_in_place(items);
     var values: array<u32, ITEMS>;
-    if HOLD && params.payload == VALUES {
+    if HOLD && params.reads_payload != 0u {
         values = load_payload_in_place(items);
     }
     if team.length > 0u {
-        for (var item = 0u; item < ITEMS; item++) {
+        @unroll for (var item = 0u; item < ITEMS; item++) {
             cells[cell_of(team, threads, item)] = encode(keys[item]);
         }
     }
@@ -109,60 +116,60 @@ fn sort_tile(tile: u32, thread: u32) {
     sort_cells(threads, select(team.length, params.length, params.inner > 1u && has_team), thread);
     if !HOLD {
         keys = array<Key, ITEMS>();
-        if params.write_keys != 0u {
+        if params.writes_keys != 0u {
             keys = load_keys_in_place(items);
         }
     }
     workgroupBarrier();
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         origins[item] = take_word(cell_of(team, threads, item));
     }
 
-    let kept = select(team.length, min(team.length, params.k), params.k != 0u);
+    let kept = select(team.length, min(team.length, params.kept), params.kept != 0u);
     let kept_items = div_ceil(max(kept, team.member) - team.member, threads);
     let start = output_start(team.row) + (team.first + team.member) * params.inner;
-    if params.write_keys != 0u {
+    if params.writes_keys != 0u {
         workgroupBarrier();
         if team.length > 0u {
-            for (var item = 0u; item < ITEMS; item++) {
+            @unroll for (var item = 0u; item < ITEMS; item++) {
                 cells[cell_of(team, threads, item)] = keys[item];
             }
         }
     }
-    if !HOLD && params.payload == VALUES {
+    if !HOLD && params.reads_payload != 0u {
         values = load_payload_in_place(items);
     }
-    if params.write_keys != 0u {
+    if params.writes_keys != 0u {
         finish_loading();
-        for (var item = 0u; item < ITEMS; item++) {
+        @unroll for (var item = 0u; item < ITEMS; item++) {
             keys[item] = cells[min(origins[item], TILE - 1u)];
         }
-        for (var item = 0u; item < ITEMS; item++) {
+        @unroll for (var item = 0u; item < ITEMS; item++) {
             if item < kept_items {
-                keys_out[start + item * items.step] = keys[item];
+                keys_out[start + item * items.stride] = keys[item];
             }
         }
     }
-    if params.payload == VALUES {
+    if params.reads_payload != 0u {
         workgroupBarrier();
         if team.length > 0u {
-            for (var item = 0u; item < ITEMS; item++) {
+            @unroll for (var item = 0u; item < ITEMS; item++) {
                 put_word(cell_of(team, threads, item), values[item]);
             }
         }
         finish_loading();
-        for (var item = 0u; item < ITEMS; item++) {
+        @unroll for (var item = 0u; item < ITEMS; item++) {
             values[item] = take_word(origins[item]);
         }
     } else {
-        for (var item = 0u; item < ITEMS; item++) {
-            values[item] = origins[item] + team.first - team.slot * ITEMS * threads;
+        @unroll for (var item = 0u; item < ITEMS; item++) {
+            values[item] = origins[item] + team.first - team.number * ITEMS * threads;
         }
     }
-    if params.payload != NO_PAYLOAD {
-        for (var item = 0u; item < ITEMS; item++) {
+    if params.writes_payload != 0u {
+        @unroll for (var item = 0u; item < ITEMS; item++) {
             if item < kept_items {
-                payload_out[start + item * items.step] = values[item];
+                payload_out[start + item * items.stride] = values[item];
             }
         }
     }
@@ -170,9 +177,9 @@ fn sort_tile(tile: u32, thread: u32) {
 }
 
 @compute @workgroup_size(THREADS)
-fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
+fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
     let tiles = tile_count();
-    for (var tile = place.workgroup.x; tile < tiles; tile += place.workgroups.x) {
+    for (var tile = grid.workgroup.x; tile < tiles; tile += grid.workgroups.x) {
         sort_tile(tile, thread);
     }
 }

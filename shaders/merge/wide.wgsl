@@ -3,6 +3,17 @@
 // thread for each search a small input is done in one short step. A workgroup places `params.span`
 // keys, few enough that it has those threads.
 
+#import common/pairs
+#import rows/rows
+
+struct Params {
+    // The length of the sorted runs that are merged.
+    run: u32,
+}
+
+var<storage, read> keys_in: array<Key>;
+var<storage, read> payload_in: array<u32>;
+
 var<workgroup> places: array<atomic<u32>, THREADS>;
 
 // How many keys of the run at `first` precede the key at `position`. 0 for a run past the row's end.
@@ -24,17 +35,17 @@ fn place_keys(span: Span, thread: u32) {
     let position = span.first + min(own, span.length - 1u);
     let key = load_key(span.row.start + position);
     var payload = 0u;
-    if params.payload != NO_PAYLOAD {
+    if params.writes_payload != 0u {
         payload = payload_in[span.row.start + position];
     }
     atomicAdd(&places[own], keys_before(span.row, thread / params.span * params.run, position, encode(key)));
     workgroupBarrier();
     let at = span.row.start + atomicExchange(&places[thread], 0u);
     if thread < span.length {
-        if params.write_keys != 0u {
+        if params.writes_keys != 0u {
             keys_out[at] = key;
         }
-        if params.payload != NO_PAYLOAD {
+        if params.writes_payload != 0u {
             payload_out[at] = payload;
         }
     }
@@ -42,9 +53,9 @@ fn place_keys(span: Span, thread: u32) {
 }
 
 @compute @workgroup_size(THREADS)
-fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
+fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
     let spans = span_count(params.span);
-    for (var id = place.workgroup.x; id < spans; id += place.workgroups.x) {
+    for (var id = grid.workgroup.x; id < spans; id += grid.workgroups.x) {
         place_keys(span_at(id, params.span), thread);
     }
 }

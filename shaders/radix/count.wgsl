@@ -1,15 +1,22 @@
-// Counts one digit over each group of tiles, into the table that `passes.wgsl` describes.
-// The first pass can also note which digits vary at all.
+// Counts one digit over each batch of tiles, as `passes.wgsl` describes.
 
-@group(0) @binding(5) var<storage, read_write> table: array<u32>;
-@group(0) @binding(4) var<storage, read_write> note: atomic<u32>;
+#import common/load
+#import common/scan
+#import radix/digit_of
+#import radix/passes
+
+// Whether it also notes which digits vary at all, for the later steps' `varying_digits`.
+override NOTING: bool;
+
+var<storage, read> keys_in: array<Key>;
 // The keys once more, four words at a time.
-@group(0) @binding(2) var<storage, read> quads: array<vec4<u32>>;
+var<storage, read> quads: array<vec4<u32>>;
+var<storage, read_write> noted_digits: atomic<u32>;
 
 const PER_QUAD = 4u / KEY_WORDS;
 
-const UNEVEN_AT = RADIX;
-const SCAN_AT = UNEVEN_AT + 1u;
+const VARYING_AT = RADIX;
+const SCAN_AT = VARYING_AT + 1u;
 const WORDS = SCAN_AT + SCAN_WORDS;
 
 // Counts a key, and returns the bits in which its code differs from `sample`.
@@ -22,12 +29,12 @@ fn count_quads(start: u32, shift: u32, sample: Key, thread: u32) -> Key {
     const QUADS = TILE / PER_QUAD;
     var loaded: array<vec4<u32>, ITEMS>;
     var differences = Key();
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         if item * THREADS < QUADS {
             loaded[item] = quads[quotient(start, PER_QUAD) + min(item * THREADS + thread, QUADS - 1u)];
         }
     }
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         if item * THREADS < QUADS && item * THREADS + thread < QUADS {
             let quad = loaded[item];
             differences |= count_key(key_of(quad.x, quad.y), shift, sample) | count_key(key_of(quad.z, quad.w), shift, sample);
@@ -45,43 +52,43 @@ fn count_tile(start: u32, length: u32, shift: u32, sample: Key, thread: u32) -> 
     }
     let keys = load_keys(Items(start + thread, THREADS, start + length - 1u));
     var differences = Key();
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         atomicAdd(&words[digit_of(keys[item], shift)], u32(item * THREADS + thread < length));
         differences |= select(Key(), encode(keys[item]) ^ sample, NOTING);
     }
     return differences;
 }
 
-fn count_group(group: Span, first_line: u32, shift: u32, thread: u32) {
-    for (var at = thread; at <= UNEVEN_AT; at += THREADS) {
+fn count_batch(batch: Span, first_line: u32, shift: u32, thread: u32) {
+    for (var at = thread; at <= VARYING_AT; at += THREADS) {
         set_word(at, 0u);
     }
     var sample = Key();
     if NOTING {
-        sample = encode(load_key(group.row.start));
+        sample = encode(load_key(batch.row.start));
     }
     var differences = Key();
-    for (var tile = 0u; tile * TILE < group.length; tile++) {
+    for (var tile = 0u; tile * TILE < batch.length; tile++) {
         let first = tile * TILE;
         workgroupBarrier();
         if tile > 0u {
             for (var digit = thread; digit < RADIX; digit += THREADS) {
-                table[(first_line + tile) * RADIX + digit] = word(digit);
+                counts[(first_line + tile) * RADIX + digit] = word(digit);
             }
             workgroupBarrier();
         }
-        differences |= count_tile(group.row.start + group.first + first, group.length - first, shift, sample, thread);
+        differences |= count_tile(batch.row.start + batch.first + first, batch.length - first, shift, sample, thread);
     }
     if NOTING {
         var uneven = 0u;
         for (var digit = 0u; digit < params.digits; digit++) {
             uneven |= u32((aligned_digit(differences, shift + digit * DIGIT_BITS) & LAST_DIGIT) != 0u) << digit;
         }
-        atomicOr(&words[UNEVEN_AT], uneven);
+        atomicOr(&words[VARYING_AT], uneven);
     }
     workgroupBarrier();
     if NOTING && thread == 0u {
-        atomicOr(&note, word(UNEVEN_AT));
+        atomicOr(&noted_digits, word(VARYING_AT));
     }
 
     let digits = min(vec2(thread, thread + 1u) * DIGITS_PER_THREAD, vec2(RADIX));
@@ -92,22 +99,22 @@ fn count_group(group: Span, first_line: u32, shift: u32, thread: u32) {
     count = scan_exclusive(count, thread);
     for (var digit = digits.x; digit < digits.y; digit++) {
         count += word(digit);
-        table[first_line * RADIX + digit] = count;
+        counts[first_line * RADIX + digit] = count;
     }
     workgroupBarrier();
 }
 
 @compute @workgroup_size(THREADS)
-fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
+fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
     let current = this_pass();
     if current.action != SORT {
         return;
     }
-    let grouping = group_bits();
-    let groups = span_count(TILE << grouping);
-    for (var id = place.workgroup.x; id < groups; id = next_work(id, place)) {
-        let group = span_at(id, TILE << grouping);
-        let dense_line = group.row_number * div_ceil(group.row.length, TILE) + (group.index << grouping);
-        count_group(group, select(dense_line, id, RAGGED), current.shift, thread);
+    let batching = batch_bits();
+    let batches = span_count(TILE << batching);
+    for (var id = grid.workgroup.x; id < batches; id = next_work(id, grid)) {
+        let batch = span_at(id, TILE << batching);
+        let dense_line = batch.row_number * div_ceil(batch.row.length, TILE) + (batch.index << batching);
+        count_batch(batch, select(dense_line, id, RAGGED), current.shift, thread);
     }
 }

@@ -1,11 +1,23 @@
 // What the three ways of ranking share. Each supplies `rank_digits`, which gives every key the
-// counter word that it saw, and the entry point.
+// counter word that it saw, and the entry point, which calls the kernel's `sort_tiles`.
 //
-// Every team of 32 threads has a 16-bit counter for each digit, two teams to a word. The counters
+// Every warp, 32 neighbouring threads, has a 16-bit counter for each digit, two warps to a word. The counters
 // share `words` with the tile, which comes in once they are no longer needed.
 
-const TEAM_PAIRS = THREADS / 64u;
-const COUNTER_WORDS = TEAM_PAIRS * RADIX;
+#import common/load
+#import common/scan
+#import radix/digit_of
+#import radix/rank_arrival if RANKING_ARRIVAL
+#import radix/rank_ballots if RANKING_BALLOTS
+#import radix/rank_masks if RANKING_MASKS
+
+override RANKING_ARRIVAL: bool;
+override RANKING_BALLOTS: bool;
+override RANKING_MASKS: bool;
+override WRITES_PAYLOAD: bool;
+
+const WARP_PAIRS = THREADS / 64u;
+const COUNTER_WORDS = WARP_PAIRS * RADIX;
 const SCAN_AT = COUNTER_WORDS + MASK_WORDS;
 const WORDS = max(TILE, SCAN_AT + SCAN_WORDS);
 
@@ -17,13 +29,13 @@ fn counter_shift(thread: u32) -> u32 { return (thread & 32u) >> 1u; }
 fn counter_unit(thread: u32) -> u32 { return 1u << counter_shift(thread); }
 
 // Lanes that run together hold neighbouring keys, so that ranking in order of item keeps ties.
-// `lanes` is how many of a team's threads do: 32, or the size of a narrower subgroup.
+// `lanes` is how many of a warp's threads do: 32, or the size of a narrower subgroup.
 fn first_position(thread: u32, lanes: u32) -> u32 {
     let lane = thread & (lanes - 1u);
     return (thread - lane) * ITEMS + lane;
 }
 
-// Turns each count into the position where that team's keys with that digit start, and returns
+// Turns each count into the position where that warp's keys with that digit start, and returns
 // where the thread's own digits start.
 fn scan_counters(thread: u32) -> array<u32, DIGITS_PER_THREAD> {
     let has_digits = thread < RADIX;
@@ -31,7 +43,7 @@ fn scan_counters(thread: u32) -> array<u32, DIGITS_PER_THREAD> {
     var sum = 0u;
     if has_digits {
         for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
-            for (var pair = 0u; pair < TEAM_PAIRS; pair++) {
+            for (var pair = 0u; pair < WARP_PAIRS; pair++) {
                 sum += atomicLoad(&words[pair * RADIX + first_digit + own]);
             }
         }
@@ -41,11 +53,11 @@ fn scan_counters(thread: u32) -> array<u32, DIGITS_PER_THREAD> {
     if has_digits {
         for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
             starts[own] = sum;
-            for (var pair = 0u; pair < TEAM_PAIRS; pair++) {
+            for (var pair = 0u; pair < WARP_PAIRS; pair++) {
                 let counter = pair * RADIX + first_digit + own;
-                let counts = atomicLoad(&words[counter]);
-                atomicStore(&words[counter], sum * 0x10001u + (counts << 16u));
-                sum += (counts & 0xffffu) + (counts >> 16u);
+                let both = atomicLoad(&words[counter]);
+                atomicStore(&words[counter], sum * 0x10001u + (both << 16u));
+                sum += (both & 0xffffu) + (both >> 16u);
             }
         }
     }
@@ -63,12 +75,12 @@ fn place_tags(digits: array<u32, ITEMS>, thread: u32, lanes: u32) -> array<u32, 
     workgroupBarrier();
     let starts = scan_counters(thread);
     workgroupBarrier();
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         let first = atomicLoad(&words[counter_of(digits[item], thread)]);
         ranks[item] = ((ranks[item] + first) >> counter_shift(thread)) & 0xffffu;
     }
     workgroupBarrier();
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         set_word(ranks[item], (digits[item] << 24u) + first_position(thread, lanes) + item * lanes);
     }
     workgroupBarrier();
@@ -78,13 +90,13 @@ fn place_tags(digits: array<u32, ITEMS>, thread: u32, lanes: u32) -> array<u32, 
 
 fn digits_of(keys: array<Key, ITEMS>, items: Items, shift: u32, full: bool) -> array<u32, ITEMS> {
     var digits: array<u32, ITEMS>;
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         digits[item] = digit_of(keys[item], shift);
     }
     if !full {
         // Padding comes last and has the last digit, so it stays past the end.
-        for (var item = 0u; item < ITEMS; item++) {
-            digits[item] |= select(LAST_DIGIT, 0u, items.first + item * items.step <= items.last);
+        @unroll for (var item = 0u; item < ITEMS; item++) {
+            digits[item] |= select(LAST_DIGIT, 0u, items.first + item * items.stride <= items.last);
         }
     }
     return digits;
@@ -93,7 +105,7 @@ fn digits_of(keys: array<Key, ITEMS>, items: Items, shift: u32, full: bool) -> a
 // Takes the thread's words in input order, and gives back those that its tags name.
 fn reordered(values: array<u32, ITEMS>, tags: array<u32, ITEMS>, position: u32, lanes: u32) -> array<u32, ITEMS> {
     workgroupBarrier();
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         if lanes == 32u {
             atomicStore(&words[min(position, TILE - 1u - (ITEMS - 1u) * 32u) + item * 32u], values[item]);
         } else {
@@ -102,7 +114,7 @@ fn reordered(values: array<u32, ITEMS>, tags: array<u32, ITEMS>, position: u32, 
     }
     workgroupBarrier();
     var moved: array<u32, ITEMS>;
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         moved[item] = word(tags[item] & 0xffffu);
     }
     return moved;
@@ -111,7 +123,7 @@ fn reordered(values: array<u32, ITEMS>, tags: array<u32, ITEMS>, position: u32, 
 fn reordered_keys(keys: array<Key, ITEMS>, tags: array<u32, ITEMS>, position: u32, lanes: u32) -> array<Key, ITEMS> {
     var highs: array<u32, ITEMS>;
     var lows: array<u32, ITEMS>;
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         highs[item] = high_word(keys[item]);
         lows[item] = low_word(keys[item]);
     }
@@ -120,7 +132,7 @@ fn reordered_keys(keys: array<Key, ITEMS>, tags: array<u32, ITEMS>, position: u3
         lows = reordered(lows, tags, position, lanes);
     }
     var moved: array<Key, ITEMS>;
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         moved[item] = key_of(lows[item], highs[item]);
     }
     return moved;

@@ -1,12 +1,15 @@
-// Exact ranking without subgroups: the threads of a team find their peers, those with the same
+// Exact ranking without subgroups: the threads of a warp find their peers, those with the same
 // digit, through a mask in workgroup memory.
+
+#import common/scan
+#import radix/digits
 
 const MASK_WORDS = THREADS / 32u * RADIX;
 
 fn rank_digits(digits: array<u32, ITEMS>, thread: u32, lanes: u32) -> array<u32, ITEMS> {
     var ranks: array<u32, ITEMS>;
     let bit = 1u << (thread & 31u);
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         let mask = COUNTER_WORDS + (thread >> 5u) * RADIX + digits[item];
         let counter = counter_of(digits[item], thread);
         atomicOr(&words[mask], bit);
@@ -24,6 +27,6 @@ fn rank_digits(digits: array<u32, ITEMS>, thread: u32, lanes: u32) -> array<u32,
 fn settle_tags(thread: u32) {}
 
 @compute @workgroup_size(THREADS)
-fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
-    sort_tiles(place, thread, 32u);
+fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
+    sort_tiles(grid, thread, 32u);
 }

@@ -1,32 +1,36 @@
-// Sums each digit down the groups of a long row, in place. A workgroup takes COLUMNS digits, and
-// each of its threads one digit of a few neighbouring groups.
+// Sums each digit down the batches of a long row, in place. A workgroup takes COLUMNS digits, and
+// each of its threads one digit of a few neighbouring batches.
 
-@group(0) @binding(5) var<storage, read_write> table: array<u32>;
+#import common/scan
+#import radix/passes
+
+// The workgroups that share the scan of one row.
+@export const SCAN_SLICES = 64u;
 
 const COLUMNS = RADIX / SCAN_SLICES;
 const PARTS = THREADS / COLUMNS;
 const SCAN_AT = THREADS;
 const WORDS = SCAN_AT + SCAN_WORDS;
 
-fn scan_slice(first_line: u32, groups: u32, grouping: u32, slice: u32, thread: u32) {
+fn scan_slice(first_line: u32, batches: u32, batching: u32, slice: u32, thread: u32) {
     let column = remainder(thread, COLUMNS);
     let part = quotient(thread, COLUMNS);
     let start = first_line * RADIX + slice * COLUMNS + column;
-    let per_thread = min(div_ceil(groups, PARTS), ITEMS);
+    let per_thread = min(div_ceil(batches, PARTS), ITEMS);
     var carry = 0u;
-    for (var first = 0u; first < groups; first += PARTS * per_thread) {
+    for (var first = 0u; first < batches; first += PARTS * per_thread) {
         let own = first + part * per_thread;
-        let end = min(own + per_thread, groups);
-        var counts: array<u32, ITEMS>;
-        for (var item = 0u; item < ITEMS; item++) {
-            counts[item] = 0u;
+        let end = min(own + per_thread, batches);
+        var own_counts: array<u32, ITEMS>;
+        @unroll for (var item = 0u; item < ITEMS; item++) {
+            own_counts[item] = 0u;
             if own + item < end {
-                counts[item] = table[start + ((own + item) << grouping) * RADIX];
+                own_counts[item] = counts[start + ((own + item) << batching) * RADIX];
             }
         }
         var sum = 0u;
-        for (var item = 0u; item < ITEMS; item++) {
-            sum += counts[item];
+        @unroll for (var item = 0u; item < ITEMS; item++) {
+            sum += own_counts[item];
         }
         // One scan runs through all columns in turn; subtracting where a column starts parts them.
         let before = scan_exclusive(sum, column * PARTS + part);
@@ -35,23 +39,23 @@ fn scan_slice(first_line: u32, groups: u32, grouping: u32, slice: u32, thread: u
         let column_start = select(0u, word(max(column * PARTS, 1u) - 1u), column > 0u);
         sum = carry + before - column_start;
         carry += word(column * PARTS + PARTS - 1u) - column_start;
-        for (var item = 0u; item < ITEMS; item++) {
-            sum += counts[item];
+        @unroll for (var item = 0u; item < ITEMS; item++) {
+            sum += own_counts[item];
             if own + item < end {
-                table[start + ((own + item) << grouping) * RADIX] = sum;
+                counts[start + ((own + item) << batching) * RADIX] = sum;
             }
         }
     }
 }
 
 @compute @workgroup_size(THREADS)
-fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
+fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
     if this_pass().action != SORT {
         return;
     }
-    let grouping = group_bits();
+    let batching = batch_bits();
     let works = select(params.rows * SCAN_SLICES, span_count(RADIX_TILE), RAGGED);
-    for (var id = place.workgroup.x; id < works; id += place.workgroups.x) {
+    for (var id = grid.workgroup.x; id < works; id += grid.workgroups.x) {
         var row = dense_row(quotient(id, SCAN_SLICES));
         var first_line = row.index * div_ceil(row.length, RADIX_TILE);
         var slices = vec2(remainder(id, SCAN_SLICES), SCAN_SLICES);
@@ -62,10 +66,10 @@ fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
             first_line = id - span.index;
             slices = vec2(span.index, div_ceil(row.length, RADIX_TILE));
         }
-        let groups = groups_in(row, grouping);
-        if row.length > 0u && groups > params.unscanned_groups {
+        let batches = batches_in(row, batching);
+        if row.length > 0u && batches > params.unscanned_batches {
             for (var slice = slices.x; slice < SCAN_SLICES; slice += slices.y) {
-                scan_slice(first_line, groups, grouping, slice, thread);
+                scan_slice(first_line, batches, batching, slice, thread);
             }
         }
     }

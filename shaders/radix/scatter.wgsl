@@ -1,33 +1,45 @@
 // Ranks a tile's keys by one digit, reorders them in workgroup memory, and writes each digit's run
-// to where the table says.
+// to where `counts` says.
 
-@group(0) @binding(5) var<storage, read_write> table: array<u32>;
+#import common/pairs
+#import radix/passes
+#import radix/rank
+
+override WRITES_KEYS: bool;
+
+struct Params {
+    // Added to an address, it hides from the compiler that it has seen those keys.
+    zero: u32,
+}
+
+var<storage, read> keys_in: array<Key>;
+var<storage, read> payload_in: array<u32>;
 
 // Long tiles of pairs run out of registers unless they let go of their keys while ranking.
-const RELOAD = HAS_PAYLOAD && ITEMS > 19u;
+const RELOAD = WRITES_PAYLOAD && ITEMS > 19u;
 
-fn group_line(first_line: u32, group: u32, grouping: u32) -> u32 { return (first_line + (group << grouping)) * RADIX; }
+fn batch_line(first_line: u32, batch: u32, batching: u32) -> u32 { return (first_line + (batch << batching)) * RADIX; }
 
 // How many keys of the row go before this tile's run of `digit`.
 fn keys_before(span: Span, id: u32, digit: u32) -> u32 {
-    let grouping = group_bits();
-    let groups = groups_in(span.row, grouping);
-    let group = span.index >> grouping;
+    let batching = batch_bits();
+    let batches = batches_in(span.row, batching);
+    let batch = span.index >> batching;
     let first_line = id - span.index;
     let lower = max(digit, 1u) - 1u;
     var before = 0u;
-    if span.index != (group << grouping) {
-        before = table[id * RADIX + digit];
+    if span.index != (batch << batching) {
+        before = counts[id * RADIX + digit];
     }
-    if groups > params.unscanned_groups {
-        let all_lower = table[group_line(first_line, groups - 1u, grouping) + lower];
-        let earlier = group_line(first_line, max(group, 1u) - 1u, grouping);
-        let earlier_lower = select(0u, table[earlier + lower], group > 0u);
-        before += select(0u, table[earlier + digit], group > 0u) + select(0u, all_lower - earlier_lower, digit > 0u);
+    if batches > params.unscanned_batches {
+        let all_lower = counts[batch_line(first_line, batches - 1u, batching) + lower];
+        let earlier = batch_line(first_line, max(batch, 1u) - 1u, batching);
+        let earlier_lower = select(0u, counts[earlier + lower], batch > 0u);
+        before += select(0u, counts[earlier + digit], batch > 0u) + select(0u, all_lower - earlier_lower, digit > 0u);
         return before;
     }
-    for (var other = 0u; other < select(group, groups, digit > 0u); other++) {
-        before += table[group_line(first_line, other, grouping) + select(lower, digit, other < group)];
+    for (var other = 0u; other < select(batch, batches, digit > 0u); other++) {
+        before += counts[batch_line(first_line, other, batching) + select(lower, digit, other < batch)];
     }
     return before;
 }
@@ -37,12 +49,12 @@ fn destination_of(tag: u32, position: u32) -> u32 { return bases[tag >> 24u] + p
 // These write the items at item * THREADS + thread. Whole tiles are spared a branch for each key.
 fn store_keys(keys: array<Key, ITEMS>, tags: array<u32, ITEMS>, length: u32, thread: u32) {
     if length == TILE {
-        for (var item = 0u; item < ITEMS; item++) {
+        @unroll for (var item = 0u; item < ITEMS; item++) {
             keys_out[destination_of(tags[item], item * THREADS + thread)] = keys[item];
         }
         return;
     }
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         if item * THREADS + thread < length {
             keys_out[destination_of(tags[item], item * THREADS + thread)] = keys[item];
         }
@@ -51,12 +63,12 @@ fn store_keys(keys: array<Key, ITEMS>, tags: array<u32, ITEMS>, length: u32, thr
 
 fn store_payload(payload: array<u32, ITEMS>, tags: array<u32, ITEMS>, length: u32, thread: u32) {
     if length == TILE {
-        for (var item = 0u; item < ITEMS; item++) {
+        @unroll for (var item = 0u; item < ITEMS; item++) {
             payload_out[destination_of(tags[item], item * THREADS + thread)] = payload[item];
         }
         return;
     }
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         if item * THREADS + thread < length {
             payload_out[destination_of(tags[item], item * THREADS + thread)] = payload[item];
         }
@@ -82,30 +94,29 @@ fn scatter_tile(span: Span, id: u32, shift: u32, thread: u32, lanes: u32) {
     }
 
     if RELOAD {
-        // `params.k` is 0, but hides from the compiler that it has seen these keys.
-        keys = load_keys(Items(items.first + params.k, items.step, items.last));
+        keys = load_keys(Items(items.first + params.zero, items.stride, items.last));
     }
     var tags: array<u32, ITEMS>;
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         tags[item] = atomicLoad(&words[item * THREADS + min(thread, THREADS - 1u)]);
     }
-    if WRITE_KEYS {
+    if WRITES_KEYS {
         keys = reordered_keys(keys, tags, position, lanes);
     } else {
         workgroupBarrier();
     }
     var payload: array<u32, ITEMS>;
-    if HAS_PAYLOAD && params.payload == VALUES {
+    if WRITES_PAYLOAD && params.reads_payload != 0u {
         payload = load_payload(items);
     }
-    if WRITE_KEYS {
+    if WRITES_KEYS {
         store_keys(keys, tags, span.length, thread);
     }
-    if HAS_PAYLOAD {
-        if params.payload == VALUES {
+    if WRITES_PAYLOAD {
+        if params.reads_payload != 0u {
             payload = reordered(payload, tags, position, lanes);
         } else {
-            for (var item = 0u; item < ITEMS; item++) {
+            @unroll for (var item = 0u; item < ITEMS; item++) {
                 payload[item] = span.first + (tags[item] & 0xffffu);
             }
         }
@@ -120,31 +131,31 @@ fn copy_tile(span: Span, thread: u32) {
         let at = span.row.start + positions;
         var keys = array(load_key(at.x), load_key(at.y), load_key(at.z), load_key(at.w));
         var payload = positions;
-        if HAS_PAYLOAD && params.payload == VALUES {
+        if WRITES_PAYLOAD && params.reads_payload != 0u {
             payload = vec4(payload_in[at.x], payload_in[at.y], payload_in[at.z], payload_in[at.w]);
         }
         for (var part = 0u; part < 4u; part++) {
-            if WRITE_KEYS && first + part * THREADS < span.length {
+            if WRITES_KEYS && first + part * THREADS < span.length {
                 keys_out[at[part]] = keys[part];
             }
-            if HAS_PAYLOAD && first + part * THREADS < span.length {
+            if WRITES_PAYLOAD && first + part * THREADS < span.length {
                 payload_out[at[part]] = payload[part];
             }
         }
     }
 }
 
-fn sort_tiles(place: Place, thread: u32, lanes: u32) {
+fn sort_tiles(grid: Grid, thread: u32, lanes: u32) {
     let current = this_pass();
     let spans = span_count(TILE);
     // FXC rejects one loop with both branches inside.
     if current.action == SORT {
-        for (var id = place.workgroup.x; id < spans; id = next_work(id, place)) {
+        for (var id = grid.workgroup.x; id < spans; id = next_work(id, grid)) {
             scatter_tile(span_at(id, TILE), id, current.shift, thread, lanes);
             workgroupBarrier();
         }
     } else if current.action == COPY {
-        for (var id = place.workgroup.x; id < spans; id = next_work(id, place)) {
+        for (var id = grid.workgroup.x; id < spans; id = next_work(id, grid)) {
             copy_tile(span_at(id, TILE), thread);
         }
     }

@@ -1,5 +1,7 @@
 // Makes the ranks stable, whatever order the atomics behind them landed in. They are stable exactly
-// if the tags rise through the tile, and only one team's tags with one digit, a run, can fail to.
+// if the tags rise through the tile, and only one warp's tags with one digit, a run, can fail to.
+
+#import common/scan
 
 // No word is left for the verdict, so it borrows a spare bit of the first tag.
 const UNSETTLED = 1u << 23u;
@@ -34,7 +36,7 @@ fn settle_tags(thread: u32) {
     let first = min(thread, THREADS - 1u) * ITEMS;
     var previous = word(max(first, 1u) - 1u);
     var rising = true;
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         let tag = atomicLoad(&words[first + item]);
         rising &= previous <= tag;
         previous = tag;

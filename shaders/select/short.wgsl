@@ -2,6 +2,10 @@
 // and slices them into planes, one for each bit, so that a single operation tests all 16. Its team
 // narrows the candidates by two bits a round.
 
+#import common/scan
+#import rows/teams
+#import select/result
+
 // A team sums its counts in PARTS counters, as atomics on a single one would queue. Two sets are
 // used in turn, so that a round needs one barrier. Later the same words hold the result's order.
 const PARTS = 4u;
@@ -20,7 +24,7 @@ var<private> planes: array<u32, ITEMS>;
 fn padded(at: u32) -> u32 { return at + (at >> 5u); }
 
 fn swap_blocks(size: u32, mask: u32) {
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         if (item & size) == 0u {
             let moved = ((planes[item] >> size) ^ planes[item | size]) & mask;
             planes[item | size] ^= moved;
@@ -31,7 +35,7 @@ fn swap_blocks(size: u32, mask: u32) {
 
 // Leaves bit b of each code's word in the low half of planes[b], and bit 16 + b in its high half.
 fn slice(codes: array<Key, ITEMS>, high: bool) {
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         planes[item] = select(low_word(codes[item]), high_word(codes[item]), high);
     }
     swap_blocks(8u, 0x00ff00ffu);
@@ -42,7 +46,7 @@ fn slice(codes: array<Key, ITEMS>, high: bool) {
 
 // The team's sum of `count` over this and all earlier rounds that used the same set of counters.
 fn team_sum(count: u32, round: u32, team: Team) -> u32 {
-    let at = (round & 1u) * SET_WORDS + min(team.slot, THREADS - 1u) * PARTS;
+    let at = (round & 1u) * SET_WORDS + min(team.number, THREADS - 1u) * PARTS;
     atomicAdd(&words[at + (team.member & (PARTS - 1u))], count);
     workgroupBarrier();
     return atomicLoad(&words[at]) + atomicLoad(&words[at + 1u]) + atomicLoad(&words[at + 2u]) + atomicLoad(&words[at + 3u]);
@@ -55,11 +59,11 @@ fn classify(codes: array<Key, ITEMS>, present: u32, rank: u32, team: Team, threa
     workgroupBarrier();
     var kinds = Kinds(0u, present);
     var seen = vec2(0u);
-    for (var half = 0u; half * 16u < 32u * KEY_WORDS - params.shift; half++) {
+    for (var half = 0u; half * 16u < 32u * KEY_WORDS - params.low_bit; half++) {
         if (half & 1u) == 0u {
             slice(codes, half == 0u);
         }
-        for (var item = 0u; item < ITEMS; item++) {
+        @unroll for (var item = 0u; item < ITEMS; item++) {
             if (item & 1u) == 0u {
                 let high = planes[ITEMS - 1u - item] >> (16u - (half & 1u) * 16u);
                 let low = planes[(ITEMS - 2u - item) & (ITEMS - 1u)] >> (16u - (half & 1u) * 16u);
@@ -86,7 +90,7 @@ fn select_tile(tile: u32, thread: u32) {
     let team = team_at(tile, threads, thread);
     let first = team.member * ITEMS;
     var codes = load_keys(team_items(team, first, 1u));
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         codes[item] = encode(codes[item]);
     }
     let present = (1u << min(max(team.length, first) - first, ITEMS)) - 1u;
@@ -98,7 +102,7 @@ fn select_tile(tile: u32, thread: u32) {
 
     let counts = countOneBits(kinds.below) + (countOneBits(kinds.candidates) << 16u);
     // One scan runs through all teams in turn; subtracting where a team starts parts them.
-    let team_first = team.slot * threads;
+    let team_first = team.number * threads;
     var before = scan_exclusive(counts, team_first + team.member);
     set_word(team_first + team.member, before + counts);
     workgroupBarrier();
@@ -109,7 +113,7 @@ fn select_tile(tile: u32, thread: u32) {
     pivot.rank -= totals.x;
     before -= team_start;
     workgroupBarrier();
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         let below = (kinds.below & (1u << item)) != 0u;
         let candidate = (kinds.candidates & (1u << item)) != 0u;
         let destination = destination_of(first + item, unpacked(before), pivot, below, candidate);
@@ -121,15 +125,15 @@ fn select_tile(tile: u32, thread: u32) {
     workgroupBarrier();
 
     // Neighbouring threads write neighbouring results.
-    let kept = select(team.length, min(team.length, params.k), TOP);
+    let kept = select(team.length, min(team.length, params.kept), TOP);
     var positions: array<u32, ITEMS>;
     var results: array<Key, ITEMS>;
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         positions[item] = word(padded(team_first * ITEMS + min(item * threads + team.member, max(kept, 1u) - 1u)));
         results[item] = load_key(team_address(team, select(0u, positions[item], kept > 0u)));
     }
     let start = output_start(team.row);
-    for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < ITEMS; item++) {
         if item * threads + team.member < kept {
             write_result(start + (item * threads + team.member) * params.inner, results[item], positions[item]);
         }
@@ -138,9 +142,9 @@ fn select_tile(tile: u32, thread: u32) {
 }
 
 @compute @workgroup_size(THREADS)
-fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
+fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
     let tiles = tile_count();
-    for (var tile = place.workgroup.x; tile < tiles; tile += place.workgroups.x) {
+    for (var tile = grid.workgroup.x; tile < tiles; tile += grid.workgroups.x) {
         select_tile(tile, thread);
     }
 }

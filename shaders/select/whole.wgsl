@@ -1,6 +1,9 @@
 // Selects with one workgroup a row, in one dispatch and with no scratch. Once the candidates fit
 // in workgroup memory, later digits are counted there; until then the row is read again.
 
+#import select/digits
+#import select/marks
+
 const CACHE = 5u * THREADS / KEY_WORDS;
 
 var<workgroup> cache: array<Key, CACHE>;
@@ -15,9 +18,13 @@ fn count_candidate(code: Key, pivot: Pivot, shift: u32) {
 fn select_row(span: Span, thread: u32) {
     var pivot = first_pivot(span.length);
     var cached = 0u;
-    clear_histogram(thread);
+    set_word(CACHED_AT, 0u);
     for (var digit = 0u; digit < params.digits; digit++) {
         let shift = shift_of(digit);
+        if pivot.settled == 0u {
+            clear_histogram(thread);
+        }
+        workgroupBarrier();
         if pivot.settled == 0u && cached == 0u {
             count_span(span, pivot, shift, thread);
             cached = select(0u, pivot.candidates, pivot.candidates <= CACHE && are_few(pivot.candidates, span.row));
@@ -32,9 +39,9 @@ fn select_row(span: Span, thread: u32) {
 }
 
 @compute @workgroup_size(THREADS)
-fn main(place: Place, @builtin(local_invocation_index) thread: u32) {
+fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
     let spans = span_count(params.span);
-    for (var id = place.workgroup.x; id < spans; id += place.workgroups.x) {
+    for (var id = grid.workgroup.x; id < spans; id += grid.workgroups.x) {
         select_row(span_at(id, params.span), thread);
     }
 }

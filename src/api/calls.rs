@@ -4,11 +4,10 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::key::{Key, array_of};
 use super::{Column, Operation, Options, Sorter};
+use crate::data::zeroed;
 use crate::error::Error;
-use crate::gpu::{Slices, zeroed};
-use crate::request::{Arguments, Call, Input, Output, Request};
-
-type Inputs<'a> = Vec<(Input, &'a [u8])>;
+use crate::gpu::Slices;
+use crate::ops::{self, Request, Use, Value};
 
 /// Every call works on each row that its [`Options`] describe, and counts indices within the row.
 ///
@@ -46,11 +45,10 @@ impl Sorter {
         keys: &mut [K],
         options: &Options<'_>,
     ) -> Result<(), Error> {
-        let request = options.arguments.for_arrays(Call::Sort, array_of(keys), None)?;
-        let outputs = vec![(Output::Keys, cast_slice_mut(keys))];
-        let mut arrays =
-            Slices::new(self.engine().host(), with_offsets(Vec::new(), options), outputs);
-        self.engine().run(&request, options.arguments.backend, &mut arrays).await
+        let request = Operation::Sort.request(Use::Call, array_of(keys), options)?;
+        let mut arrays = self.slices(vec![&[]], vec![cast_slice_mut(keys)], options);
+        arrays.in_place = true;
+        self.engine().run(&request, options.arguments.choice("backend"), &mut arrays).await
     }
 
     /// The positions of the keys in stable order.
@@ -94,10 +92,9 @@ impl Sorter {
         values: &[V],
         options: &Options<'_>,
     ) -> Result<(Vec<K>, Vec<V>), Error> {
-        let arrays = (array_of(keys), Some(array_of(values)));
-        let request = options.arguments.for_arrays(Call::SortByKey, arrays.0, arrays.1)?;
-        let inputs = vec![(Input::Keys, cast_slice(keys)), (Input::Values, cast_slice(values))];
-        self.run(&request, inputs, options).await
+        let options = with_keys(options, keys).with("values", Value::Array(array_of(values)));
+        let request = ops::request("sortByKey", &options.arguments)?;
+        self.run(&request, vec![cast_slice(keys), cast_slice(values)], &options).await
     }
 
     /// The keys that sort before the one at position `kth`, then those equal to it, then the rest,
@@ -168,14 +165,13 @@ impl Sorter {
         qs: &[f64],
         options: &Options<'_>,
     ) -> Result<Vec<f64>, Error> {
-        crate::request::validate::check_length("qs", qs.len() as u64)?;
-        let mut copy = Vec::new();
-        copy.try_reserve_exact(qs.len()).map_err(|_| Error::no_memory(size_of_val(qs) as u64))?;
-        copy.extend_from_slice(qs);
-        let arguments = Arguments { qs: Some(copy.into()), ..options.arguments.clone() };
-        let request = arguments.for_arrays(Call::Quantiles, array_of(keys), None)?;
-        let inputs = vec![(Input::Keys, cast_slice(keys))];
-        self.run::<f64, u8>(&request, inputs, options).await.map(|(quantiles, _)| quantiles)
+        let mut copy = zeroed(array_of(qs).checked_length("qs")?.into())?;
+        copy.copy_from_slice(qs);
+        let options = with_keys(options, keys).with("qs", Value::Numbers(copy.into()));
+        let request = ops::request("quantiles", &options.arguments)?;
+        self.run::<f64, u8>(&request, vec![cast_slice(keys)], &options)
+            .await
+            .map(|(found, _)| found)
     }
 
     /// A table's row numbers, ordered by several columns, the first one deciding. With `rows`, only
@@ -198,15 +194,12 @@ impl Sorter {
         rows: Option<&[u32]>,
         options: &Options<'_>,
     ) -> Result<Vec<u32>, Error> {
-        let arguments: Vec<_> = columns.iter().map(|column| column.arguments).collect();
-        let request =
-            options.arguments.for_table(&arguments, rows.map(|rows| rows.len() as u64))?;
-        let mut inputs = Vec::new();
-        for (at, column) in columns.iter().enumerate() {
-            inputs.push((Input::Column(at), column.keys));
-            inputs.extend(column.validity.map(|validity| (Input::Validity(at), validity)));
-        }
-        inputs.extend(rows.map(|rows| (Input::Selection, cast_slice(rows))));
+        let mut arguments = options.arguments.clone();
+        arguments.set("columns", Value::Records(columns.iter().map(Column::arguments).collect()));
+        rows.inspect(|rows| _ = arguments.set("rows", Value::Array(array_of(rows))));
+        let request = ops::request("argsortBy", &arguments)?;
+        let arrays = columns.iter().flat_map(|column| [Some(column.keys), column.validity]);
+        let inputs = arrays.chain([rows.map(cast_slice)]).flatten().collect();
         self.run::<u32, u8>(&request, inputs, options).await.map(|(order, _)| order)
     }
 
@@ -216,30 +209,37 @@ impl Sorter {
         keys: &[K],
         options: &Options<'_>,
     ) -> Result<(Vec<A>, Vec<B>), Error> {
-        let (call, arguments) = operation.with(options);
-        let request = arguments.for_arrays(call, array_of(keys), None)?;
-        self.run(&request, vec![(Input::Keys, cast_slice(keys))], options).await
+        let request = operation.request(Use::Call, array_of(keys), options)?;
+        self.run(&request, vec![cast_slice(keys)], options).await
     }
 
     /// Returns the request's outputs. The second is empty if it has only one.
     async fn run<A: Key, B: Key>(
         &self,
         request: &Request,
-        inputs: Inputs<'_>,
+        inputs: Vec<&[u8]>,
         options: &Options<'_>,
     ) -> Result<(Vec<A>, Vec<B>), Error> {
-        let (outputs, length) = (request.outputs(), request.output_length());
-        let mut first = zeroed(length)?;
-        let mut second = zeroed(if outputs.len() > 1 { length } else { 0 })?;
-        let bytes = [cast_slice_mut(&mut first), cast_slice_mut(&mut second)];
-        let outputs = outputs.into_iter().map(|(output, _)| output).zip(bytes).collect();
-        let mut arrays = Slices::new(self.engine().host(), with_offsets(inputs, options), outputs);
-        self.engine().run(request, options.arguments.backend, &mut arrays).await?;
+        let length = |at: usize| request.outputs.get(at).map_or(0, |output| output.array.length);
+        let (mut first, mut second) = (zeroed(length(0))?, zeroed(length(1))?);
+        let mut outputs = vec![cast_slice_mut(&mut first), cast_slice_mut(&mut second)];
+        outputs.truncate(request.outputs.len());
+        let mut arrays = self.slices(inputs, outputs, options);
+        self.engine().run(request, options.arguments.choice("backend"), &mut arrays).await?;
         Ok((first, second))
+    }
+
+    pub(super) fn slices<'a>(
+        &'a self,
+        mut inputs: Vec<&'a [u8]>,
+        outputs: Vec<&'a mut [u8]>,
+        options: &Options<'a>,
+    ) -> Slices<'a> {
+        inputs.extend(options.offsets.map(cast_slice::<u32, u8>));
+        Slices::new(self.engine().host(), inputs, outputs)
     }
 }
 
-pub(super) fn with_offsets<'a>(mut inputs: Inputs<'a>, options: &Options<'a>) -> Inputs<'a> {
-    inputs.extend(options.offsets.map(|offsets| (Input::Offsets, cast_slice(offsets))));
-    inputs
+fn with_keys<'a, K: Key>(options: &Options<'a>, keys: &[K]) -> Options<'a> {
+    options.clone().with("keys", Value::Array(array_of(keys)))
 }

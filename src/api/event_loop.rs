@@ -3,7 +3,7 @@
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
-use crate::gpu::Task;
+use crate::task::Task;
 
 #[wasm_bindgen]
 extern "C" {

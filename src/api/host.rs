@@ -4,7 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use super::background::Background;
 use crate::error::{Error, Result, refuse};
-use crate::gpu::{Adapter, Host, Mapped, Scopes, Task, lock};
+use crate::gpu::{Adapter, Host, Mapped, Scopes};
+use crate::task::{Task, lock};
 
 const NVIDIA: u32 = 0x10DE;
 

@@ -3,10 +3,10 @@
 use std::fmt;
 
 use super::{Operation, Options, Sorter};
+use crate::data::{Array, DType};
 use crate::error::Error;
-use crate::gpu::{self, Bound};
-use crate::plan::Slot;
-use crate::request::{DType, Input, Output, Request};
+use crate::gpu::{self, Bound, Role};
+use crate::ops::{Request, Use};
 use crate::sorter::Explanation;
 
 impl Sorter {
@@ -64,9 +64,7 @@ impl Sorter {
 }
 
 fn spec(operation: Operation, keys: DType, options: &Options<'_>) -> Result<Request, Error> {
-    let (call, mut arguments) = operation.with(options);
-    arguments.dtype = Some(keys);
-    arguments.for_spec(call)
+    operation.request(Use::Spec, Array { dtype: keys, length: 0 }, options)
 }
 
 /// An operation of one shape, ready to be recorded between your own passes.
@@ -102,7 +100,7 @@ impl Job {
 
 impl fmt::Debug for Job {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Job").field("request", self.job.request()).finish_non_exhaustive()
+        formatter.debug_struct("Job").field("outputs", &self.job.outputs).finish_non_exhaustive()
     }
 }
 
@@ -137,18 +135,18 @@ pub struct Buffers<'a>(Vec<Bound<'a>>);
 impl<'a> Buffers<'a> {
     /// Starts with the keys to read.
     pub fn new(keys: impl Into<BufferAt<'a>>) -> Self {
-        Self(Vec::new()).with(Slot::Input(Input::Keys), "keys", keys.into())
+        Self(Vec::new()).with(Role::Input("keys"), "keys", keys.into())
     }
 
     /// The values of [`Operation::SortByKey`].
     pub fn values(self, at: impl Into<BufferAt<'a>>) -> Self {
-        self.with(Slot::Input(Input::Values), "values", at.into())
+        self.with(Role::Input("values"), "values", at.into())
     }
 
     /// The bounds of ragged rows: one `u32` more than there are [`segments`](Options::segments).
     /// Wrong ones give an unspecified order, but no write outside the outputs.
     pub fn offsets(self, at: impl Into<BufferAt<'a>>) -> Self {
-        self.with(Slot::Input(Input::Offsets), "offsets", at.into())
+        self.with(Role::Input("offsets"), "offsets", at.into())
     }
 
     /// For one flat row: a `u32`, read on the GPU, that says how many keys take part. It is clamped
@@ -156,27 +154,27 @@ impl<'a> Buffers<'a> {
     ///
     /// Its offset need only be a multiple of 4, but its range starts at the multiple of 256 below.
     pub fn count(self, at: impl Into<BufferAt<'a>>) -> Self {
-        self.with(Slot::Input(Input::Count), "count", at.into())
+        self.with(Role::Input("count"), "count", at.into())
     }
 
     /// Where to write keys.
     pub fn out_keys(self, at: impl Into<BufferAt<'a>>) -> Self {
-        self.with(Slot::Output(Output::Keys), "out_keys", at.into())
+        self.with(Role::Output("keys"), "out_keys", at.into())
     }
 
     /// Where to write the values of [`Operation::SortByKey`].
     pub fn out_values(self, at: impl Into<BufferAt<'a>>) -> Self {
-        self.with(Slot::Output(Output::Values), "out_values", at.into())
+        self.with(Role::Output("values"), "out_values", at.into())
     }
 
     /// Where to write indices, as `u32`s.
     pub fn out_indices(self, at: impl Into<BufferAt<'a>>) -> Self {
-        self.with(Slot::Output(Output::Indices), "out_indices", at.into())
+        self.with(Role::Output("indices"), "out_indices", at.into())
     }
 
-    fn with(mut self, slot: Slot, name: &'static str, at: BufferAt<'a>) -> Self {
-        self.0.retain(|bound| bound.slot != slot);
-        self.0.push(Bound { slot, name, buffer: at.buffer, offset: at.offset as f64 });
+    fn with(mut self, role: Role, name: &'static str, at: BufferAt<'a>) -> Self {
+        self.0.retain(|bound| bound.role != role);
+        self.0.push(Bound { role, name, buffer: at.buffer, offset: at.offset as f64 });
         self
     }
 }

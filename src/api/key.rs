@@ -2,7 +2,7 @@
 
 use half::{bf16, f16};
 
-use crate::request::{Array, DType};
+use crate::data::{Array, DType};
 
 /// A type that can be sorted, or moved as a value: the 8- to 64-bit integers, `f32`, `f64`,
 /// [`f16`](struct@f16) and [`bf16`].

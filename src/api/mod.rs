@@ -19,7 +19,7 @@ pub use options::{Column, Operation, Options};
 pub use trace::{Stage, Trace};
 
 use crate::error::Error;
-use crate::request::Backend;
+use crate::ops::Backend;
 use crate::sorter::{Engine, Info, Settings, Stats};
 use background::Background;
 use host::WgpuHost;

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use crate::gpu::{Signal, Task, lock};
+use crate::task::{Signal, Task, lock};
 
 #[derive(Clone)]
 pub(crate) struct Background {
@@ -29,13 +29,13 @@ impl Background {
             return Box::pin(async {});
         }
         let elapsed = Signal::default();
-        let wait = elapsed.wait();
+        let wait = elapsed.clone();
         // It holds nothing of a device, so nobody need join it.
         thread::spawn(move || {
             thread::sleep(Duration::from_millis(milliseconds.into()));
             elapsed.settle(Ok(()));
         });
-        Box::pin(async { drop(wait.await) })
+        Box::pin(async move { drop(wait.wait().await) })
     }
 
     pub fn spawn(&self, task: Task<'static, ()>) {

@@ -2,12 +2,11 @@
 
 use std::fmt;
 
-use super::calls::with_offsets;
 use super::key::{Key, array_of};
 use super::{Operation, Options, Sorter};
+use crate::data::zeroed;
 use crate::error::Error;
-use crate::gpu::{Slices, zeroed};
-use crate::request::{Input, Output};
+use crate::ops::Use;
 use crate::sorter::Tracer;
 
 impl Sorter {
@@ -38,10 +37,10 @@ impl Sorter {
         keys: &[K],
         options: &Options<'_>,
     ) -> Result<Trace, Error> {
-        let (call, arguments) = operation.with(options);
-        let request = arguments.for_trace(call, array_of(keys))?;
-        let inputs = with_offsets(vec![(Input::Keys, bytemuck::cast_slice(keys))], options);
-        let mut arrays = Slices::new(self.engine().host(), inputs, Vec::new());
+        let request = operation.request(Use::Trace, array_of(keys), options)?;
+        // A trace reads no values, so the keys stand in for them.
+        let inputs = request.inputs.len() - usize::from(options.offsets.is_some());
+        let mut arrays = self.slices(vec![bytemuck::cast_slice(keys); inputs], Vec::new(), options);
         let tracer = self.engine().trace(&request, &mut arrays).await?;
         Ok(Trace { tracer, length: keys.len() as u64, sorter: self.clone() })
     }
@@ -72,8 +71,8 @@ impl Trace {
     /// Fails if the device does. The trace cannot go on after that, or after a dropped future.
     pub async fn next_stage(&mut self) -> Result<Option<Stage>, Error> {
         let mut indices = zeroed(self.length)?;
-        let outputs = vec![(Output::Indices, bytemuck::cast_slice_mut(&mut indices))];
-        let mut arrays = Slices::new(self.sorter.engine().host(), Vec::new(), outputs);
+        let outputs = vec![bytemuck::cast_slice_mut(&mut indices)];
+        let mut arrays = self.sorter.slices(Vec::new(), outputs, &Options::new());
         let label = self.tracer.next(&mut arrays).await?;
         Ok(label.map(|label| Stage { label, indices }))
     }

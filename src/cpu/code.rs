@@ -2,7 +2,7 @@
 
 use std::ops::{BitOr, BitXor, Shl, Shr};
 
-use crate::request::Encoding;
+use crate::data::Encoding;
 
 /// Keys encoded at a time by code that streams through a row.
 pub(super) const CHUNK: usize = 256;

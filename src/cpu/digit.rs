@@ -5,8 +5,9 @@
 //! one item at a time then makes each wait for the last, which is several times slower.
 
 use super::code::Code;
-use super::radix::Spread;
-use super::{OutOfMemory, zeroed};
+use super::spread::Spread;
+use crate::data::zeroed;
+use crate::error::Result;
 
 pub(super) const MAX_DIGIT_BITS: u32 = 11;
 const DIGITS: usize = 1 << MAX_DIGIT_BITS;
@@ -26,9 +27,9 @@ pub(super) struct Tables {
 }
 
 impl Tables {
-    pub fn new(most_items: usize) -> Result<Self, OutOfMemory> {
-        let words = zeroed(most_items.min(MOST_KEPT) / 4)?;
-        Ok(Self { counts: zeroed(usize::from(most_items > 0))?, words })
+    pub fn new(most_items: usize) -> Result<Self> {
+        let words = zeroed(most_items.min(MOST_KEPT) as u64 / 4)?;
+        Ok(Self { counts: zeroed(u64::from(most_items > 0))?, words })
     }
 }
 

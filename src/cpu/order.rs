@@ -6,13 +6,13 @@
 use super::code::{CHUNK, Code, code_at, for_width, write};
 use super::digit::Tables;
 use super::radix;
-use super::{OutOfMemory, zeroed};
-use crate::request::{Encoding, Nulls};
+use crate::data::{Encoding, Nulls, zeroed};
+use crate::error::Result;
 
 /// The table rows to order, as unaligned u32s. `None` is all of them.
-type Selection<'a> = Option<&'a [[u8; 4]]>;
+type RowNumbers<'a> = Option<&'a [[u8; 4]]>;
 
-pub(super) struct SortColumn<'a> {
+pub(crate) struct SortColumn<'a> {
     pub encoding: Encoding,
     pub keys: &'a [u8],
     pub validity: Option<(&'a [u8], Nulls)>,
@@ -20,7 +20,7 @@ pub(super) struct SortColumn<'a> {
 
 /// Positions, each in the low bits of an item.
 #[derive(Clone, Copy)]
-pub(super) struct Positions<'a> {
+pub(crate) struct Positions<'a> {
     items: &'a [u64],
     mask: u64,
 }
@@ -35,7 +35,7 @@ struct Level {
     end: usize,
 }
 
-pub(super) struct Orderer {
+pub(crate) struct Orderer {
     items: Vec<u64>,
     spare: Vec<u64>,
     tables: Tables,
@@ -44,12 +44,12 @@ pub(super) struct Orderer {
 }
 
 impl Orderer {
-    pub fn new(length: usize, columns: usize) -> Result<Self, OutOfMemory> {
+    pub fn new(length: usize, columns: usize) -> Result<Self> {
         Ok(Self {
-            items: zeroed(length)?,
-            spare: zeroed(length)?,
+            items: zeroed(length as u64)?,
+            spare: zeroed(length as u64)?,
             tables: Tables::new(length)?,
-            levels: zeroed(2 * columns + 1)?,
+            levels: zeroed(2 * columns as u64 + 1)?,
         })
     }
 
@@ -57,21 +57,21 @@ impl Orderer {
     pub fn sort_all(
         &mut self,
         columns: &[SortColumn],
-        selection: Selection,
+        row_numbers: RowNumbers,
         length: usize,
     ) -> Positions<'_> {
         let mask = position_mask(length);
         let items = &mut self.spare[..length];
         match columns.first() {
-            Some(first) if first.validity.is_none() && selection.is_none() => {
+            Some(first) if first.validity.is_none() && row_numbers.is_none() => {
                 first.load_in_order(items, mask);
             }
             first => {
                 items.iter_mut().zip(0..).for_each(|(item, position)| *item = position);
-                first.inspect(|first| first.load(items, mask, selection, false));
+                first.inspect(|first| first.load(items, mask, row_numbers, false));
             }
         }
-        self.sort_loaded(columns, selection, length, mask)
+        self.sort_loaded(columns, row_numbers, length, mask)
     }
 
     /// Orders some positions, given in rising order.
@@ -88,7 +88,7 @@ impl Orderer {
     fn sort_loaded(
         &mut self,
         columns: &[SortColumn],
-        selection: Selection,
+        row_numbers: RowNumbers,
         length: usize,
         mask: u64,
     ) -> Positions<'_> {
@@ -107,7 +107,7 @@ impl Orderer {
             {
                 let end = start + run.end;
                 start += run.start;
-                next.load(&mut items[start..end], mask, selection, low_half);
+                next.load(&mut items[start..end], mask, row_numbers, low_half);
                 radix::sort(&mut items[start..end], spare, tables, position_bits);
                 depth += 1;
                 levels[depth] = Level { column, low_half, end };
@@ -125,18 +125,18 @@ fn position_mask(largest: usize) -> u64 {
     u64::MAX.unbounded_shr((largest as u64).leading_zeros())
 }
 
-fn table_row(selection: Selection, position: u64) -> u32 {
-    selection.map_or(position as u32, |rows| u32::from_ne_bytes(rows[position as usize]))
+fn table_row(row_numbers: RowNumbers, position: u64) -> u32 {
+    row_numbers.map_or(position as u32, |rows| u32::from_ne_bytes(rows[position as usize]))
 }
 
 impl SortColumn<'_> {
     /// Puts a part of its row's code into each item.
     #[inline(never)]
-    fn load(&self, items: &mut [u64], mask: u64, selection: Selection, low_half: bool) {
+    fn load(&self, items: &mut [u64], mask: u64, row_numbers: RowNumbers, low_half: bool) {
         let (validity, nulls) = self.validity.unwrap_or_default();
         let (null_part, key_flag) = if nulls == Nulls::First { (0, 1 << 63) } else { (1 << 63, 0) };
         for item in items {
-            let row = table_row(selection, *item & mask) as usize;
+            let row = table_row(row_numbers, *item & mask) as usize;
             let code = code_at(&self.encoding, self.keys, row);
             let part = if low_half { code << 32 } else { code };
             let part = if validity.get(row) == Some(&0) { null_part } else { key_flag | part >> 1 };
@@ -167,10 +167,10 @@ impl<'a> Positions<'a> {
         Self { items, mask: u64::MAX }
     }
 
-    /// Writes each position, or the row that the selection has there, as a u32.
+    /// Writes each position, or the row that `row_numbers` has there, as a u32.
     #[inline(never)]
-    pub fn write_rows(self, selection: Selection, out: &mut [u8]) {
-        write(self.items, out, |item| table_row(selection, item & self.mask).to_ne_bytes());
+    pub fn write_rows(self, row_numbers: RowNumbers, out: &mut [u8]) {
+        write(self.items, out, |item| table_row(row_numbers, item & self.mask).to_ne_bytes());
     }
 
     /// Writes the element of `source` at each position.

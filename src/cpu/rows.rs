@@ -3,142 +3,161 @@
 use std::ops::Range;
 
 use super::code::for_width;
-use super::{OutOfMemory, zeroed};
-use crate::request::{Op, Payload, Request, Rows};
+use crate::data::{Rows, zeroed};
+use crate::error::Result;
 
 /// Strided rows are transposed in bands, so that each cache line is fetched about once.
 const BAND_ROWS: usize = 16;
 /// Long rows get a narrower band, which bounds the memory.
 const BAND_KEYS: usize = 1 << 20;
 
-/// One row of each array. An array that the request lacks is empty.
-pub(super) struct Row<'a> {
-    pub length: usize,
-    /// Keys and values.
-    pub inputs: [&'a [u8]; 2],
-    pub outputs: [&'a mut [u8]; 2],
+/// An array of a request and, for strided rows, a transposed band of it.
+struct Banded<Whole> {
+    whole: Whole,
+    band: Vec<u8>,
+    width: usize,
 }
 
-/// The arrays of a request, or a transposed band of them.
-struct Arrays<'a> {
-    inputs: [&'a [u8]; 2],
-    outputs: [&'a mut [u8]; 2],
-    input_bytes: [usize; 2],
-    output_bytes: [usize; 2],
+pub(crate) struct RowWalk<'a> {
+    rows: Rows,
+    /// The offsets or the count.
+    bounds: &'a [[u8; 4]],
+    inputs: Vec<Banded<&'a [u8]>>,
+    outputs: Vec<Banded<&'a mut [u8]>>,
     /// The length of every output row, unless it is that of its input row.
-    output_length: Option<usize>,
+    kept: Option<usize>,
+    /// The most rows in a band, 0 unless they are strided, and the rows in the present one.
+    band_rows: usize,
+    band: Range<usize>,
+    next: usize,
+    pub longest: usize,
 }
 
-impl Arrays<'_> {
+/// One row of each array.
+pub(crate) struct Row<'r, 'a> {
+    pub length: usize,
+    read: Range<usize>,
+    written: Range<usize>,
+    inputs: &'r [Banded<&'a [u8]>],
+    outputs: &'r mut [Banded<&'a mut [u8]>],
+}
+
+impl<'r> Row<'r, '_> {
+    pub fn input(&self, at: usize) -> &'r [u8] {
+        let Banded { whole, band, width } = &self.inputs[at];
+        let array = if band.is_empty() { *whole } else { band };
+        &array[self.read.start * width..self.read.end * width]
+    }
+
+    pub fn output(&mut self, at: usize) -> &mut [u8] {
+        let Banded { whole, band, width } = &mut self.outputs[at];
+        let array = if band.is_empty() { &mut **whole } else { band };
+        &mut array[self.written.start * *width..self.written.end * *width]
+    }
+}
+
+impl<'a> RowWalk<'a> {
+    /// The outputs must not be empty.
+    pub fn new(
+        rows: Rows,
+        inputs: &[&'a [u8]],
+        outputs: &'a mut [&mut [u8]],
+        kept: Option<usize>,
+    ) -> Result<Self> {
+        let (inputs, bounds) = inputs.split_at(inputs.len() - usize::from(!rows.is_dense()));
+        let (length, total) = (rows.longest() as usize, rows.total() as usize);
+        let written = kept.unwrap_or(length);
+        let most_rows = if rows.is_strided() { rows.inner() as usize } else { 0 };
+        let band_rows = (BAND_KEYS / length.max(written)).clamp(1, BAND_ROWS).min(most_rows);
+        let mut walk = Self {
+            rows,
+            bounds: bounds.first().map_or(&[], |bounds| bounds.as_chunks().0),
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+            kept,
+            band_rows,
+            band: 0..0,
+            next: 0,
+            longest: 0,
+        };
+        for &whole in inputs {
+            let width = whole.len() / total.max(1);
+            walk.inputs.push(Banded {
+                whole,
+                band: zeroed((band_rows * length * width) as u64)?,
+                width,
+            });
+        }
+        for whole in outputs {
+            let width = whole.len() / kept.map_or(total, |kept| kept * rows.count() as usize);
+            walk.outputs.push(Banded {
+                whole,
+                band: zeroed((band_rows * written * width) as u64)?,
+                width,
+            });
+        }
+        let measured = if rows.is_ragged() { rows.count() as usize } else { 1 };
+        walk.longest = (0..measured).map(|row| walk.keys_of(row).len()).max().unwrap_or(0);
+        Ok(walk)
+    }
+
+    /// The output of the one and only row.
+    pub(super) fn only_output(&self) -> Option<&[u8]> {
+        self.outputs.first().filter(|_| self.rows.count() == 1).map(|output| &*output.whole)
+    }
+
+    /// The outputs are complete once this has returned `None`.
     #[inline(never)]
-    fn visit(&mut self, row: usize, keys: Range<usize>, body: &mut dyn FnMut(Row)) {
-        let written = self.output_length.map_or(keys.clone(), |it| row * it..(row + 1) * it);
-        let scaled = |range: &Range<usize>, bytes: usize| range.start * bytes..range.end * bytes;
-        let [first, second] = &mut self.outputs;
-        body(Row {
-            length: keys.len(),
-            inputs: [0, 1].map(|at| &self.inputs[at][scaled(&keys, self.input_bytes[at])]),
-            outputs: [
-                &mut first[scaled(&written, self.output_bytes[0])],
-                &mut second[scaled(&written, self.output_bytes[1])],
-            ],
-        });
-    }
-}
-
-/// The keys of a row, for contiguous rows. Whatever the offsets hold, the range is in bounds.
-fn range(rows: Rows, inputs: &[&[u8]], row: usize) -> Range<usize> {
-    let words = inputs.last().map_or(&[][..], |input| input.as_chunks().0);
-    let word = |at: usize| words.get(at).map_or(0, |word| u32::from_ne_bytes(*word)) as usize;
-    match rows {
-        Rows::Dense { length, .. } => row * length as usize..(row + 1) * length as usize,
-        Rows::Ragged { total, .. } => {
-            let end = word(row + 1).min(total as usize);
-            word(row).min(end)..end
+    pub fn next(&mut self) -> Option<Row<'_, 'a>> {
+        if self.band_rows > 0 && self.next == self.band.end {
+            self.next_band();
         }
-        Rows::Counted { capacity } => 0..word(0).min(capacity as usize),
-    }
-}
-
-pub(super) fn longest(rows: Rows, inputs: &[&[u8]]) -> usize {
-    let measured = if let Rows::Ragged { rows, .. } = rows { rows as usize } else { 1 };
-    (0..measured).map(|row| range(rows, inputs, row).len()).max().unwrap_or(0)
-}
-
-/// Calls `body` on each row. It is never called if this fails. The result must not be empty.
-pub(super) fn for_each(
-    request: &Request,
-    inputs: &[&[u8]],
-    outputs: &mut [&mut [u8]],
-    body: &mut dyn FnMut(Row),
-) -> Result<(), OutOfMemory> {
-    let (values, value_bytes) = match request.op {
-        Op::Sort { payload: Payload::Values { bytes }, .. } => (inputs[1], bytes as usize),
-        _ => (&[][..], 0),
-    };
-    let mut outputs = outputs.iter_mut().map(|output| &mut **output);
-    let outputs = [(); 2].map(|()| outputs.next().unwrap_or_default());
-    let elements = request.output_length() as usize;
-    let mut arrays = Arrays {
-        inputs: [inputs[0], values],
-        input_bytes: [request.encoding.dtype.bytes() as usize, value_bytes],
-        output_bytes: outputs.each_ref().map(|output| output.len() / elements),
-        outputs,
-        output_length: match &request.op {
-            Op::TopK { k, .. } => Some(*k as usize),
-            Op::Quantiles { qs } => Some(qs.len()),
-            _ => None,
-        },
-    };
-    match request.rows {
-        Rows::Dense { outer, length, inner } if inner > 1 => {
-            for_each_strided(arrays, [outer, length, inner].map(|size| size as usize), body)?;
+        if self.next == self.rows.count() as usize {
+            return None;
         }
-        rows => {
-            for row in 0..rows.count() as usize {
-                arrays.visit(row, range(rows, inputs, row), body);
+        let row = self.next - self.band.start;
+        self.next += 1;
+        let read = self.keys_of(row);
+        let written = self.kept.map_or(read.clone(), |kept| row * kept..(row + 1) * kept);
+        Some(Row {
+            length: read.len(),
+            read,
+            written,
+            inputs: &self.inputs,
+            outputs: &mut self.outputs,
+        })
+    }
+
+    /// Whatever the offsets hold, the range is in bounds.
+    fn keys_of(&self, row: usize) -> Range<usize> {
+        let word =
+            |at: usize| self.bounds.get(at).map_or(0, |word| u32::from_ne_bytes(*word)) as usize;
+        match self.rows {
+            Rows::Dense { length, .. } => row * length as usize..(row + 1) * length as usize,
+            Rows::Ragged { total, .. } => {
+                let end = word(row + 1).min(total as usize);
+                word(row).min(end)..end
             }
+            Rows::Counted { capacity } => 0..word(0).min(capacity as usize),
         }
     }
-    Ok(())
-}
 
-fn for_each_strided(
-    mut arrays: Arrays,
-    [outer, length, inner]: [usize; 3],
-    body: &mut dyn FnMut(Row),
-) -> Result<(), OutOfMemory> {
-    let Arrays { input_bytes, output_bytes, .. } = arrays;
-    let output_length = arrays.output_length.unwrap_or(length);
-    let band_rows = (BAND_KEYS / length.max(output_length)).clamp(1, BAND_ROWS).min(inner);
-    let band = |length: usize, bytes: usize| zeroed::<u8>(band_rows * length * bytes);
-    let mut inputs = [band(length, input_bytes[0])?, band(length, input_bytes[1])?];
-    let mut outputs =
-        [band(output_length, output_bytes[0])?, band(output_length, output_bytes[1])?];
-
-    for slab in 0..outer {
-        for first in (0..inner).step_by(band_rows) {
-            let rows = band_rows.min(inner - first);
-            for ((band, whole), bytes) in inputs.iter_mut().zip(arrays.inputs).zip(input_bytes) {
-                let whole = whole.get((slab * length * inner + first) * bytes..).unwrap_or(&[]);
-                transpose(whole, inner, band, length, [length, rows], bytes);
-            }
-            let mut band = Arrays {
-                inputs: inputs.each_ref().map(Vec::as_slice),
-                outputs: outputs.each_mut().map(Vec::as_mut_slice),
-                ..arrays
-            };
-            for row in 0..rows {
-                band.visit(row, row * length..(row + 1) * length, body);
-            }
-            for ((band, whole), bytes) in outputs.iter().zip(&mut arrays.outputs).zip(output_bytes)
-            {
-                let whole = &mut whole[(slab * output_length * inner + first) * bytes..];
-                transpose(band, output_length, whole, inner, [rows, output_length], bytes);
-            }
+    fn next_band(&mut self) {
+        let (length, inner) = (self.rows.longest() as usize, self.rows.inner() as usize);
+        let address = |row: usize, length: usize| row / inner * length * inner + row % inner;
+        let (written, done) = (self.kept.unwrap_or(length), self.band.clone());
+        for Banded { whole, band, width } in &mut self.outputs {
+            let whole = &mut whole[address(done.start, written) * *width..];
+            transpose(band, written, whole, inner, [done.len(), written], *width);
         }
+        let rows =
+            self.band_rows.min(inner - done.end % inner).min(self.rows.count() as usize - done.end);
+        for Banded { whole, band, width } in &mut self.inputs {
+            let whole = whole.get(address(done.end, length) * *width..).unwrap_or(&[]);
+            transpose(whole, inner, band, length, [length, rows], *width);
+        }
+        self.band = done.end..done.end + rows;
     }
-    Ok(())
 }
 
 /// Copies a matrix of `height` lines and `width` columns so that its lines become columns.

@@ -2,7 +2,8 @@
 
 use super::code::Code;
 use super::digit::Tables;
-use super::radix::{self, FEW, Spread, for_each_unrolled};
+use super::radix::{self, FEW, for_each_unrolled};
+use super::spread::Spread;
 
 const MAX_DIGIT_BITS: u32 = 15;
 

@@ -1,18 +1,17 @@
 //! The caller's side of a transfer.
 
-use super::Sendable;
 use crate::error::Result;
-use crate::request::{Input, Output};
+use crate::task::Sendable;
 
-/// The arrays of one call. Positions and sizes are in bytes, and lie within the sizes that the
-/// request gives. An array that was detached or shrunk meanwhile is an `InvalidArgument`.
+/// The arrays of one call, numbered as its request lists them. Positions and sizes are in bytes,
+/// and in bounds. An array that was detached or shrunk meanwhile is an `InvalidArgument`.
 pub(crate) trait Arrays: Sendable {
     /// Copies part of an input into our memory.
-    fn read(&mut self, input: Input, at: usize, into: &mut [u8]) -> Result<()>;
+    fn read(&mut self, input: usize, at: usize, into: &mut [u8]) -> Result<()>;
 
     /// Queues a copy of a whole input, which is not empty, to the start of `target`. An input need
     /// not be whole words: the rest of its last word may hold anything.
-    fn upload(&mut self, input: Input, device: &wgpu::Device, target: &wgpu::Buffer) -> Result<()>;
+    fn upload(&mut self, input: usize, device: &wgpu::Device, target: &wgpu::Buffer) -> Result<()>;
 
     /// True if the outputs are new arrays, which nobody sees unless the call succeeds.
     fn outputs_are_fresh(&self) -> bool;
@@ -22,7 +21,7 @@ pub(crate) trait Arrays: Sendable {
     fn open_outputs(&mut self) -> Result<()>;
 
     /// Copies our memory into part of an output.
-    fn write(&mut self, output: Output, at: usize, from: &[u8]) -> Result<()>;
+    fn write(&mut self, output: usize, at: usize, from: &[u8]) -> Result<()>;
 
     /// Copies pieces into the outputs. If one of them cannot be read, none is written.
     fn download(&mut self, pieces: &[Piece<'_>]) -> Result<()>;
@@ -33,12 +32,12 @@ pub(crate) trait Arrays: Sendable {
     }
 }
 
-/// Inputs and outputs, in the order that the request lists them.
+/// Inputs and outputs.
 pub(crate) type Lent<'a> = (Vec<&'a [u8]>, Vec<&'a mut [u8]>);
 
 /// `bytes` of an output from `at` on, which lie at the start of a mapped buffer.
 pub(crate) struct Piece<'a> {
-    pub output: Output,
+    pub output: usize,
     pub at: usize,
     pub bytes: usize,
     /// Whole words. It is read once.

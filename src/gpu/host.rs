@@ -1,7 +1,7 @@
 //! What differs between JavaScript and a Rust caller: devices, time and waiting.
 
-use super::{Shareable, Task};
 use crate::error::Result;
+use crate::task::{Shareable, Task};
 
 /// What a host knows of the hardware behind a device.
 #[derive(Clone, Debug)]

@@ -3,65 +3,70 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::executor::{ALIGNMENT, Executor, Range, replaced_by};
-use super::memory::Lease;
-use super::{Gpu, Program, Purpose, Scopes, Task, lock};
+use super::bindings::{ALIGNMENT, Range};
+use super::memory::{Lease, Memory, Tenure};
+use super::pipelines::Program;
+use super::recording::{Ranges, Recording};
+use super::scopes::Scopes;
+use crate::data::{Content, Input, Output};
 use crate::error::{Number, Result, refuse};
-use crate::plan::Slot;
-use crate::request::{Input, Op, Output, Request};
+use crate::task::{Task, lock};
 
 /// How many sets of buffers keep their bind groups, which in turn keep those buffers alive.
-const CACHED_BINDINGS: usize = 16;
+const CACHED_GROUPS: usize = 16;
 
-const COUNT: Slot = Slot::Input(Input::Count);
+/// An input or an output, by its name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Role {
+    Input(&'static str),
+    Output(&'static str),
+}
 
 /// One of the caller's buffers, not yet checked.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bound<'a> {
-    pub slot: Slot,
+    pub role: Role,
     /// What the caller calls it.
-    pub name: &'static str,
+    pub name: &'a str,
     pub buffer: &'a wgpu::Buffer,
     pub offset: f64,
 }
 
-struct Binding {
-    ranges: Vec<Range>,
+struct Groups {
+    ranges: Ranges,
     groups: Vec<wgpu::BindGroup>,
 }
 
 pub(crate) struct Job {
-    request: Request,
-    /// Every slot that `encode` needs, with its size in bytes.
-    slots: Vec<(Slot, u64)>,
-    /// The second, which only a flat row has, reads its length from a count.
-    executors: Vec<Executor>,
+    pub outputs: Vec<Output>,
+    /// Those of the last recording.
+    inputs: Vec<Input>,
+    /// The second, which only a flat row has, takes a count as one more input.
+    recordings: Vec<Recording>,
     /// The least recently used first.
-    bindings: Mutex<Vec<Arc<Binding>>>,
+    cache: Mutex<Vec<Arc<Groups>>>,
     destroyed: AtomicBool,
     lease: Lease,
 }
 
 impl Job {
-    /// `programs` are that of the request and, for a flat row, that of its counted twin.
-    pub async fn new(gpu: &Arc<Gpu>, request: Request, programs: Vec<Program>) -> Result<Self> {
-        let lease = gpu.lease(Purpose::Held, 0).await?;
-        let (executors, verdict) = allocate(&lease, programs);
-        gpu.until_ended(verdict).await?;
-        let inputs = request.inputs().into_iter().map(|(it, bytes)| (Slot::Input(it), bytes));
-        let outputs = request.outputs().into_iter().map(|(it, bytes)| (Slot::Output(it), bytes));
-        let (slots, bindings, destroyed) =
-            (inputs.chain(outputs).collect(), Mutex::default(), false.into());
-        Ok(Self { request, slots, executors, bindings, destroyed, lease })
-    }
-
-    pub fn request(&self) -> &Request {
-        &self.request
-    }
-
-    #[cfg(all(target_family = "wasm", feature = "js"))]
-    pub fn device(&self) -> &wgpu::Device {
-        &self.lease.gpu.device
+    pub async fn new(
+        memory: &Arc<Memory>,
+        inputs: Vec<Input>,
+        outputs: Vec<Output>,
+        programs: Vec<Program>,
+    ) -> Result<Self> {
+        let lease = memory.lease(Tenure::Held, 0).await?;
+        let (recordings, verdict) = allocate(&lease, programs);
+        lease.device().until_ended(verdict).await?;
+        Ok(Self {
+            outputs,
+            inputs,
+            recordings,
+            cache: Mutex::default(),
+            destroyed: false.into(),
+            lease,
+        })
     }
 
     /// Records nothing unless every check passes.
@@ -69,55 +74,74 @@ impl Job {
         if self.destroyed.load(Ordering::Relaxed) {
             refuse!(Destroyed, "the job was destroyed: prepare a new one");
         }
-        self.lease.gpu.check_alive()?;
+        self.lease.device().check_alive()?;
         let ranges = self.check(given)?;
-        let executor = &self.executors[usize::from(given.iter().any(|it| it.slot == COUNT))];
-        let binding = self.bind(executor, ranges);
-        executor.record(encoder, &binding.groups, 0..binding.groups.len());
+        let has_all = ranges.inputs.iter().all(Option::is_some);
+        let recording = &self.recordings[if has_all { self.recordings.len() - 1 } else { 0 }];
+        let groups = &self.bind(recording, ranges).groups;
+        recording.record(encoder, groups, 0..groups.len());
         Ok(())
     }
 
     pub fn destroy(&self) {
         self.destroyed.store(true, Ordering::Relaxed);
-        lock(&self.bindings).clear();
+        lock(&self.cache).clear();
         self.lease.destroy();
     }
 
-    fn bind(&self, executor: &Executor, ranges: Vec<Range>) -> Arc<Binding> {
-        let mut bindings = lock(&self.bindings);
-        let cached =
-            bindings.iter().position(|it| it.ranges == ranges).map(|at| bindings.remove(at));
-        drop(bindings);
-        let binding = cached.unwrap_or_else(|| {
-            let steps = executor.bindings(&ranges);
-            let groups = steps.iter().map(|step| step.create_group(&self.lease.gpu)).collect();
-            Arc::new(Binding { groups, ranges })
-        });
-        let mut bindings = lock(&self.bindings);
-        if bindings.len() >= CACHED_BINDINGS {
-            bindings.remove(0);
-        }
-        bindings.push(binding.clone());
-        binding
+    #[cfg(all(target_family = "wasm", feature = "js"))]
+    pub fn device(&self) -> &wgpu::Device {
+        &self.lease.device().raw
     }
 
-    fn check(&self, given: &[Bound<'_>]) -> Result<Vec<Range>> {
-        for (slot, _) in &self.slots {
-            if !given.iter().any(|bound| bound.slot == *slot) {
-                refuse!(InvalidArgument, "this job needs a buffer for {}", describe(*slot));
-            }
+    fn bind(&self, recording: &Recording, ranges: Ranges) -> Arc<Groups> {
+        let mut cache = lock(&self.cache);
+        let cached = cache.iter().position(|it| it.ranges == ranges).map(|at| cache.remove(at));
+        drop(cache);
+        let groups = cached.unwrap_or_else(|| {
+            let steps = recording.bindings(&ranges);
+            let groups = steps.iter().map(|step| step.create_group(&self.lease.device().raw));
+            Arc::new(Groups { groups: groups.collect(), ranges })
+        });
+        let mut cache = lock(&self.cache);
+        if cache.len() >= CACHED_GROUPS {
+            cache.remove(0);
         }
-        let is_sort = matches!(self.request.op, Op::Sort { .. });
-        let replaces =
-            |a: &Range, b: &Range| replaced_by(a.slot) == Some(b.slot) && a.starts_with(b);
+        cache.push(groups.clone());
+        groups
+    }
+
+    fn check(&self, given: &[Bound<'_>]) -> Result<Ranges> {
+        let find = |role| given.iter().position(|bound| bound.role == role);
+        let inputs: Vec<_> = self.inputs.iter().map(|it| find(Role::Input(it.name))).collect();
+        let outputs: Vec<_> = self.outputs.iter().map(|it| find(Role::Output(it.name))).collect();
+        let is_missing = |(input, at): &(&Input, &Option<usize>)| {
+            at.is_none() && input.content != Content::Count
+        };
+        if let Some((input, _)) = self.inputs.iter().zip(&inputs).find(is_missing) {
+            refuse!(InvalidArgument, "this job needs a buffer for {}", input.name);
+        }
+        if let Some(at) = outputs.iter().position(Option::is_none) {
+            refuse!(
+                InvalidArgument,
+                "this job needs a buffer for the {} that it puts out",
+                self.outputs[at].name
+            );
+        }
+        let replaces = |output, input| {
+            let mut outputs = self.outputs.iter().zip(&outputs);
+            outputs.any(|(it, at)| {
+                *at == Some(output) && it.replaces.and_then(|it| inputs[it]) == Some(input)
+            })
+        };
         let mut ranges: Vec<Range> = Vec::with_capacity(given.len());
-        for bound in given {
+        for (at, bound) in given.iter().enumerate() {
             let range = self.check_one(bound)?;
-            for (other, earlier) in given.iter().zip(&ranges) {
+            for (other, earlier) in ranges.iter().enumerate() {
                 let overlaps = range.buffer == earlier.buffer
                     && range.start().max(earlier.start()) < range.end().min(earlier.end());
                 if overlaps
-                    && !(is_sort && (replaces(&range, earlier) || replaces(earlier, &range)))
+                    && !(range.starts_with(earlier) && (replaces(at, other) || replaces(other, at)))
                 {
                     let show = |it: &Range| format!("(bytes {} to {})", it.start(), it.end());
                     refuse!(
@@ -126,21 +150,28 @@ impl Job {
                          the input that it replaces",
                         bound.name,
                         show(&range),
-                        other.name,
+                        given[other].name,
                         show(earlier)
                     );
                 }
             }
             ranges.push(range);
         }
-        Ok(ranges)
+        let ranges = |found: &[Option<usize>]| {
+            found.iter().map(|at| at.map(|at| ranges[at].clone())).collect()
+        };
+        Ok(Ranges { inputs: ranges(&inputs), outputs: ranges(&outputs) })
     }
 
-    fn check_one(&self, &Bound { slot, name, buffer, offset }: &Bound<'_>) -> Result<Range> {
-        let (bytes, alignment) = match self.slots.iter().find(|(needed, _)| *needed == slot) {
-            Some(&(_, bytes)) => (bytes.next_multiple_of(4), ALIGNMENT),
-            None if slot == COUNT && self.executors.len() > 1 => (4, 4),
-            None if slot == COUNT => {
+    fn check_one(&self, &Bound { role, name, buffer, offset }: &Bound<'_>) -> Result<Range> {
+        let is_count = role == Role::Input("count");
+        let array = match role {
+            Role::Input(name) => self.inputs.iter().find(|it| it.name == name).map(|it| it.array),
+            Role::Output(name) => self.outputs.iter().find(|it| it.name == name).map(|it| it.array),
+        };
+        let bytes = match array {
+            Some(array) => array.bytes().next_multiple_of(4),
+            None if is_count => {
                 refuse!(InvalidArgument, "count applies only to a job over one flat row")
             }
             None => refuse!(InvalidArgument, "{name} does not apply to this job: leave it out"),
@@ -148,7 +179,7 @@ impl Job {
         if !buffer.usage().contains(wgpu::BufferUsages::STORAGE) {
             refuse!(InvalidArgument, "{name} is a buffer without STORAGE usage, but must have it");
         }
-        let at = offset as u64;
+        let (at, alignment) = (offset as u64, if is_count { 4 } else { ALIGNMENT });
         if at as f64 != offset || !at.is_multiple_of(alignment) {
             let offset = Number(offset);
             refuse!(
@@ -163,7 +194,7 @@ impl Job {
                 "{name} is a buffer of {size} bytes, but must hold {bytes} from offset {at} on"
             );
         }
-        Ok(Range::new(slot, buffer.clone(), at, bytes))
+        Ok(Range::new(buffer, at, bytes))
     }
 }
 
@@ -174,21 +205,10 @@ impl Drop for Job {
     }
 }
 
-fn allocate(lease: &Lease, programs: Vec<Program>) -> (Vec<Executor>, Task<'static, Result<()>>) {
-    let scopes = Scopes::push(&lease.gpu.device);
+fn allocate(lease: &Lease, programs: Vec<Program>) -> (Vec<Recording>, Task<'static, Result<()>>) {
+    let scopes = Scopes::push(&lease.device().raw);
     let plans: Vec<_> = programs.iter().map(|program| &program.plan).collect();
-    let scratch = Executor::take_scratch(lease, &plans);
-    let executors = programs.into_iter().map(|program| Executor::new(lease, program, &scratch));
-    (executors.collect(), scopes.pop())
-}
-
-fn describe(slot: Slot) -> &'static str {
-    match slot {
-        Slot::Input(Input::Keys) => "keys",
-        Slot::Input(Input::Values) => "values",
-        Slot::Input(_) => "offsets",
-        Slot::Output(Output::Keys) => "the keys that it puts out",
-        Slot::Output(Output::Values) => "the values that it puts out",
-        _ => "the indices that it puts out",
-    }
+    let scratch = Recording::take_scratch(lease, &plans);
+    let recordings = programs.into_iter().map(|program| Recording::new(lease, program, &scratch));
+    (recordings.collect(), scopes.pop())
 }

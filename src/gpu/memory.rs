@@ -1,12 +1,13 @@
 //! Every buffer that we hold on a device: a pool to reuse them, and a budget that queues calls.
 
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use wgpu::BufferUsages;
 
-use super::executor::Bindings;
-use super::{Gpu, Signal, lock};
+use super::bindings::Bindings;
+use super::device::Device;
 use crate::error::{Result, refuse};
+use crate::task::{Signal, Task, lock};
 
 /// The most that the calls in flight and the pool hold together. A larger call runs alone.
 const BUDGET_BYTES: u64 = 512 << 20;
@@ -23,9 +24,9 @@ const MIN_POOLED_BYTES: u64 = 4096;
 pub(super) const STORAGE: BufferUsages =
     BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
 
-/// What a lease is for.
+/// How a lease holds its buffers.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Purpose {
+pub(crate) enum Tenure {
     /// A call on arrays: pooled, and within the budget.
     Call,
     /// The same for work of our own, whose buffers `trim` may take away.
@@ -36,7 +37,7 @@ pub(crate) enum Purpose {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Holder {
-    Lease(u64, Purpose),
+    Lease(u64, Tenure),
     Pool { swept: bool },
 }
 
@@ -53,7 +54,7 @@ impl Entry {
     }
 
     fn is_pooled(&self) -> bool {
-        !matches!(self.holder, Holder::Lease(_, Purpose::Held))
+        !matches!(self.holder, Holder::Lease(_, Tenure::Held))
     }
 }
 
@@ -64,7 +65,7 @@ struct Ticket {
 }
 
 #[derive(Default)]
-pub(super) struct Memory {
+struct State {
     /// The oldest first. The order stays, so a repeated call gets each buffer in the same role.
     entries: Vec<Entry>,
     /// In order of arrival. Those in flight come first.
@@ -79,7 +80,7 @@ pub(super) struct Memory {
     release_after_reads: bool,
 }
 
-impl Memory {
+impl State {
     fn admissible(&self) -> Vec<Signal> {
         let mut bytes = 0;
         let fits = |(at, ticket): &(usize, &Ticket)| {
@@ -91,47 +92,56 @@ impl Memory {
     }
 }
 
-impl Gpu {
+pub(crate) struct Memory {
+    device: Arc<Device>,
+    state: Mutex<State>,
+}
+
+impl Memory {
+    pub fn new(device: Arc<Device>) -> Arc<Self> {
+        Arc::new(Self { device, state: Mutex::default() })
+    }
+
     pub fn held_bytes(&self) -> u64 {
-        lock(&self.memory).entries.iter().map(|entry| entry.size).sum()
+        lock(&self.state).entries.iter().map(|entry| entry.size).sum()
     }
 
     /// Destroys every buffer that no caller is waiting for or holding.
     pub fn trim(&self) {
-        lock(&self.memory).trims += 1;
+        lock(&self.state).trims += 1;
         self.destroy_where(&mut |entry, being_read| match entry.holder {
-            Holder::Lease(_, purpose) => purpose == Purpose::Trial && !being_read,
+            Holder::Lease(_, tenure) => tenure == Tenure::Trial && !being_read,
             Holder::Pool { .. } => true,
         });
     }
 
     /// A trial that fails while this number changes was only interrupted.
     pub fn trims(&self) -> u64 {
-        lock(&self.memory).trims
+        lock(&self.state).trims
     }
 
-    /// After `end`: destroys our buffers, and the device if it is ours.
+    /// After the end of the device: destroys our buffers, and the device if it is ours.
     pub fn release(&self) {
-        let mut memory = lock(&self.memory);
-        memory.release_after_reads = memory.readers > 0;
-        if memory.release_after_reads {
+        let mut state = lock(&self.state);
+        state.release_after_reads = state.readers > 0;
+        if state.release_after_reads {
             return;
         }
-        drop(memory);
+        drop(state);
         self.destroy_where(&mut |_, _| true);
-        if self.host.owns_device() {
-            self.device.destroy();
+        if self.device.host.owns_device() {
+            self.device.raw.destroy();
         }
     }
 
     /// Runs `read` while the mapped buffers are safe from `trim` and `release`.
     pub(super) fn reading(&self, read: &mut dyn FnMut() -> Result<()>) -> Result<()> {
-        lock(&self.memory).readers += 1;
-        let outcome = self.check_alive().and_then(|()| read());
-        let mut memory = lock(&self.memory);
-        memory.readers -= 1;
-        let release = memory.release_after_reads;
-        drop(memory);
+        lock(&self.state).readers += 1;
+        let outcome = self.device.check_alive().and_then(|()| read());
+        let mut state = lock(&self.state);
+        state.readers -= 1;
+        let release = state.release_after_reads;
+        drop(state);
         if release {
             self.release();
         }
@@ -139,38 +149,38 @@ impl Gpu {
     }
 
     /// Waits until `bytes` more fit the budget.
-    pub(super) async fn lease(self: &Arc<Self>, purpose: Purpose, bytes: u64) -> Result<Lease> {
+    pub(super) async fn lease(self: &Arc<Self>, tenure: Tenure, bytes: u64) -> Result<Lease> {
         let admitted = Signal::default();
         let id = {
-            let mut memory = lock(&self.memory);
-            memory.leases += 1;
-            let lease = memory.leases;
-            if purpose != Purpose::Held {
-                memory.tickets.push(Ticket { lease, bytes, admitted: admitted.clone() });
+            let mut state = lock(&self.state);
+            state.leases += 1;
+            let lease = state.leases;
+            if tenure != Tenure::Held {
+                state.tickets.push(Ticket { lease, bytes, admitted: admitted.clone() });
             }
             lease
         };
-        let lease = Lease { gpu: self.clone(), id, purpose };
-        if purpose != Purpose::Held {
+        let lease = Lease { memory: self.clone(), id, tenure };
+        if tenure != Tenure::Held {
             self.admit();
-            self.until_ended(Box::pin(admitted.wait())).await?;
+            self.device.until_ended(Box::pin(admitted.wait())).await?;
         }
         Ok(lease)
     }
 
     fn admit(&self) {
-        let admissible = lock(&self.memory).admissible();
+        let admissible = lock(&self.state).admissible();
         admissible.iter().for_each(|admitted| admitted.settle(Ok(())));
     }
 
     /// `doomed` also learns whether any mapped buffer is being read.
     fn remove_where(&self, doomed: &mut dyn FnMut(&mut Entry, bool) -> bool) -> Vec<Entry> {
-        let mut memory = lock(&self.memory);
-        let being_read = memory.readers > 0;
+        let mut state = lock(&self.state);
+        let being_read = state.readers > 0;
         let removed: Vec<_> =
-            memory.entries.extract_if(.., |entry| doomed(entry, being_read)).collect();
+            state.entries.extract_if(.., |entry| doomed(entry, being_read)).collect();
         if !removed.is_empty() {
-            memory.groups.clear();
+            state.groups.clear();
         }
         removed
     }
@@ -183,7 +193,7 @@ impl Gpu {
     /// Destroys idle buffers, oldest first, until one more of `size` fits the budget.
     fn make_room(&self, size: u64) {
         let (mut bytes, mut count) = (size, 1);
-        for entry in lock(&self.memory).entries.iter().filter(|entry| entry.is_pooled()) {
+        for entry in lock(&self.state).entries.iter().filter(|entry| entry.is_pooled()) {
             (bytes, count) = (bytes + entry.size, count + 1);
         }
         self.destroy_where(&mut |entry, _| {
@@ -201,21 +211,22 @@ impl Gpu {
             Holder::Pool { swept } => std::mem::replace(swept, true),
             Holder::Lease(..) => false,
         });
-        let mut memory = lock(&self.memory);
-        memory.sweeping = memory.entries.iter().any(Entry::is_idle);
-        memory.sweeping
+        let mut state = lock(&self.state);
+        state.sweeping = state.entries.iter().any(Entry::is_idle);
+        state.sweeping
     }
 
     fn start_sweeping(self: &Arc<Self>) {
-        if std::mem::replace(&mut lock(&self.memory).sweeping, true) {
+        if std::mem::replace(&mut lock(&self.state).sweeping, true) {
             return;
         }
-        let (gpu, host, ended) = (Arc::downgrade(self), self.host.clone(), self.ended.clone());
-        self.host.spawn(Box::pin(async move {
-            let sweeps: super::Task<'_, _> = Box::pin(async {
+        let (memory, host, ended) =
+            (Arc::downgrade(self), self.device.host.clone(), self.device.ended.clone());
+        self.device.host.spawn(Box::pin(async move {
+            let sweeps: Task<'_, _> = Box::pin(async {
                 loop {
                     host.sleep(SWEEP_MS, false).await;
-                    if !Weak::upgrade(&gpu).is_some_and(|gpu| gpu.sweep()) {
+                    if !Weak::upgrade(&memory).is_some_and(|memory| memory.sweep()) {
                         return Ok(());
                     }
                 }
@@ -228,20 +239,24 @@ impl Gpu {
 /// The buffers of one call, job or trace. Those that it still has when it is dropped are destroyed,
 /// since after a fault they may be invalid or half mapped.
 pub(super) struct Lease {
-    pub gpu: Arc<Gpu>,
+    pub memory: Arc<Memory>,
     id: u64,
-    purpose: Purpose,
+    tenure: Tenure,
 }
 
 impl Lease {
+    pub fn device(&self) -> &Arc<Device> {
+        &self.memory.device
+    }
+
     /// A buffer of at least `bytes`, which may hold anything. Call it inside error scopes.
     pub fn take(&self, bytes: u64, usage: BufferUsages) -> wgpu::Buffer {
-        let (gpu, holder) = (&self.gpu, self.holder());
+        let (memory, holder) = (&self.memory, self.holder());
         let mut size = bytes.next_multiple_of(4).max(4);
-        if self.purpose != Purpose::Held {
+        if self.tenure != Tenure::Held {
             let step = (size.next_power_of_two() / (2 * SIZES_PER_DOUBLING)).max(MIN_POOLED_BYTES);
-            size = size.next_multiple_of(step).min(gpu.max_binding).max(size);
-            let entries = &mut lock(&gpu.memory).entries;
+            size = size.next_multiple_of(step).min(memory.device.max_binding).max(size);
+            let entries = &mut lock(&memory.state).entries;
             let fits =
                 |entry: &Entry| entry.is_idle() && (entry.size, entry.usage) == (size, usage);
             if let Some(at) = entries.iter().position(fits) {
@@ -249,25 +264,25 @@ impl Lease {
                 return entries[at].buffer.clone();
             }
         }
-        gpu.make_room(size);
-        let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
+        memory.make_room(size);
+        let buffer = memory.device.raw.create_buffer(&wgpu::BufferDescriptor {
             label: Some("wgsort"),
             size,
             usage,
             mapped_at_creation: false,
         });
-        lock(&gpu.memory).entries.push(Entry { buffer: buffer.clone(), size, usage, holder });
+        lock(&memory.state).entries.push(Entry { buffer: buffer.clone(), size, usage, holder });
         buffer
     }
 
     /// A bind group over buffers of this lease. Call it inside error scopes.
     pub fn bind(&self, bindings: Bindings) -> wgpu::BindGroup {
-        let memory = &self.gpu.memory;
-        if let Some((_, group)) = lock(memory).groups.iter().find(|(known, _)| *known == bindings) {
+        let state = &self.memory.state;
+        if let Some((_, group)) = lock(state).groups.iter().find(|(known, _)| *known == bindings) {
             return group.clone();
         }
-        let group = bindings.create_group(&self.gpu);
-        let groups = &mut lock(memory).groups;
+        let group = bindings.create_group(&self.device().raw);
+        let groups = &mut lock(state).groups;
         if groups.len() == MAX_POOLED_GROUPS {
             groups.remove(0);
         }
@@ -277,7 +292,7 @@ impl Lease {
 
     /// Fails if `trim` has taken the buffers of this trial.
     pub fn check_whole(&self) -> Result<()> {
-        if !lock(&self.gpu.memory).entries.iter().any(|entry| entry.holder == self.holder()) {
+        if !lock(&self.memory.state).entries.iter().any(|entry| entry.holder == self.holder()) {
             refuse!(GpuFault, "the buffers of a trial run were released");
         }
         Ok(())
@@ -286,32 +301,32 @@ impl Lease {
     /// Gives the buffers to the pool. They must be valid and unmapped.
     pub fn recycle(&self) {
         let holder = self.holder();
-        for entry in &mut lock(&self.gpu.memory).entries {
+        for entry in &mut lock(&self.memory.state).entries {
             if entry.holder == holder {
                 entry.holder = Holder::Pool { swept: false };
             }
         }
-        self.gpu.start_sweeping();
+        self.memory.start_sweeping();
     }
 
     pub fn destroy(&self) {
-        self.gpu.destroy_where(&mut |entry, _| entry.holder == self.holder());
+        self.memory.destroy_where(&mut |entry, _| entry.holder == self.holder());
     }
 
     /// Leaves the buffers to whatever recordings still use them.
     pub fn abandon(&self) {
-        self.gpu.remove_where(&mut |entry, _| entry.holder == self.holder());
+        self.memory.remove_where(&mut |entry, _| entry.holder == self.holder());
     }
 
     fn holder(&self) -> Holder {
-        Holder::Lease(self.id, self.purpose)
+        Holder::Lease(self.id, self.tenure)
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
         self.destroy();
-        lock(&self.gpu.memory).tickets.retain(|ticket| ticket.lease != self.id);
-        self.gpu.admit();
+        lock(&self.memory.state).tickets.retain(|ticket| ticket.lease != self.id);
+        self.memory.admit();
     }
 }

@@ -1,43 +1,69 @@
 //! Compiles each kernel once, in the background, when a plan first needs it.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use super::{Gpu, Program, Signal, lock};
+use super::device::Device;
+use super::scopes::Scopes;
 use crate::error::{Result, refuse};
-use crate::plan::{Kernel, Plan};
+use crate::plan::{Buffer, Dialect, Kernel, Plan};
+use crate::task::{Signal, Task, lock};
 
-pub(super) struct Entry {
-    kernel: Kernel,
-    compiled: Signal,
-    pipeline: Option<wgpu::ComputePipeline>,
+/// A compiled kernel, and the order in which it takes its parameters and buffers.
+pub(super) struct Pipeline {
+    pub raw: wgpu::ComputePipeline,
+    pub layout: wgpu::BindGroupLayout,
+    pub params: Vec<&'static str>,
+    pub buffers: Vec<Buffer>,
 }
 
-impl Gpu {
+/// A plan, and the pipeline of each of its steps.
+pub(crate) struct Program {
+    pub plan: Plan,
+    pub(super) pipelines: Vec<Arc<Pipeline>>,
+}
+
+struct Entry {
+    kernel: Kernel,
+    compiled: Signal,
+    pipeline: Option<Arc<Pipeline>>,
+}
+
+pub(crate) struct Pipelines {
+    device: Arc<Device>,
+    entries: Arc<Mutex<Vec<Entry>>>,
+}
+
+impl Pipelines {
+    pub fn new(device: Arc<Device>) -> Self {
+        Self { device, entries: Arc::default() }
+    }
+
     /// Compiles side by side the kernels that are missing. One that fails is tried again next time.
-    pub async fn compile(self: &Arc<Self>, kernels: &[Kernel]) -> Result<()> {
-        let compiles: Vec<_> = kernels.iter().map(|kernel| self.start_compile(kernel)).collect();
+    pub async fn compile(&self, plan: &Plan) -> Result<()> {
+        let compiles: Vec<_> =
+            plan.steps.iter().map(|step| self.start_compile(&step.kernel)).collect();
         for compiled in compiles {
-            self.until_ended(Box::pin(compiled.wait())).await?;
+            self.device.until_ended(Box::pin(compiled.wait())).await?;
         }
         Ok(())
     }
 
     /// Joins a plan with its pipelines, which must have been compiled.
     pub fn program(&self, plan: Plan) -> Result<Program> {
-        let entries = lock(&self.pipelines);
+        let entries = lock(&self.entries);
         let mut pipelines = Vec::with_capacity(plan.steps.len());
         for step in &plan.steps {
             let entry = entries.iter().find(|entry| entry.kernel == step.kernel);
             let Some(pipeline) = entry.and_then(|entry| entry.pipeline.clone()) else {
-                refuse!(GpuFault, "the kernel {} is not compiled", step.kernel.name());
+                refuse!(GpuFault, "the kernel {} is not compiled", step.kernel.shader);
             };
             pipelines.push(pipeline);
         }
         Ok(Program { plan, pipelines })
     }
 
-    fn start_compile(self: &Arc<Self>, kernel: &Kernel) -> Signal {
-        let mut entries = lock(&self.pipelines);
+    fn start_compile(&self, kernel: &Kernel) -> Signal {
+        let mut entries = lock(&self.entries);
         if let Some(entry) = entries.iter().find(|entry| entry.kernel == *kernel) {
             return entry.compiled.clone();
         }
@@ -46,13 +72,11 @@ impl Gpu {
         drop(entries);
 
         // A task of its own finishes the entry even if the call that asked for it is dropped.
-        let (gpu, kernel, signal) = (self.clone(), kernel.clone(), compiled.duty());
-        self.host.spawn(Box::pin(async move {
-            let layout = &gpu.pipeline_layouts[usize::from(kernel.has_read_only_inputs())];
-            // SwiftShader takes minutes to compile the largest kernels when they are unrolled.
-            let source = kernel.source(!(gpu.adapter.software && gpu.adapter.browser));
-            let pipeline = gpu.host.compile(&gpu.device, layout, kernel.name(), source).await;
-            let mut entries = lock(&gpu.pipelines);
+        let (device, entries) = (self.device.clone(), self.entries.clone());
+        let (kernel, signal) = (kernel.clone(), compiled.duty());
+        self.device.host.spawn(Box::pin(async move {
+            let pipeline = compile(&device, &kernel).await;
+            let mut entries = lock(&entries);
             entries.retain(|entry| entry.compiled != *signal);
             let outcome = pipeline.map(|pipeline| {
                 entries.push(Entry { kernel, compiled: signal.clone(), pipeline: Some(pipeline) });
@@ -62,4 +86,41 @@ impl Gpu {
         }));
         compiled
     }
+}
+
+async fn compile(device: &Device, kernel: &Kernel) -> Result<Arc<Pipeline>> {
+    let browser = device.adapter.browser;
+    // SwiftShader takes minutes to compile the largest kernels when they are unrolled.
+    let module =
+        kernel.module(Dialect { browser, unrolled: !(browser && device.adapter.software) });
+    let (layout, pipeline_layout, verdict) = layouts(&device.raw, &module.buffers);
+    verdict.await?;
+    let raw =
+        device.host.compile(&device.raw, &pipeline_layout, kernel.shader, module.source).await?;
+    Ok(Arc::new(Pipeline { raw, layout, params: module.params, buffers: module.buffers }))
+}
+
+fn layouts(
+    device: &wgpu::Device,
+    buffers: &[Buffer],
+) -> (wgpu::BindGroupLayout, wgpu::PipelineLayout, Task<'static, Result<()>>) {
+    let storage =
+        buffers.iter().map(|it| wgpu::BufferBindingType::Storage { read_only: !it.writable });
+    let entry = |(ty, binding)| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: wgpu::ShaderStages::COMPUTE,
+        ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+        count: None,
+    };
+    let types = [wgpu::BufferBindingType::Uniform].into_iter().chain(storage);
+    let (label, entries) = (Some("wgsort"), &types.zip(0..).map(entry).collect::<Vec<_>>());
+    let scopes = Scopes::push(device);
+    let layout =
+        device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
+    let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        label,
+        bind_group_layouts: &[Some(&layout)],
+        immediate_size: 0,
+    });
+    (layout, pipeline_layout, scopes.pop())
 }

@@ -2,8 +2,8 @@
 
 use wgpu::ErrorFilter;
 
-use super::Task;
 use crate::error::{Result, refuse};
+use crate::task::Task;
 
 /// Nothing may be awaited between `push` and `pop`, or the scopes would catch the app's errors.
 pub(crate) struct Scopes {

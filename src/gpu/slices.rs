@@ -1,60 +1,40 @@
 //! Arrays that lie in our own memory.
 
-use super::{Arrays, Host, Lent, Piece};
-use crate::error::{Error, Result, refuse};
-use crate::request::{Input, Output};
+use super::arrays::{Arrays, Lent, Piece};
+use super::host::Host;
+use crate::error::Result;
 
-/// Zeros, or `OutOfMemory` where a plain allocation would abort.
-pub(crate) fn zeroed<T: bytemuck::Zeroable>(length: u64) -> Result<Vec<T>> {
-    let zeros = usize::try_from(length).ok().and_then(|it| bytemuck::try_zeroed_vec(it).ok());
-    zeros.ok_or_else(|| Error::no_memory(length * size_of::<T>() as u64))
-}
-
-/// Both lists are in the request's order. If there is no `Input::Keys`, the keys are read from
-/// `Output::Keys`, which is then written only on success.
 pub(crate) struct Slices<'a> {
     host: &'a dyn Host,
-    inputs: Vec<(Input, &'a [u8])>,
-    outputs: Vec<(Output, &'a mut [u8])>,
+    inputs: Vec<&'a [u8]>,
+    outputs: Vec<&'a mut [u8]>,
+    /// Whether the first input is read from the first output, which is then written only on success.
+    pub in_place: bool,
 }
 
 impl<'a> Slices<'a> {
-    pub fn new(
-        host: &'a dyn Host,
-        inputs: Vec<(Input, &'a [u8])>,
-        outputs: Vec<(Output, &'a mut [u8])>,
-    ) -> Self {
-        Self { host, inputs, outputs }
+    pub fn new(host: &'a dyn Host, inputs: Vec<&'a [u8]>, outputs: Vec<&'a mut [u8]>) -> Self {
+        Self { host, inputs, outputs, in_place: false }
     }
 
-    fn in_place(&self) -> bool {
-        self.outputs.iter().any(|(output, _)| *output == Output::Keys)
-            && !self.inputs.iter().any(|(input, _)| *input == Input::Keys)
+    pub fn of(host: &'a dyn Host, inputs: &'a [Vec<u8>], outputs: &'a mut [Vec<u8>]) -> Self {
+        let inputs = inputs.iter().map(Vec::as_slice).collect();
+        Self::new(host, inputs, outputs.iter_mut().map(Vec::as_mut_slice).collect())
     }
 
-    fn input(&mut self, wanted: Input) -> Result<&[u8]> {
-        match self.inputs.iter().find(|(input, _)| *input == wanted) {
-            Some(&(_, bytes)) => Ok(bytes),
-            None => Ok(self.output(Output::Keys)?),
-        }
-    }
-
-    fn output(&mut self, wanted: Output) -> Result<&mut [u8]> {
-        match self.outputs.iter_mut().find(|(output, _)| *output == wanted) {
-            Some((_, bytes)) => Ok(bytes),
-            None => refuse!(InvalidArgument, "an array of the call is missing"),
-        }
+    fn input(&self, input: usize) -> &[u8] {
+        if self.in_place && input == 0 { self.outputs[0] } else { self.inputs[input] }
     }
 }
 
 impl Arrays for Slices<'_> {
-    fn read(&mut self, input: Input, at: usize, into: &mut [u8]) -> Result<()> {
-        into.copy_from_slice(&self.input(input)?[at..at + into.len()]);
+    fn read(&mut self, input: usize, at: usize, into: &mut [u8]) -> Result<()> {
+        into.copy_from_slice(&self.input(input)[at..at + into.len()]);
         Ok(())
     }
 
-    fn upload(&mut self, input: Input, device: &wgpu::Device, target: &wgpu::Buffer) -> Result<()> {
-        let (queue, (words, rest)) = (device.queue(), self.input(input)?.as_chunks::<4>());
+    fn upload(&mut self, input: usize, device: &wgpu::Device, target: &wgpu::Buffer) -> Result<()> {
+        let (queue, (words, rest)) = (device.queue(), self.input(input).as_chunks::<4>());
         queue.write_buffer(target, 0, words.as_flattened());
         if !rest.is_empty() {
             let mut last = [0; 4];
@@ -65,15 +45,15 @@ impl Arrays for Slices<'_> {
     }
 
     fn outputs_are_fresh(&self) -> bool {
-        !self.in_place()
+        !self.in_place
     }
 
     fn open_outputs(&mut self) -> Result<()> {
         Ok(())
     }
 
-    fn write(&mut self, output: Output, at: usize, from: &[u8]) -> Result<()> {
-        self.output(output)?[at..at + from.len()].copy_from_slice(from);
+    fn write(&mut self, output: usize, at: usize, from: &[u8]) -> Result<()> {
+        self.outputs[output][at..at + from.len()].copy_from_slice(from);
         Ok(())
     }
 
@@ -81,16 +61,13 @@ impl Arrays for Slices<'_> {
         let open = |piece: &Piece<'_>| self.host.open_mapped(piece.mapped, piece.bytes);
         let opened: Vec<_> = pieces.iter().map(open).collect::<Result<_>>()?;
         for (&Piece { output, at, bytes, .. }, copy) in pieces.iter().zip(opened) {
-            copy(&mut self.output(output)?[at..at + bytes]);
+            copy(&mut self.outputs[output][at..at + bytes]);
         }
         Ok(())
     }
 
     fn lend(&mut self) -> Option<Lent<'_>> {
-        if self.in_place() {
-            return None;
-        }
-        let inputs = self.inputs.iter().map(|(_, bytes)| *bytes).collect();
-        Some((inputs, self.outputs.iter_mut().map(|(_, bytes)| &mut **bytes).collect()))
+        let outputs = self.outputs.iter_mut().map(|output| &mut **output);
+        (!self.in_place).then(|| (self.inputs.clone(), outputs.collect()))
     }
 }

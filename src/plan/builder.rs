@@ -1,123 +1,73 @@
-//! The plan under construction: scratch, steps, and the few steps that every algorithm uses.
+//! A plan, and how primitives add to it.
 
-use super::kernel::{Kernel, KeyFormat, Program};
-use super::layout::{Layout, longest};
-use super::params::*;
-use super::tuning::{Tile, Tuning};
-use super::{Plan, Profile, Slot, Step};
-use crate::request::{Encoding, Input, Rows};
+use std::ops::Range;
+use std::sync::Arc;
 
-/// Scratch buffer 0 holds the count of a counted row, and is empty otherwise.
-pub(super) const COUNT: Slot = Slot::Scratch(0);
+use super::fixture::Fixture;
+use super::profile::{Profile, Tile};
+use super::shader::Kernel;
+use super::step::{Slot, Step, Written};
+use crate::error::Result;
 
-/// What a plan is for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
-    Run,
-    Probe,
-    Trace,
-}
+/// Windows resets a GPU that spends two seconds on one submit. A slow integrated one goes through
+/// this many keys in a fraction of that.
+const MOST_WORK_A_SUBMIT: u64 = 1 << 25;
 
-/// Keys, and the 32-bit indices or values that travel with them.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Pair {
-    pub keys: Option<Slot>,
-    pub payload: Option<Slot>,
-}
+/// Plans a primitive's kernels once more, on small hard inputs, and says what they must give.
+pub(crate) type Prober = Arc<dyn Fn(&mut Plan, &mut Fixture) + Send + Sync>;
 
-/// Where a kernel reads its keys.
-#[derive(Clone, Copy)]
-pub(super) struct Source {
-    pub pair: Pair,
-    /// Whether narrow keys share words, as a caller's do.
-    pub packed: bool,
-    /// `NO_PAYLOAD`, `INDICES` or `VALUES`.
-    pub payload: u32,
-}
+/// Makes a request's outputs from what its plan wrote, where the GPU cannot do it all.
+pub(crate) type Finish = Box<dyn Fn(&[Vec<u8>]) -> Result<Vec<Vec<u8>>> + Send + Sync>;
 
-impl Source {
-    /// What an earlier step wrote.
-    pub fn written(pair: Pair) -> Self {
-        let payload = if pair.payload.is_some() { VALUES } else { NO_PAYLOAD };
-        Self { pair, packed: false, payload }
-    }
-}
-
-/// One dispatch, before it joins the plan.
-#[derive(Clone, Copy)]
-pub(super) struct Dispatch {
-    pub program: Program,
-    pub tile: Tile,
-    pub format: KeyFormat,
-    pub ragged: bool,
-    pub from: Pair,
-    pub to: Pair,
-    pub table: Option<Slot>,
-    pub bins: Option<Slot>,
-    pub notes: Option<Slot>,
-    pub params: Params,
-    /// How many workgroups have something to do.
-    pub workgroups: u32,
-}
-
-pub(super) struct Builder<'a> {
-    pub profile: &'a Profile,
-    pub purpose: Purpose,
-    pub encoding: Encoding,
-    pub tuning: Tuning,
-    pub plan: Plan,
+pub(crate) struct Plan {
+    pub profile: Profile,
+    pub algorithm: &'static str,
+    /// The bytes of each input.
+    pub inputs: Vec<u64>,
+    pub outputs: Vec<Written>,
+    /// Bytes in each scratch buffer, a multiple of 4. They may hold anything at the start. One of
+    /// 0 bytes is never bound. A flat row's plan and its counted twin list theirs in the same order.
+    pub scratch: Vec<u64>,
+    /// The contents of `Slot::Constants`.
+    pub constants: Vec<u32>,
+    /// Where the offsets of ragged rows are.
+    pub offsets: Option<Slot>,
+    /// Empty when there is nothing to write.
+    pub steps: Vec<Step>,
+    pub probes: Vec<Prober>,
+    pub finish: Option<Finish>,
     scratch_in_use: usize,
 }
 
-impl<'a> Builder<'a> {
-    pub fn new(profile: &'a Profile, purpose: Purpose, encoding: Encoding) -> Self {
-        let plan = Plan { algorithm: "none", scratch: vec![0], ..Plan::default() };
-        let tuning = Tuning::new(profile, encoding.dtype.bits().div_ceil(32));
-        Self { profile, purpose, encoding, tuning, plan, scratch_in_use: 1 }
+impl Plan {
+    /// Holds the length of a counted row, and is empty otherwise.
+    pub const ROW_LENGTH: Slot = Slot::Scratch(0);
+
+    pub fn new(profile: Profile) -> Self {
+        Self {
+            profile,
+            algorithm: "none",
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+            scratch: vec![0],
+            constants: Vec::new(),
+            offsets: None,
+            steps: Vec::new(),
+            probes: Vec::new(),
+            finish: None,
+            scratch_in_use: 1,
+        }
     }
 
-    pub fn set_encoding(&mut self, encoding: Encoding) {
-        self.encoding = encoding;
-        self.tuning = Tuning::new(self.profile, self.key_words());
-    }
-
-    pub fn key_words(&self) -> u32 {
-        self.encoding.dtype.bits().div_ceil(32)
-    }
-
-    /// The lowest bit that a code can have set, and how many bits it has.
-    pub fn code_bits(&self) -> (u32, u32) {
-        let mask = self.encoding.mask >> (64 - 32 * self.key_words());
-        (mask.trailing_zeros() % 64, mask.count_ones())
-    }
-
-    pub fn format(&self, packed: bool) -> KeyFormat {
-        let bits = self.encoding.dtype.bits();
-        let stored_bits = if packed { bits } else { bits.max(32) };
-        KeyFormat { stored_bits, float: self.encoding.is_float() }
-    }
-
+    /// Scratch, until the end of the innermost `scoped`.
     pub fn words(&mut self, words: u64) -> Slot {
         let at = self.scratch_in_use;
         self.scratch_in_use += 1;
-        match self.plan.scratch.get_mut(at) {
+        match self.scratch.get_mut(at) {
             Some(bytes) => *bytes = (*bytes).max(4 * words),
-            None => self.plan.scratch.push(4 * words),
+            None => self.scratch.push(4 * words),
         }
         Slot::Scratch(at)
-    }
-
-    /// Scratch for widened keys.
-    pub fn keys(&mut self, count: u32) -> Slot {
-        self.words(u64::from(count) * u64::from(self.key_words()))
-    }
-
-    /// `pair`, with scratch in place of the keys, and of a wanted payload, that it lacks.
-    pub fn completed(&mut self, pair: Pair, payload: bool, count: u32) -> Pair {
-        Pair {
-            keys: pair.keys.or_else(|| Some(self.keys(count))),
-            payload: payload.then(|| pair.payload.unwrap_or_else(|| self.words(count.into()))),
-        }
     }
 
     /// Runs `steps`, whose scratch is free for later steps again on return.
@@ -127,143 +77,50 @@ impl<'a> Builder<'a> {
         self.scratch_in_use = in_use;
     }
 
-    /// A dispatch over `layout` that has no buffers yet, and a thread for each of `elements`.
-    pub fn dispatch(&self, program: Program, layout: &Layout, elements: u32) -> Dispatch {
-        let Encoding { flip, mask, nan, infinity, signed_zeros, .. } = self.encoding;
-        let high = |word: u64| (word >> 32) as u32;
-        let counted = matches!(layout.rows, Rows::Counted { .. });
-        let inner = if let Rows::Dense { inner, .. } = layout.rows { inner } else { 1 };
-        let params = Params {
-            flip_low: flip as u32,
-            flip_high: high(flip),
-            mask_low: mask as u32,
-            mask_high: high(mask),
-            nan_low: nan as u32,
-            nan_high: high(nan),
-            infinity: high(infinity),
-            negative_zero: if signed_zeros { u32::MAX } else { 0 },
-            counted: counted.into(),
-            rows: layout.rows.count(),
-            length: longest(layout.rows),
-            inner,
-            total: layout.rows.total(),
-            searches: 1,
-            ..Params::default()
-        };
-        Dispatch {
-            program,
-            tile: self.tuning.plain,
-            format: KeyFormat::WORDS,
-            ragged: layout.is_ragged(),
-            from: Pair::default(),
-            to: Pair::default(),
-            table: None,
-            bins: counted.then_some(COUNT),
-            notes: None,
-            params,
-            workgroups: layout.enough_workgroups(elements.div_ceil(self.tuning.plain.keys())),
+    /// Adds a step of `shaders/{shader}.wgsl` that goes through `work` keys, with a workgroup for
+    /// each tile of those unless it is given another number.
+    pub fn step(&mut self, shader: &'static str, tile: Tile, work: u32) -> &mut Step {
+        let constants = vec![("THREADS", tile.threads), ("ITEMS", tile.items)];
+        self.steps.push_mut(Step {
+            kernel: Kernel { shader, constants, is_optional: false },
+            params: Vec::new(),
+            placements: Vec::new(),
+            bindings: Vec::new(),
+            workgroups: work.div_ceil(tile.keys()),
+            work: work.into(),
+            probe: self.probes.len(),
+            stage: None,
+        })
+    }
+
+    /// Gives the probe for the steps that were added since the last one. It must run all their
+    /// kernels, or the self-check refuses the plan.
+    pub fn vouch(&mut self, prober: Prober) {
+        self.probes.push(prober);
+    }
+
+    /// In a trace: the output now holds the arrangement with this label.
+    pub fn end_stage(&mut self, label: String) {
+        if let Some(step) = self.steps.last_mut() {
+            step.stage = Some(label);
         }
     }
 
-    /// Makes `dispatch` read `source` and write `target`.
-    pub fn connect(&self, dispatch: &mut Dispatch, source: Source, target: Pair) {
-        dispatch.format = self.format(source.packed);
-        dispatch.from = source.pair;
-        dispatch.to = target;
-        dispatch.params.payload = source.payload;
-        dispatch.params.write_keys = target.keys.is_some().into();
+    pub fn workgroups(&self, step: &Step) -> u32 {
+        step.workgroups.min(self.profile.max_workgroups).max(1)
     }
 
-    pub fn push(&mut self, dispatch: &Dispatch) {
-        let Dispatch { program, tile, format, ragged, from, to, table, bins, notes, .. } =
-            *dispatch;
-        let mut params = dispatch.params;
-        let mut bindings = [from.keys, from.payload, to.keys, to.payload, table, bins, notes];
-        for at in 0..2 {
-            if bindings[at].is_some() && bindings[at] == bindings[at + 2] {
-                bindings[at] = None;
-                params.in_place |= 1 << at;
+    /// Cuts `steps` into one or more submits. Only one of a single step can be too much work.
+    pub fn submits(&self, steps: Range<usize>) -> Vec<Range<usize>> {
+        let (mut submits, mut start, mut work) = (Vec::new(), steps.start, 0);
+        for at in steps.clone() {
+            work += self.steps[at].work;
+            if work > MOST_WORK_A_SUBMIT && at > start {
+                submits.push(start..at);
+                (start, work) = (at, self.steps[at].work);
             }
         }
-        self.plan.steps.push(Step {
-            kernel: Kernel { program, tile, keys: format, ragged },
-            bindings,
-            params,
-            workgroups: dispatch.workgroups.clamp(1, self.profile.max_workgroups.max(1)),
-            work: u64::from(params.total.max(params.rows)) * u64::from(params.searches),
-            stage: None,
-        });
-    }
-
-    /// Sets the first `words` of `slot`, as `FILL_ZEROS` or `FILL_POSITIONS`.
-    pub fn fill(&mut self, slot: Slot, words: u32, mode: u32) {
-        let mut fill = self.dispatch(Program::Fill, &Layout::of(Rows::flat(words)), words);
-        fill.to.payload = Some(slot);
-        fill.params.mode = mode;
-        self.push(&fill);
-    }
-
-    /// Copies the caller's count to where kernels can read it as a uniform value.
-    pub fn read_count(&mut self, capacity: u32) {
-        self.plan.scratch[0] = 4;
-        let mut fill = self.dispatch(Program::Fill, &Layout::of(Rows::flat(1)), 1);
-        fill.from.payload = Some(Slot::Input(Input::Count));
-        fill.to.payload = Some(COUNT);
-        fill.params.mode = FILL_COUNT;
-        fill.params.length = capacity;
-        self.push(&fill);
-    }
-
-    /// A dispatch that copies the layout's elements of `bits` bits from `from.keys` to `to`,
-    /// through the addresses in `from.payload` if there are some.
-    pub fn gather(&self, layout: &Layout, from: Pair, to: Slot, bits: u32) -> Dispatch {
-        let words = (layout.rows.total() * (bits / 8)).div_ceil(4);
-        let mut gather = self.dispatch(Program::Gather { bits }, layout, words);
-        gather.from = from;
-        gather.to.keys = Some(to);
-        gather.ragged = false;
-        gather.params.payload = if from.payload.is_some() { ADDRESSES } else { NO_PAYLOAD };
-        gather
-    }
-
-    /// Sets `to[i] = from[addresses[i]]`. It goes through scratch, because `to` may be `from`.
-    pub fn permute(&mut self, layout: &Layout, from: Pair, to: Slot, bits: u32) {
-        let moved = self.words((u64::from(layout.rows.total()) * u64::from(bits)).div_ceil(32));
-        self.push(&self.gather(layout, from, moved, bits));
-        self.push(&self.gather(layout, Pair { keys: Some(moved), payload: None }, to, bits));
-    }
-
-    /// Swaps the last two axes of dense rows.
-    pub fn transpose(&mut self, layout: &Layout, source: Source, target: Pair) {
-        let Rows::Dense { outer, length, inner } = layout.rows else { return };
-        let mut transpose = self.dispatch(Program::Transpose, layout, 0);
-        self.connect(&mut transpose, source, target);
-        transpose.format.float = false;
-        transpose.params.payload = if target.payload.is_some() { VALUES } else { NO_PAYLOAD };
-        // A tile is 32 wide, unless a short side would leave most of it empty.
-        let keys = transpose.tile.keys();
-        let width = (keys / length.next_power_of_two().min(32)).max(32);
-        let width = width.min(inner.next_power_of_two());
-        transpose.params.rows = outer;
-        transpose.params.shift = width.trailing_zeros();
-        transpose.workgroups = outer * inner.div_ceil(width) * length.div_ceil(keys / width);
-        self.push(&transpose);
-    }
-
-    /// In a trace, shows the arrangement that `indices` holds by now.
-    pub fn show(&mut self, layout: &Layout, indices: Option<Slot>, label: impl FnOnce() -> String) {
-        if self.purpose != Purpose::Trace {
-            return;
-        }
-        let shown = Slot::Output(crate::request::Output::Indices);
-        if let Some(transposed) = layout.transposed_back() {
-            let only = |payload| Pair { keys: None, payload };
-            self.transpose(&transposed, Source::written(only(indices)), only(Some(shown)));
-        } else {
-            self.push(&self.gather(layout, Pair { keys: indices, payload: None }, shown, 32));
-        }
-        if let Some(step) = self.plan.steps.last_mut() {
-            step.stage = Some(label());
-        }
+        submits.push(start..steps.end);
+        submits
     }
 }

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use super::costs::{MAX_REHEARSAL_BYTES, MIN_WORTH_MS, Side, bytes_moved};
-use super::trial::Trial;
-use super::{CheckedGpu, Engine};
+use super::Engine;
+use super::costs::{MIN_WORTH_MS, Side};
+use super::rehearsal::Rehearsal;
+use super::self_check::Gpu;
 use crate::error::Result;
-use crate::gpu::{Purpose, lock};
-use crate::plan::Plan;
-use crate::request::{DType, Encoding, Op, Order, Output, Request, Rows};
+use crate::gpu::{Program, Tenure};
+use crate::ops::Request;
+use crate::plan::{Plan, Written};
+use crate::task::lock;
 
 /// The first run of a rehearsal pays for its buffers.
 const REHEARSAL_RUNS: usize = 3;
@@ -76,22 +78,22 @@ impl Engine {
     }
 
     /// The device, if it should be faster and needs no wait for a compile or a self-check.
-    pub(super) fn choose_gpu(&self, request: &Request) -> Option<Arc<CheckedGpu>> {
-        let checked = self.current().filter(|checked| !checked.gpu.adapter.software)?;
+    pub(super) fn choose_gpu(&self, request: &Request) -> Option<Arc<Gpu>> {
+        let gpu = self.current().filter(|gpu| !gpu.device.adapter.software)?;
         if lock(&self.state).costs.choose(request) == Side::Cpu {
             return None;
         }
-        match checked.is_ready(request) {
-            Ok(true) => return Some(checked),
+        match gpu.is_ready(request) {
+            Ok(true) => return Some(gpu),
             Ok(false) => self.start_learning(request, f64::INFINITY, false),
-            Err(error) => drop(self.note_failure(&checked, error)),
+            Err(error) => drop(self.note_failure(&gpu, error)),
         }
         None
     }
 
     pub(super) async fn after_cpu_call(&self, request: &Request, milliseconds: f64) {
         // A software adapter is the same processor, doing more work.
-        let software = self.current().is_some_and(|checked| checked.gpu.adapter.software);
+        let software = self.current().is_some_and(|gpu| gpu.device.adapter.software);
         let (learn, review, turn) = {
             let state = &mut *lock(&self.state);
             let activity = &mut state.activity;
@@ -127,11 +129,11 @@ impl Engine {
         }
         let (engine, request) = (self.clone(), request.clone());
         self.host.spawn(Box::pin(async move {
-            if let Ok(checked) = engine.gpu().await
-                && !checked.gpu.adapter.software
-                && let Err(error) = engine.learn(&checked, &request, cpu_time, review).await
+            if let Ok(gpu) = engine.gpu().await
+                && !gpu.device.adapter.software
+                && let Err(error) = engine.learn(&gpu, &request, cpu_time, review).await
             {
-                engine.note_failure(&checked, error);
+                engine.note_failure(&gpu, error);
                 lock(&engine.state).costs.note_fault(&request);
             }
             lock(&engine.state).activity.learning = false;
@@ -140,50 +142,46 @@ impl Engine {
 
     async fn learn(
         &self,
-        checked: &Arc<CheckedGpu>,
+        gpu: &Arc<Gpu>,
         request: &Request,
         cpu_time: f64,
         review: bool,
     ) -> Result<()> {
         let mut latency = lock(&self.state).costs.latency;
         if review || latency.is_none() {
-            latency = self.measure_latency(checked).await?;
+            latency = self.measure_latency(gpu).await?;
         }
         let Some(latency) = latency else { return Ok(()) };
         lock(&self.state).costs.latency = Some(latency);
         if !lock(&self.state).costs.is_worth_the_gpu(request, cpu_time) {
             return Ok(());
         }
-        checked.program(request).await?;
+        gpu.program(request).await?;
         if !review && lock(&self.state).costs.knows_gpu(request) {
             return Ok(());
         }
-        let small = shrink(request.clone());
-        let (bytes, offsets) = (bytes_moved(&small), even_offsets(small.rows));
-        let mut trial = Trial::new(small, &offsets, 0)?;
+        let Rehearsal { request: small, inputs, mut outputs } = Rehearsal::of(request)?;
         let mut best = f64::INFINITY;
         for _ in 0..REHEARSAL_RUNS {
-            let plan = checked.program(&trial.request).await?.plan;
-            let timed = self.time(checked, &mut trial, plan).await;
-            let timed =
-                timed.inspect_err(|error| self.note_if_lost(checked, &trial.request, error));
+            let timed = self.time(gpu, gpu.program(&small).await?, &inputs, &mut outputs).await;
+            let timed = timed.inspect_err(|error| self.note_if_lost(gpu, &small, error));
             let Some((elapsed, busy)) = timed? else { return Ok(()) };
             // Too hopeful a time is corrected by the first calls that follow it.
             best = best.min(elapsed - busy);
         }
-        lock(&self.state).costs.record_rehearsal(request, bytes, best.max(latency));
+        lock(&self.state).costs.record_rehearsal(request, small.bytes(), best.max(latency));
         Ok(())
     }
 
     /// The median time of reading back one word.
-    async fn measure_latency(&self, checked: &CheckedGpu) -> Result<Option<f64>> {
-        let op = Op::Partition { kth: 0, indices: true };
-        let encoding = Encoding::new(DType::U32, Order::default());
-        let mut trial = Trial::new(Request { op, encoding, rows: Rows::flat(1) }, &[], 0)?;
+    async fn measure_latency(&self, gpu: &Gpu) -> Result<Option<f64>> {
         let mut times = [0.0; 3];
         for time in &mut times {
-            let plan = Plan { outputs: vec![(Output::Indices, 4)], ..Plan::default() };
-            let Some((elapsed, busy)) = self.time(checked, &mut trial, plan).await? else {
+            let mut plan = Plan::new(gpu.profile());
+            plan.outputs.push(Written { bytes: 4, replaces: None });
+            let program = gpu.pipelines.program(plan)?;
+            let Some((elapsed, busy)) = self.time(gpu, program, &[], &mut [vec![0; 4]]).await?
+            else {
                 return Ok(None);
             };
             // A call on the CPU can hold up the question and another the answer, but no more do.
@@ -196,83 +194,15 @@ impl Engine {
     /// The milliseconds of a trial, and of the calls on the CPU meanwhile. `None` if it was trimmed.
     async fn time(
         &self,
-        checked: &CheckedGpu,
-        trial: &mut Trial,
-        plan: Plan,
+        gpu: &Gpu,
+        program: Program,
+        inputs: &[Vec<u8>],
+        outputs: &mut [Vec<u8>],
     ) -> Result<Option<(f64, f64)>> {
         let read_clocks = || (self.host.now(), lock(&self.state).activity.cpu_total);
         let before = read_clocks();
-        let finished = trial.run(&checked.gpu, checked.gpu.program(plan)?, Purpose::Trial).await?;
+        let finished = gpu.trial(program, Tenure::Trial, inputs, outputs).await?;
         let after = read_clocks();
         Ok(finished.then_some((after.0 - before.0, after.1 - before.1)))
-    }
-}
-
-/// The same kind of request, small enough to rehearse: fewer rows if it has many, or else shorter.
-fn shrink(mut request: Request) -> Request {
-    while bytes_moved(&request) > MAX_REHEARSAL_BYTES {
-        let before = request.clone();
-        let halve = |size: &mut u32| *size = size.div_ceil(2);
-        match &mut request.rows {
-            Rows::Dense { outer: size @ 2.., .. }
-            | Rows::Dense { inner: size @ 2.., .. }
-            | Rows::Dense { length: size, .. }
-            | Rows::Counted { capacity: size } => halve(size),
-            Rows::Ragged { rows, total } => [rows, total].into_iter().for_each(halve),
-        }
-        let length = request.rows.total() / request.rows.count().max(1);
-        match &mut request.op {
-            Op::TopK { k, .. } => *k = length.max(1).min(*k),
-            Op::Partition { kth, .. } => *kth = length.cast_signed() / 2,
-            Op::Quantiles { qs } if length <= 1 => {
-                let kept = qs.len().div_ceil(2).min(MAX_REHEARSAL_BYTES as usize / 8);
-                *qs = qs[..kept].to_vec().into();
-            }
-            Op::ArgsortBy { table_rows, .. } => halve(table_rows),
-            _ => {}
-        }
-        if request == before {
-            break;
-        }
-    }
-    request
-}
-
-fn even_offsets(rows: Rows) -> Vec<u32> {
-    let Rows::Ragged { rows, total } = rows else { return Vec::new() };
-    let offset = |row| u64::from(row) * u64::from(total) / u64::from(rows.max(1));
-    (0..=rows).map(|row| offset(row) as u32).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::request::{Arguments, Array, Call, ColumnArguments, Input};
-
-    #[test]
-    fn a_rehearsal_is_valid_and_close_to_the_largest_size() {
-        let keys = Array { dtype: DType::F64, length: 1 << 26 };
-        let shaped = |shape: &[u32], axis| Arguments {
-            shape: Some(shape.iter().map(|&size| size.into()).collect()),
-            axis: Some(axis),
-            ..Arguments::default()
-        };
-        let ragged = Arguments { offsets: Some(1001), ..Arguments::default() };
-        let table = Arguments::default().for_table(&[ColumnArguments::new(keys); 3], Some(1 << 20));
-        let mut requests = vec![table];
-        for rows in [shaped(&[1 << 26], 0.0), shaped(&[2, 1 << 15, 1 << 10], 1.0), ragged] {
-            let with = |call, arguments: Arguments| arguments.for_arrays(call, keys, None);
-            requests.extend([
-                with(Call::Argsort, rows.clone()),
-                with(Call::TopK, Arguments { k: Some(30_000.0), ..rows.clone() }),
-                with(Call::Partition, Arguments { kth: Some(-30_000.0), ..rows.clone() }),
-                with(Call::Quantiles, Arguments { qs: Some(vec![0.5; 9].into()), ..rows.clone() }),
-            ]);
-        }
-        for small in requests.into_iter().map(|request| shrink(request.unwrap())) {
-            let sizes = MAX_REHEARSAL_BYTES / 2..=MAX_REHEARSAL_BYTES;
-            assert!(sizes.contains(&bytes_moved(&small)), "{small:?}");
-            small.check_words(Input::Offsets, 0, &even_offsets(small.rows)).unwrap();
-        }
     }
 }

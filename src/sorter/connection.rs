@@ -2,23 +2,16 @@
 
 use std::sync::Arc;
 
-use super::{CheckedGpu, Engine};
+use super::Engine;
+use super::self_check::Gpu;
 use crate::error::{Error, Result};
-use crate::gpu::{Gpu, Signal, lock};
-use crate::plan::Profile;
+use crate::gpu::Device;
+use crate::task::{Signal, lock};
 
 /// After this many devices in a row failed to open or were lost without serving a call, we give up.
 const MAX_FAILURES: u32 = 4;
 /// A device that lived this long counts as having served, even if only its jobs were used.
 const HEALTHY_MS: f64 = 60_000.0;
-
-pub(super) const DEFAULT_PROFILE: Profile = Profile {
-    max_threads: 256,
-    workgroup_bytes: 16384,
-    max_workgroups: 65535,
-    subgroups: None,
-    ordered_atomics: false,
-};
 
 #[derive(Default)]
 pub(super) struct Connection {
@@ -33,7 +26,7 @@ enum Phase {
     Unopened,
     Opening(Signal),
     Open {
-        checked: Arc<CheckedGpu>,
+        gpu: Arc<Gpu>,
         since: f64,
     },
     Failed(Error),
@@ -66,19 +59,18 @@ impl Engine {
     }
 
     /// The device, if one is open. One that turns out to be lost is let go.
-    pub(super) fn current(&self) -> Option<Arc<CheckedGpu>> {
-        let (checked, since) = match &lock(&self.state).connection.phase {
-            Phase::Open { checked, since } => (checked.clone(), *since),
+    pub(super) fn current(&self) -> Option<Arc<Gpu>> {
+        let (gpu, since) = match &lock(&self.state).connection.phase {
+            Phase::Open { gpu, since } => (gpu.clone(), *since),
             _ => return None,
         };
-        let Err(error) = checked.gpu.check_alive() else {
-            return Some(checked);
+        let Err(error) = gpu.device.check_alive() else {
+            return Some(gpu);
         };
         let (healthy, renewable) = (self.host.now() - since > HEALTHY_MS, self.host.owns_device());
         let mut state = lock(&self.state);
         let connection = &mut state.connection;
-        if matches!(&connection.phase, Phase::Open { checked: open, .. } if Arc::ptr_eq(open, &checked))
-        {
+        if matches!(&connection.phase, Phase::Open { gpu: open, .. } if Arc::ptr_eq(open, &gpu)) {
             connection.phase = Phase::Failed(error.clone());
             connection.failures = match (renewable, healthy) {
                 (false, _) => MAX_FAILURES,
@@ -88,16 +80,16 @@ impl Engine {
             state.fault = Some(error);
             state.costs.forget_gpu();
             drop(state);
-            checked.gpu.release();
+            gpu.memory.release();
         }
         None
     }
 
     /// The device, opened now if need be.
-    pub(super) async fn gpu(&self) -> Result<Arc<CheckedGpu>> {
+    pub(super) async fn gpu(&self) -> Result<Arc<Gpu>> {
         loop {
-            if let Some(checked) = self.current() {
-                return Ok(checked);
+            if let Some(gpu) = self.current() {
+                return Ok(gpu);
             }
             if let Some(opened) = self.start_opening()? {
                 opened.wait().await?;
@@ -123,7 +115,8 @@ impl Engine {
         drop(state);
         let (engine, signal) = (self.clone(), opened.duty());
         self.host.spawn(Box::pin(async move {
-            let gpu = Gpu::open(engine.host.clone()).await;
+            let device = Device::open(engine.host.clone()).await;
+            let gpu = device.map(|device| Gpu::new(device, engine.settings.subgroups));
             signal.settle(engine.finish_opening(gpu));
         }));
         Ok(Some(opened))
@@ -135,17 +128,15 @@ impl Engine {
         if let Phase::Destroyed = state.connection.phase {
             drop(state);
             if let Ok(gpu) = gpu {
-                gpu.end(destroyed());
-                gpu.release();
+                gpu.device.end(destroyed());
+                gpu.memory.release();
             }
             return Err(destroyed());
         }
         state.connection.ever_opened |= gpu.is_ok();
         state.fault = gpu.as_ref().err().cloned();
         state.connection.phase = match gpu {
-            Ok(gpu) => {
-                Phase::Open { checked: CheckedGpu::new(gpu, self.settings.subgroups), since }
-            }
+            Ok(gpu) => Phase::Open { gpu, since },
             Err(error) => {
                 state.connection.failures += 1;
                 Phase::Failed(error)
@@ -155,13 +146,13 @@ impl Engine {
     }
 
     /// Fails all work, now and later, and returns the device with its buffers intact.
-    pub(super) fn disconnect(&self) -> Option<Arc<CheckedGpu>> {
+    pub(super) fn disconnect(&self) -> Option<Arc<Gpu>> {
         let phase = std::mem::replace(&mut lock(&self.state).connection.phase, Phase::Destroyed);
         match phase {
             Phase::Opening(opened) => opened.settle(Err(destroyed())),
-            Phase::Open { checked, .. } => {
-                checked.gpu.end(destroyed());
-                return Some(checked);
+            Phase::Open { gpu, .. } => {
+                gpu.device.end(destroyed());
+                return Some(gpu);
             }
             _ => {}
         }

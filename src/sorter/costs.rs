@@ -3,12 +3,11 @@
 //! A time is scaled from the nearest size at which that kind of call was timed: in proportion on the
 //! CPU, and on the GPU in proportion beyond the latency of a readback.
 
-use crate::request::{Op, Payload, Request, Rows};
+use super::rehearsal::MAX_REHEARSAL_BYTES;
+use crate::ops::{Cost, Request};
 
 /// A call that takes the CPU less than this is not worth opening a device for.
 pub(super) const MIN_WORTH_MS: f64 = 0.5;
-/// A rehearsal moves at most this much, as it takes memory and time from the app.
-pub(super) const MAX_REHEARSAL_BYTES: u64 = 8 << 20;
 /// The best of this many recent times counts, which leaves out cold starts and stalls.
 const SAMPLES: usize = 3;
 /// A side that seems slower by less than this factor gets a few calls of each size to prove it.
@@ -40,10 +39,17 @@ pub(super) struct Costs {
 
 /// Calls that differ in nothing here cost about the same for each byte.
 #[derive(Clone, Copy, PartialEq)]
-struct Kind([u8; 6]);
+struct Workload {
+    call: &'static str,
+    cost: Cost,
+    is_ragged: bool,
+    is_strided: bool,
+    /// Coarse, and `None` for a single row.
+    row_length: Option<u32>,
+}
 
 struct Entry {
-    kind: Kind,
+    workload: Workload,
     /// The base 2 logarithm of the bytes moved.
     size: u32,
     sides: [Timings; 2],
@@ -60,51 +66,26 @@ struct Timings {
     calls_since_try: u32,
 }
 
-/// The bytes that a request reads and writes.
-pub(super) fn bytes_moved(request: &Request) -> u64 {
-    let inputs: u64 = request.inputs().iter().map(|(_, bytes)| bytes).sum();
-    inputs + request.outputs().iter().map(|(_, bytes)| bytes).sum::<u64>()
-}
-
 fn log2(number: u64) -> u32 {
     number.max(1).ilog2()
 }
 
-impl Kind {
+impl Workload {
     fn of(request: &Request) -> Self {
-        let coarse = |number: u64| log2(number) / 3;
-        let (op, detail) = match &request.op {
-            Op::Sort { keys, payload, algorithm } => {
-                let payload = match payload {
-                    Payload::None => 0,
-                    Payload::Indices => 9 + u32::from(*keys),
-                    Payload::Values { bytes } => *bytes,
-                };
-                (*algorithm as u32, payload)
-            }
-            Op::Partition { indices, .. } => (4, u32::from(*indices)),
-            Op::TopK { k, sorted } => (5 + u32::from(*sorted), coarse((*k).into())),
-            Op::Quantiles { qs } => (7, coarse(qs.len() as u64)),
-            Op::ArgsortBy { columns, selection, .. } => {
-                (8 + u32::from(*selection), columns.len() as u32)
-            }
-        };
-        let (rows, total) = (request.rows.count(), request.rows.total());
-        let layout = match request.rows {
-            Rows::Dense { inner: 2.., .. } => 1,
-            Rows::Ragged { .. } => 2,
-            _ => 0,
-        };
-        let row_length = if rows > 1 { 1 + coarse((total / rows).into()) } else { 0 };
-        let (width, digits) =
-            (request.encoding.dtype.bytes(), request.encoding.mask.count_ones().div_ceil(8));
-        Self([op, detail, layout, row_length, width, digits].map(|part| part as u8))
+        let rows = request.rows;
+        Self {
+            call: request.name,
+            cost: request.cost(),
+            is_ragged: rows.is_ragged(),
+            is_strided: rows.is_strided(),
+            row_length: (rows.count() > 1).then(|| Cost::coarse(rows.total() / rows.count())),
+        }
     }
 }
 
 impl Costs {
     pub fn record(&mut self, request: &Request, side: Side, milliseconds: f64) {
-        let bytes = bytes_moved(request);
+        let bytes = request.bytes();
         let Timings { samples, real, .. } = &mut self.entry(request, bytes).sides[side as usize];
         if !std::mem::replace(real, true) {
             samples.clear();
@@ -123,11 +104,11 @@ impl Costs {
     }
 
     pub fn note_fault(&mut self, request: &Request) {
-        self.entry(request, bytes_moved(request)).faults += 1;
+        self.entry(request, request.bytes()).faults += 1;
     }
 
     pub fn note_loss(&mut self, request: &Request) {
-        let size = log2(bytes_moved(request));
+        let size = log2(request.bytes());
         self.fatal_size = Some(self.fatal_size.map_or(size, |fatal| fatal.min(size)));
     }
 
@@ -140,7 +121,7 @@ impl Costs {
 
     /// Whether a GPU could beat a call that took the CPU this long.
     pub fn is_worth_the_gpu(&mut self, request: &Request, cpu_milliseconds: f64) -> bool {
-        let bytes = bytes_moved(request);
+        let bytes = request.bytes();
         cpu_milliseconds >= self.latency.unwrap_or(0.0).max(MIN_WORTH_MS)
             && self.fatal_size.is_none_or(|fatal| log2(bytes) < fatal)
             && self.entry(request, bytes).faults < MAX_FAULTS
@@ -148,21 +129,21 @@ impl Costs {
 
     /// Whether the GPU's time is known at about this size, or at the largest that we rehearse.
     pub fn knows_gpu(&self, request: &Request) -> bool {
-        let size = log2(bytes_moved(request));
+        let size = log2(request.bytes());
         let least = size.min(log2(MAX_REHEARSAL_BYTES / 2)).saturating_sub(1);
-        let mut timed = self.timed(Kind::of(request), Side::Gpu);
+        let mut timed = self.timed(Workload::of(request), Side::Gpu);
         self.latency.is_some() && timed.any(|entry| (least..=size + 2).contains(&entry.size))
     }
 
     /// The side for a call that could start on either at once.
     pub fn choose(&mut self, request: &Request) -> Side {
-        let (kind, bytes) = (Kind::of(request), bytes_moved(request));
+        let (workload, bytes) = (Workload::of(request), request.bytes());
         // Short calls leave first, as they would feel the rest.
-        let cpu = self.estimate(kind, bytes, Side::Cpu);
+        let cpu = self.estimate(workload, bytes, Side::Cpu);
         let Some(cpu) = cpu.filter(|&cpu| self.is_worth_the_gpu(request, cpu)) else {
             return Side::Cpu;
         };
-        let gpu = self.estimate(kind, bytes, Side::Gpu);
+        let gpu = self.estimate(workload, bytes, Side::Gpu);
         let Some(gpu) = gpu.filter(|_| self.knows_gpu(request)) else {
             return Side::Cpu;
         };
@@ -184,7 +165,7 @@ impl Costs {
         side
     }
 
-    fn estimate(&self, kind: Kind, bytes: u64, side: Side) -> Option<f64> {
+    fn estimate(&self, workload: Workload, bytes: u64, side: Side) -> Option<f64> {
         let fixed = if side == Side::Gpu { self.latency? } else { 0.0 };
         let scale = |&(timed_bytes, milliseconds): &(f64, f64)| {
             fixed.min(milliseconds) + (milliseconds - fixed).max(0.0) * bytes as f64 / timed_bytes
@@ -193,33 +174,35 @@ impl Costs {
         let size = log2(bytes);
         let distance =
             |entry: &&Entry| 2 * entry.size.abs_diff(size) + u32::from(entry.size < size);
-        let nearest = self.timed(kind, side).min_by_key(distance)?;
+        let nearest = self.timed(workload, side).min_by_key(distance)?;
         nearest.sides[side as usize].samples.iter().map(scale).reduce(f64::min)
     }
 
-    fn timed(&self, kind: Kind, side: Side) -> impl Iterator<Item = &Entry> {
+    fn timed(&self, workload: Workload, side: Side) -> impl Iterator<Item = &Entry> {
         let has_samples = move |entry: &Entry| !entry.sides[side as usize].samples.is_empty();
-        self.entries.iter().filter(move |entry| entry.kind == kind && has_samples(entry))
+        self.entries.iter().filter(move |entry| entry.workload == workload && has_samples(entry))
     }
 
     fn entry(&mut self, request: &Request, bytes: u64) -> &mut Entry {
-        let (kind, size) = (Kind::of(request), log2(bytes));
-        let found = self.entries.iter().position(|entry| entry.kind == kind && entry.size == size);
+        let (workload, size) = (Workload::of(request), log2(bytes));
+        let found =
+            self.entries.iter().position(|entry| entry.workload == workload && entry.size == size);
         let at = found.unwrap_or_else(|| {
             if self.entries.len() == MAX_ENTRIES {
                 self.entries.remove(0);
             }
-            self.entries.push(Entry { kind, size, sides: Default::default(), faults: 0 });
+            self.entries.push(Entry { workload, size, sides: Default::default(), faults: 0 });
             self.entries.len() - 1
         });
         &mut self.entries[at]
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(target_family = "wasm")))]
 mod tests {
     use super::*;
-    use crate::request::{Arguments, Array, Call, DType};
+    use crate::data::{DType, Rows};
+    use crate::ops::tests::request;
 
     /// Milliseconds for one call, and for each million keys.
     #[derive(Clone, Copy)]
@@ -235,8 +218,7 @@ mod tests {
     const EVEN: Machine = Machine { gpu: 8.0, ..DISCRETE };
 
     fn sort(length: u64) -> Request {
-        let keys = Array { dtype: DType::F32, length };
-        Arguments::default().for_arrays(Call::Sort, keys, None).unwrap()
+        request("sort", DType::F32, Rows::flat(length as u32), &[])
     }
 
     impl Machine {

@@ -5,23 +5,24 @@ mod auto;
 mod connection;
 mod costs;
 mod on_cpu;
+mod rehearsal;
 mod self_check;
 #[cfg(all(test, not(target_family = "wasm")))]
 mod tests;
 mod tracer;
-mod trial;
 
 use std::sync::{Arc, Mutex};
 
 pub(crate) use tracer::Tracer;
 
 use crate::error::{Error, Result};
-use crate::gpu::{Arrays, Host, Job, Purpose, lock};
-use crate::plan;
-use crate::request::{Backend, Request, Rows};
+use crate::gpu::{Arrays, Host, Job, Tenure, execute};
+use crate::ops::{Backend, Request};
+use crate::plan::Profile;
+use crate::task::lock;
 use connection::Connection;
 use costs::{Costs, Side};
-use self_check::CheckedGpu;
+use self_check::Gpu;
 
 /// What a sorter runs on.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -139,106 +140,107 @@ impl Engine {
 
     async fn run_on_gpu(
         &self,
-        checked: &Arc<CheckedGpu>,
+        gpu: &Arc<Gpu>,
         request: &Request,
         arrays: &mut dyn Arrays,
     ) -> Result<()> {
-        if request.output_length() == 0 {
+        if request.is_empty() {
             arrays.open_outputs()?;
             lock(&self.state).gpu_calls += 1;
             return Ok(());
         }
         let run = async {
-            let program = checked.program(request).await?;
+            let program = gpu.program(request).await?;
             let timer = self.start_timer();
-            let ran = checked.gpu.run(request, program, Purpose::Call, arrays).await;
-            ran.inspect_err(|error| self.note_if_lost(checked, request, error))?;
+            let ran = execute(&gpu.memory, program, Tenure::Call, arrays).await;
+            ran.inspect_err(|error| self.note_if_lost(gpu, request, error))?;
             timer.finish(request, Side::Gpu);
             Ok(())
         };
         let outcome = run.await;
-        self.note(checked, outcome)
+        self.note(gpu, outcome)
     }
 
     pub async fn prepare(&self, request: Request) -> Result<Job> {
-        let checked = self.gpu().await?;
+        let gpu = self.gpu().await?;
         let prepare = async {
-            let mut programs = vec![checked.program(&request).await?];
-            if let Rows::Dense { outer: 1, length, inner: 1 } = request.rows {
-                let twin = Request { rows: Rows::Counted { capacity: length }, ..request.clone() };
-                programs.push(checked.program(&twin).await?);
+            let mut programs = vec![gpu.program(&request).await?];
+            let counted = request.counted();
+            if let Some(counted) = &counted {
+                programs.push(gpu.program(counted).await?);
             }
-            Job::new(&checked.gpu, request, programs).await
+            let Request { inputs, outputs, .. } = counted.unwrap_or(request);
+            Job::new(&gpu.memory, inputs, outputs, programs).await
         };
         let outcome = prepare.await;
-        self.note(&checked, outcome)
+        self.note(&gpu, outcome)
     }
 
     pub async fn trace(&self, request: &Request, arrays: &mut dyn Arrays) -> Result<Tracer> {
         self.check_not_destroyed()?;
         on_cpu::check_positions(request, arrays)?;
-        let checked = self.gpu().await?;
-        let outcome = Tracer::start(&checked, request, arrays).await;
-        self.note(&checked, outcome)
+        let gpu = self.gpu().await?;
+        let outcome = Tracer::start(&gpu, request, arrays).await;
+        self.note(&gpu, outcome)
     }
 
     /// Without a device, the plan is that for WebGPU's default limits.
     pub fn explain(&self, request: &Request) -> Result<Explanation> {
         self.check_not_destroyed()?;
         let plan = match self.current() {
-            Some(checked) => checked.plan(request)?,
-            None => plan::plan(request, &connection::DEFAULT_PROFILE),
+            Some(gpu) => gpu.plan(request)?,
+            None => request.plan(Profile::DEFAULT)?,
         };
         let (dispatches, scratch_bytes) = (plan.steps.len(), plan.scratch.iter().sum());
         Ok(Explanation { algorithm: plan.algorithm, dispatches, scratch_bytes })
     }
 
     pub fn device(&self) -> Option<wgpu::Device> {
-        self.current().map(|checked| checked.gpu.device.clone())
+        self.current().map(|gpu| gpu.device.raw.clone())
     }
 
     pub fn info(&self) -> Info {
-        let checked = self.current();
+        let gpu = self.current();
         let fault = lock(&self.state).fault.clone();
-        let fault = fault.or_else(|| checked.as_ref()?.failure());
-        let is_software = checked.as_ref().is_some_and(|checked| checked.gpu.adapter.software);
+        let fault = fault.or_else(|| gpu.as_ref()?.failure());
+        let is_software = gpu.as_ref().is_some_and(|gpu| gpu.device.adapter.software);
         let unasked = match self.settings.backend {
             Backend::Cpu => Some("the sorter's backend is 'cpu'"),
             Backend::Auto if is_software => Some("'auto' does not use a software adapter"),
             _ => None,
         };
         Info {
-            adapter: checked.as_ref().map(|checked| checked.gpu.adapter.name.clone()),
-            subgroups: checked.is_some_and(|checked| checked.profile().subgroups.is_some()),
+            adapter: gpu.as_ref().map(|gpu| gpu.device.adapter.name.clone()),
+            subgroups: gpu.is_some_and(|gpu| gpu.profile().max_lanes.is_some()),
             fallback_reason: (fault.as_ref().map(Error::message)).or(unasked).map(String::from),
         }
     }
 
     pub fn stats(&self) -> Stats {
-        let gpu_bytes = self.current().map_or(0, |checked| checked.gpu.held_bytes());
+        let gpu_bytes = self.current().map_or(0, |gpu| gpu.memory.held_bytes());
         let state = lock(&self.state);
         Stats { gpu_calls: state.gpu_calls, cpu_calls: state.cpu_calls, gpu_bytes }
     }
 
     pub fn trim(&self) {
-        if let Some(checked) = self.current() {
-            checked.gpu.trim();
+        if let Some(gpu) = self.current() {
+            gpu.memory.trim();
         }
     }
 
     pub fn destroy(&self) {
-        if let Some(checked) = self.disconnect() {
-            checked.gpu.release();
+        if let Some(gpu) = self.disconnect() {
+            gpu.memory.release();
         }
         self.host.close();
     }
 
     /// Keeps the outcome of a caller's work on the GPU, for `info` and for the bound on renewals.
-    fn note<T>(&self, checked: &CheckedGpu, outcome: Result<T>) -> Result<T> {
+    fn note<T>(&self, gpu: &Gpu, outcome: Result<T>) -> Result<T> {
         outcome.inspect(|_| self.note_success()).map_err(|error| match error {
             // The caller is told, and nothing falls back.
             Error::TooLarge(_) => error,
-            _ => self.note_failure(checked, error),
+            _ => self.note_failure(gpu, error),
         })
     }
 
@@ -248,15 +250,15 @@ impl Engine {
         state.connection.forgive();
     }
 
-    fn note_if_lost(&self, checked: &CheckedGpu, running: &Request, error: &Error) {
-        if let Error::DeviceLost(_) = checked.gpu.check_alive().as_ref().err().unwrap_or(error) {
+    fn note_if_lost(&self, gpu: &Gpu, running: &Request, error: &Error) {
+        if let Error::DeviceLost(_) = gpu.device.check_alive().as_ref().err().unwrap_or(error) {
             lock(&self.state).costs.note_loss(running);
         }
     }
 
     /// Whatever failed on a device that has ended failed for that reason.
-    fn note_failure(&self, checked: &CheckedGpu, error: Error) -> Error {
-        let error = checked.gpu.check_alive().err().unwrap_or(error);
+    fn note_failure(&self, gpu: &Gpu, error: Error) -> Error {
+        let error = gpu.device.check_alive().err().unwrap_or(error);
         if error.is_the_gpus() {
             lock(&self.state).fault = Some(error.clone());
         }

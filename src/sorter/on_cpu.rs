@@ -1,25 +1,23 @@
 //! The parts of a call that read the caller's arrays on the CPU.
 
-use crate::cpu;
-use crate::error::{Error, Result};
-use crate::gpu::{Arrays, zeroed};
-use crate::request::{Input, Request};
+use crate::data::{Content, zeroed};
+use crate::error::Result;
+use crate::gpu::Arrays;
+use crate::ops::Request;
 
 /// Positions are checked this many at a time, so that the GPU path does not grow WASM memory.
 const CHUNK_WORDS: usize = 1 << 14;
 
-/// Checks the contents of `offsets` and `rows`.
+/// Checks the inputs that may not hold just anything.
 pub(super) fn check_positions(request: &Request, arrays: &mut dyn Arrays) -> Result<()> {
-    for (input, bytes) in request.inputs() {
-        if !matches!(input, Input::Offsets | Input::Selection) {
-            continue;
-        }
-        let words = (bytes / 4) as usize;
+    for (at, input) in request.inputs.iter().enumerate() {
+        let words =
+            if input.content == Content::Anything { 0 } else { input.array.length as usize };
         let mut chunk = vec![0; words.min(CHUNK_WORDS + 1)];
         for first in (0..words).step_by(CHUNK_WORDS) {
             chunk.truncate(words - first);
-            arrays.read(input, 4 * first, bytemuck::cast_slice_mut(&mut chunk))?;
-            request.check_words(input, first, &chunk)?;
+            arrays.read(at, 4 * first, bytemuck::cast_slice_mut(&mut chunk))?;
+            input.check_words(first, &chunk)?;
         }
     }
     Ok(())
@@ -27,31 +25,18 @@ pub(super) fn check_positions(request: &Request, arrays: &mut dyn Arrays) -> Res
 
 pub(super) fn run(request: &Request, arrays: &mut dyn Arrays) -> Result<()> {
     if let Some((inputs, mut outputs)) = arrays.lend() {
-        return run_on_slices(request, &inputs, &mut outputs);
+        return request.run_on_cpu(&inputs, &mut outputs);
     }
-    let (inputs, outputs) = (request.inputs(), request.outputs());
     let (mut copies, mut results) = (Vec::new(), Vec::new());
-    for &(input, bytes) in &inputs {
-        let mut copy = zeroed(bytes)?;
-        arrays.read(input, 0, &mut copy)?;
-        copies.push(copy);
+    for (at, input) in request.inputs.iter().enumerate() {
+        arrays.read(at, 0, copies.push_mut(zeroed(input.array.bytes())?))?;
     }
-    for &(_, bytes) in &outputs {
-        results.push(zeroed(bytes)?);
+    for output in &request.outputs {
+        results.push(zeroed(output.array.bytes())?);
     }
     let inputs: Vec<_> = copies.iter().map(Vec::as_slice).collect();
-    run_on_slices(
-        request,
-        &inputs,
-        &mut results.iter_mut().map(Vec::as_mut_slice).collect::<Vec<_>>(),
-    )?;
+    request
+        .run_on_cpu(&inputs, &mut results.iter_mut().map(Vec::as_mut_slice).collect::<Vec<_>>())?;
     arrays.open_outputs()?;
-    outputs
-        .iter()
-        .zip(&results)
-        .try_for_each(|(&(output, _), bytes)| arrays.write(output, 0, bytes))
-}
-
-fn run_on_slices(request: &Request, inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Result<()> {
-    cpu::run(request, inputs, outputs).map_err(|failed| Error::no_memory(failed.bytes as u64))
+    results.iter().enumerate().try_for_each(|(at, bytes)| arrays.write(at, 0, bytes))
 }

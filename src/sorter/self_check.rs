@@ -1,17 +1,18 @@
-//! No kernel's result is trusted before it has matched the CPU's on this device.
+//! No kernel's result is trusted before it has passed its probe on this device.
 
 use std::sync::{Arc, Mutex};
 
-use super::on_cpu;
-use super::trial::Trial;
 use crate::error::{Error, Result, refuse};
-use crate::gpu::{Gpu, Program, Purpose, Signal, lock};
-use crate::plan::{self, Kernel, Plan, Probe, Profile};
-use crate::request::{Op, Request, Rows};
+use crate::gpu::{Device, Memory, Pipelines, Program, Slices, Tenure, execute};
+use crate::ops::Request;
+use crate::plan::{Kernel, Plan, Probe, Prober, Profile};
+use crate::task::{Signal, lock};
 
-/// A device, and what we know of its kernels.
-pub(super) struct CheckedGpu {
-    pub gpu: Arc<Gpu>,
+/// A device with what we keep on it, and what we know of its kernels.
+pub(super) struct Gpu {
+    pub device: Arc<Device>,
+    pub memory: Arc<Memory>,
+    pub pipelines: Pipelines,
     record: Mutex<Record>,
 }
 
@@ -23,42 +24,34 @@ struct Record {
     started: u64,
 }
 
-/// A wrong result does not tell which suspect is to blame, so it condemns only plans with them all.
+/// A wrong result does not tell which suspect is to blame, so it condemns only probes of them all.
 struct Check {
     suspects: Vec<Kernel>,
     done: Signal,
 }
 
 enum Verdict {
-    Passed,
+    Passed(Vec<Kernel>),
     Wrong,
     DoesNotCompile(Error),
 }
 
-/// Each kernel once.
-pub(super) fn kernels_of(plan: &Plan) -> Vec<Kernel> {
-    let mut kernels = Vec::new();
-    for step in &plan.steps {
-        if !kernels.contains(&step.kernel) {
-            kernels.push(step.kernel.clone());
-        }
-    }
-    kernels
-}
-
-fn portable(profile: Profile) -> Profile {
-    Profile { subgroups: None, ordered_atomics: false, ..profile }
-}
-
-impl CheckedGpu {
-    pub fn new(gpu: Arc<Gpu>, subgroups: bool) -> Arc<Self> {
-        let profile = if subgroups { gpu.profile } else { portable(gpu.profile) };
-        let record = Record { profile, passed: Vec::new(), checks: Vec::new(), started: 0 };
-        Arc::new(Self { gpu, record: Mutex::new(record) })
+impl Gpu {
+    pub fn new(device: Arc<Device>, subgroups: bool) -> Arc<Self> {
+        let profile = if subgroups { device.profile } else { device.profile.portable() };
+        let record =
+            Mutex::new(Record { profile, passed: Vec::new(), checks: Vec::new(), started: 0 });
+        let (memory, pipelines) = (Memory::new(device.clone()), Pipelines::new(device.clone()));
+        Arc::new(Self { device, memory, pipelines, record })
     }
 
     pub fn profile(&self) -> Profile {
         lock(&self.record).profile
+    }
+
+    #[cfg(all(test, not(target_family = "wasm")))]
+    pub fn forget_checks(&self) {
+        lock(&self.record).passed.clear();
     }
 
     /// The first check that even the portable kernels failed.
@@ -67,8 +60,8 @@ impl CheckedGpu {
     }
 
     pub fn plan(&self, request: &Request) -> Result<Plan> {
-        let plan = plan::plan(request, &self.profile());
-        self.gpu.check_fits(request, &plan)?;
+        let plan = request.plan(self.profile())?;
+        self.device.check_fits(&plan)?;
         Ok(plan)
     }
 
@@ -80,42 +73,41 @@ impl CheckedGpu {
     /// The request's program, once all its kernels have passed.
     pub async fn program(self: &Arc<Self>, request: &Request) -> Result<Program> {
         loop {
-            let profile = self.profile();
-            let plan = plan::plan(request, &profile);
-            self.gpu.check_fits(request, &plan)?;
-            let unproven = self.suspects(&plan);
-            if unproven.is_empty() {
-                return self.gpu.program(plan);
+            let plan = self.plan(request)?;
+            let mut checks = Vec::new();
+            for (probe, suspects) in self.suspects(&plan) {
+                let Some(prober) = plan.probes.get(probe) else { return unreached(&suspects[0]) };
+                checks.push(self.start_check(prober, plan.profile, suspects));
             }
-            let probe = plan::probe(request, &profile);
-            let suspects = self.suspects(&probe.plan);
-            if let Some(missed) = unproven.iter().find(|it| !kernels_of(&probe.plan).contains(it)) {
-                refuse!(GpuFault, "the self-check does not reach the kernel {}", missed.name());
+            if checks.is_empty() {
+                return self.pipelines.program(plan);
             }
-            if suspects.is_empty() {
-                continue;
+            for (done, is_binding) in checks {
+                match self.device.until_ended(Box::pin(done.wait())).await {
+                    Err(error) if is_binding => return Err(error),
+                    _ => self.device.check_alive()?,
+                }
             }
-            let (done, binding) = self.start_check(request, probe, profile, suspects);
-            let outcome = self.gpu.until_ended(Box::pin(done.wait())).await;
-            if binding {
-                outcome?;
-            }
-            self.gpu.check_alive()?;
         }
     }
 
-    fn suspects(&self, plan: &Plan) -> Vec<Kernel> {
-        let (mut kernels, record) = (kernels_of(plan), lock(&self.record));
-        kernels.retain(|kernel| !record.passed.contains(kernel));
-        kernels
+    /// The kernels that have not passed, by the number of their probe.
+    fn suspects(&self, plan: &Plan) -> Vec<(usize, Vec<Kernel>)> {
+        let (mut suspects, record) = (Vec::<(_, Vec<_>)>::new(), lock(&self.record));
+        for step in plan.steps.iter().filter(|step| !record.passed.contains(&step.kernel)) {
+            match suspects.last_mut() {
+                Some((probe, kernels)) if *probe == step.probe => kernels.push(step.kernel.clone()),
+                _ => suspects.push((step.probe, vec![step.kernel.clone()])),
+            }
+        }
+        suspects
     }
 
     /// The signal says to plan again, or why that is no use. Its failure binds this call only if
     /// the check is its own, or has found a wrong result: another call's may fail for its own reasons.
     fn start_check(
         self: &Arc<Self>,
-        request: &Request,
-        probe: Probe,
+        prober: &Prober,
         profile: Profile,
         suspects: Vec<Kernel>,
     ) -> (Signal, bool) {
@@ -126,75 +118,98 @@ impl CheckedGpu {
         }
         let done = Signal::default();
         record.checks.push(Check { suspects: suspects.clone(), done: done.clone() });
-        record.started += 1;
         // New data each time, so that a pooled buffer cannot hold the right answer already.
-        let seed = record.started << 32;
+        record.started += 1;
+        let seed = record.started;
         drop(record);
 
-        let (checked, request, signal) = (self.clone(), request.clone(), done.duty());
-        self.gpu.host.spawn(Box::pin(async move {
-            let verdict = checked.examine(probe, seed).await;
-            let safer = kernels_of(&plan::probe(&request, &portable(profile)).plan);
-            let has_fallback = suspects.iter().any(|kernel| !safer.contains(kernel));
-            signal.settle(checked.conclude(verdict, suspects, has_fallback, &signal));
+        let (gpu, prober, signal) = (self.clone(), prober.clone(), done.duty());
+        self.device.host.spawn(Box::pin(async move {
+            let verdict = gpu.examine(&|| Probe::new(&prober, profile, seed), &suspects).await;
+            signal.settle(gpu.conclude(verdict, &suspects, &signal));
         }));
         (done, true)
     }
 
     /// An error says nothing about the kernels: the device was lost, say, or out of memory.
-    async fn examine(&self, probe: Probe, seed: u64) -> Result<Verdict> {
-        let (gpu, kernels) = (&self.gpu, kernels_of(&probe.plan));
-        if let Err(error) = gpu.compile(&kernels).await {
-            return gpu.check_alive().map(|()| Verdict::DoesNotCompile(error));
-        }
-        let mut trial = Trial::new(probe.request, &probe.offsets, seed)?;
+    async fn examine(
+        &self,
+        probe: &(dyn Fn() -> Probe + Sync),
+        suspects: &[Kernel],
+    ) -> Result<Verdict> {
         // The retry is safe from `trim`, or an app that trims every frame would never see the end.
-        for purpose in [Purpose::Trial, Purpose::Call] {
-            if trial.run(gpu, gpu.program(probe.plan.clone())?, purpose).await? {
-                break;
+        let mut tenure = Tenure::Trial;
+        loop {
+            let Probe { plan, fixture } = probe();
+            let kernels: Vec<_> = plan.steps.iter().map(|step| step.kernel.clone()).collect();
+            if let Some(missed) = suspects.iter().find(|kernel| !kernels.contains(kernel)) {
+                return unreached(missed);
             }
+            if let Err(error) = self.pipelines.compile(&plan).await {
+                return self.device.check_alive().map(|()| Verdict::DoesNotCompile(error));
+            }
+            let mut outputs: Vec<_> =
+                plan.outputs.iter().map(|it| vec![0; it.bytes as usize]).collect();
+            if self
+                .trial(self.pipelines.program(plan)?, tenure, &fixture.inputs, &mut outputs)
+                .await?
+            {
+                return Ok(if fixture.is_met_by(&outputs) {
+                    Verdict::Passed(kernels)
+                } else {
+                    Verdict::Wrong
+                });
+            }
+            tenure = Tenure::Call;
         }
-        let from_gpu = trial.outputs.clone();
-        let (request, mut arrays) = trial.arrays(&*gpu.host);
-        on_cpu::run(request, &mut arrays)?;
+    }
 
-        let written = |bytes: usize| match (&trial.request.op, trial.request.rows) {
-            (Op::TopK { .. }, _) | (_, Rows::Dense { .. } | Rows::Ragged { .. }) => bytes,
-            (_, Rows::Counted { capacity }) => {
-                bytes / capacity.max(1) as usize * Trial::count(&trial.request) as usize
+    /// Runs a program on made-up inputs. Returns false if `trim` took its buffers away, which it
+    /// can only for `Tenure::Trial`.
+    pub async fn trial(
+        &self,
+        program: Program,
+        tenure: Tenure,
+        inputs: &[Vec<u8>],
+        outputs: &mut [Vec<u8>],
+    ) -> Result<bool> {
+        let (trims, mut arrays) =
+            (self.memory.trims(), Slices::of(&*self.device.host, inputs, outputs));
+        match execute(&self.memory, program, tenure, &mut arrays).await {
+            Err(_) if tenure == Tenure::Trial && self.memory.trims() != trims => {
+                self.device.check_alive().map(|()| false)
             }
-        };
-        let mut pairs = from_gpu.iter().zip(&trial.outputs);
-        let same = pairs.all(|(gpu, cpu)| gpu[..written(gpu.len())] == cpu[..written(cpu.len())]);
-        Ok(if same { Verdict::Passed } else { Verdict::Wrong })
+            outcome => outcome.map(|()| true),
+        }
     }
 
     /// Only a wrong result is remembered: whatever else went wrong may go right the next time.
-    fn conclude(
-        &self,
-        verdict: Result<Verdict>,
-        suspects: Vec<Kernel>,
-        has_fallback: bool,
-        done: &Signal,
-    ) -> Result<()> {
+    fn conclude(&self, verdict: Result<Verdict>, suspects: &[Kernel], done: &Signal) -> Result<()> {
         let mut record = lock(&self.record);
         let outcome = match verdict {
-            Ok(Verdict::Passed) => {
-                record.passed.extend(suspects);
+            Ok(Verdict::Passed(kernels)) => {
+                for kernel in kernels {
+                    if !record.passed.contains(&kernel) {
+                        record.passed.push(kernel);
+                    }
+                }
                 Ok(())
             }
-            Ok(_) if has_fallback => {
-                record.profile = portable(record.profile);
+            Ok(_) if suspects.iter().any(|kernel| kernel.is_optional) => {
+                record.profile = record.profile.portable();
                 Ok(())
             }
             Ok(Verdict::Wrong) => {
-                let names: Vec<_> = suspects.iter().map(Kernel::name).collect();
-                let names = names.join(", ");
-                refuse!(GpuFault, "the GPU failed its self-check: wrong results from {names}")
+                let shader = suspects.last().map_or("", |kernel| kernel.shader);
+                refuse!(GpuFault, "the GPU failed its self-check: wrong results from {shader}")
             }
             Ok(Verdict::DoesNotCompile(error)) | Err(error) => Err(error),
         };
         record.checks.retain(|check| check.done != *done);
         outcome
     }
+}
+
+fn unreached<T>(kernel: &Kernel) -> Result<T> {
+    refuse!(GpuFault, "the self-check does not reach the kernel {}", kernel.shader)
 }

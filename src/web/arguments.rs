@@ -1,143 +1,177 @@
-//! Turns the JS arguments of a call into a request and its arrays. Only JS types are checked here.
+//! Reads JS arguments as an operation's signature describes them. Only JS types are checked here.
 
 use js_sys::{Float64Array, Reflect, Uint32Array};
 use wasm_bindgen::prelude::*;
 
 use super::arrays::JsArrays;
-use super::fields::{Fields, number, numbers, plain_length};
-use super::typed_array::{Class, TypedArray, UINT8, UINT32};
+use super::fields::{Fields, flag, number, numbers, plain_length, position};
+use super::typed_array::{Class, TypedArray, UINT32};
 use super::value::{Thrown, show};
-use crate::request::validate::{MAX_DIMENSIONS, narrow_offset};
-use crate::request::{
-    Arguments, Backend, Call, ColumnArguments, Input, MAX_ELEMENTS, Request, Use,
-};
+use crate::data::{MAX_ELEMENTS, zeroed};
+use crate::error::Number;
+use crate::ops::arguments::{Argument, Form};
+use crate::ops::{Arguments, Backend, CALLS, Request, Signature, Use, Value};
 
-type Inputs = Vec<(Input, TypedArray)>;
+/// The typed arrays among the arguments, in the order in which they are read.
+#[derive(Default)]
+struct Reader(Vec<TypedArray>);
 
-/// Reads a call on typed arrays, whose arguments are `first`, maybe one more, and the options.
+/// Reads a call, given its operands and then its options.
 pub(super) fn read_call(
-    call: Call,
-    [first, second, third]: [JsValue; 3],
+    call: &'static Signature,
+    given: [JsValue; 3],
 ) -> Thrown<(Request, Option<Backend>, JsArrays)> {
-    let mut inputs = Inputs::new();
-    let (mut keys, mut values, mut columns) = (None, None, Vec::new());
-    if call == Call::ArgsortBy {
-        columns = read_columns(&first, &mut inputs)?;
-    } else {
-        keys = Some(add(&mut inputs, Input::Keys, TypedArray::new("keys", first)?));
+    let (mut reader, mut arguments, mut given) =
+        (Reader::default(), Arguments::default(), given.into_iter());
+    for (operand, value) in call.operands.iter().zip(&mut given) {
+        arguments.set(operand.name, reader.read(operand.name, operand.form, value)?);
     }
-
-    let mut arguments = Arguments::default();
-    let mut options = third;
-    match call {
-        Call::SortByKey => {
-            values = Some(add(&mut inputs, Input::Values, TypedArray::new("values", second)?));
-        }
-        Call::Partition | Call::Argpartition => arguments.kth = Some(number("kth", &second)?),
-        Call::TopK => arguments.k = Some(number("k", &second)?),
-        Call::Quantiles => {
-            arguments.qs = Some(to_vec(&numbers("qs", &second, MAX_ELEMENTS)?)?.into())
-        }
-        _ => options = second,
-    }
-
-    let mut options = Fields::options(options)?;
-    let applies = |name: &str| Arguments::applies(name, call, Use::Arrays);
-    read_options(&mut options, &applies, &mut arguments, &mut inputs)?;
-    let rows = if keys.is_none() { options.array("rows", UINT32)? } else { None };
-    let rows = rows.map(|rows| add(&mut inputs, Input::Selection, rows).length);
+    let mut options = Fields::options(given.next().unwrap_or_default())?;
+    reader.read_fields(&mut options, &mut call.fields(Use::Call), &mut arguments)?;
     let out = options.given("out")?;
-    options.finish_offering(&applies)?;
-
-    let request = match keys {
-        Some(keys) => arguments.for_arrays(call, keys, values)?,
-        None => arguments.for_table(&columns, rows)?,
-    };
-    let arrays = JsArrays::for_call(&request, inputs, out)?;
-    Ok((request, arguments.backend, arrays))
+    finish(options, call, Use::Call)?;
+    let request = call.request(&arguments)?;
+    let arrays = JsArrays::for_call(&request, reader.0, out)?;
+    Ok((request, arguments.choice("backend"), arrays))
 }
 
 /// Reads the spec of `prepare` or `explain`.
 pub(super) fn read_spec(spec: JsValue) -> Thrown<Request> {
-    let (call, arguments) = read_spec_fields(spec, Use::Spec, &mut Inputs::new())?;
-    Ok(arguments.for_spec(call)?)
+    Reader::default().read_spec(spec, Use::Spec, Arguments::default())
 }
 
 pub(super) fn read_trace(keys: JsValue, spec: JsValue) -> Thrown<(Request, JsArrays)> {
-    let mut inputs = Inputs::new();
-    let keys = add(&mut inputs, Input::Keys, TypedArray::new("keys", keys)?);
-    let (call, arguments) = read_spec_fields(spec, Use::Trace, &mut inputs)?;
-    let request = arguments.for_trace(call, keys)?;
-    let arrays = JsArrays::for_trace(&request, inputs);
+    let (mut reader, mut arguments) = (Reader::default(), Arguments::default());
+    arguments.set("keys", reader.read("keys", Form::Array(None), keys)?);
+    let request = reader.read_spec(spec, Use::Trace, arguments)?;
+    // A trace reads no values, so the keys stand in for them.
+    while reader.0.len() < request.inputs.len() {
+        reader.0.insert(0, reader.0[0].clone());
+    }
+    let arrays = JsArrays::for_trace(&request, reader.0);
     Ok((request, arrays))
 }
 
-fn add(inputs: &mut Inputs, input: Input, array: TypedArray) -> crate::request::Array {
-    let description = array.describe();
-    inputs.push((input, array));
-    description
+/// The one of `calls` that has this name.
+pub(super) fn call_named(
+    argument: &str,
+    name: &JsValue,
+    mut calls: Vec<&'static Signature>,
+) -> Thrown<&'static Signature> {
+    let names: Vec<_> = calls.iter().map(|call| call.name).collect();
+    Ok(calls.swap_remove(position(argument, &names, name)?))
 }
 
-fn read_spec_fields(spec: JsValue, usage: Use, inputs: &mut Inputs) -> Thrown<(Call, Arguments)> {
-    let mut spec = Fields::new("spec", spec, "an object such as { op, dtype, shape }")?;
-    let op = spec.value("op")?;
-    let call = Call::parse_op(op.as_string().as_deref(), &|| show(&op))?;
-    let applies = |name: &str| Arguments::applies(name, call, usage);
-    let mut arguments = Arguments::default();
-    read_options(&mut spec, &applies, &mut arguments, inputs)?;
-    arguments.k = spec.number("k")?;
-    arguments.kth = spec.number("kth")?;
-    arguments.value_dtype = spec.choice("valueDtype")?;
-    arguments.segments = spec.number("segments")?;
-    spec.finish_offering(&applies)?;
-    Ok((call, arguments))
+/// Refuses the fields that were not read.
+fn finish(fields: Fields, call: &Signature, usage: Use) -> Thrown<()> {
+    let Some(name) = fields.first_unread()? else { return Ok(()) };
+    for other in CALLS {
+        for other_use in [Use::Call, Use::Spec] {
+            if other.fields(other_use).any(|field| field.name == name) {
+                return Err(call.misapplied(&name, usage).into());
+            }
+        }
+    }
+    fields.finish()
 }
 
-/// The fields that options and specs share. A list that does not apply is refused later, whatever
-/// it holds, so it is not read.
-fn read_options(
-    fields: &mut Fields,
-    applies: &dyn Fn(&str) -> bool,
-    arguments: &mut Arguments,
-    inputs: &mut Inputs,
-) -> Thrown<()> {
-    if let Some(shape) = fields.given("shape")? {
-        let sizes = arguments.shape.insert(Vec::new());
-        if applies("shape") {
-            *sizes = to_vec(&numbers("shape", &shape, MAX_DIMENSIONS as u32)?)?;
-        }
+impl Reader {
+    fn read_spec(
+        &mut self,
+        spec: JsValue,
+        usage: Use,
+        mut arguments: Arguments,
+    ) -> Thrown<Request> {
+        let mut spec = Fields::new("spec", spec, "an object such as { op, dtype, shape }")?;
+        let jobs = CALLS.into_iter().filter(|call| call.is_job).collect();
+        let call = call_named("spec.op", &spec.value("op")?, jobs)?;
+        arguments.usage = usage;
+        self.read_fields(&mut spec, &mut call.fields(usage), &mut arguments)?;
+        finish(spec, call, usage)?;
+        Ok(call.request(&arguments)?)
     }
-    arguments.axis = fields.number("axis")?;
-    if let Some(offsets) = fields.given("offsets")? {
-        let length = arguments.offsets.insert(0);
-        if applies("offsets") {
-            *length = add(inputs, Input::Offsets, read_offsets(offsets)?).length;
+
+    fn read_fields(
+        &mut self,
+        fields: &mut Fields,
+        wanted: &mut dyn Iterator<Item = &Argument>,
+        arguments: &mut Arguments,
+    ) -> Thrown<()> {
+        for &Argument { name, form, .. } in wanted {
+            if let Some(value) = fields.given(name)? {
+                // Lists go by their bare names, as in the messages about their contents.
+                let is_list = matches!(form, Form::Numbers { .. } | Form::Positions);
+                let path = if is_list { name.to_owned() } else { fields.path(name) };
+                arguments.set(name, self.read(&path, form, value)?);
+            }
         }
+        Ok(())
     }
-    arguments.descending = fields.boolean("descending")?;
-    arguments.largest = fields.boolean("largest")?;
-    arguments.sorted = fields.boolean("sorted")?;
-    arguments.nan = fields.choice("nan")?;
-    arguments.zeros = fields.choice("zeros")?;
-    arguments.dtype = fields.choice("dtype")?;
-    arguments.key_bits = fields.number("keyBits")?;
-    arguments.algorithm = fields.choice("algorithm")?;
-    arguments.backend = fields.choice("backend")?;
-    Ok(())
+
+    fn read(&mut self, name: &str, form: Form, value: JsValue) -> Thrown<Value> {
+        let array = match form {
+            Form::Flag => return Ok(Value::Flag(flag(name, &value)?)),
+            Form::Number => return Ok(Value::Number(number(name, &value)?)),
+            Form::Numbers { most } => {
+                return Ok(Value::Numbers(to_vec(&numbers(name, &value, most)?)?.into()));
+            }
+            Form::Choice(names) => return Ok(Value::Choice(position(name, names, &value)?)),
+            Form::Records(fields) => {
+                return Ok(Value::Records(self.read_records(name, fields, &value)?));
+            }
+            Form::Array(None) => TypedArray::new(name, value)?,
+            Form::Array(Some(dtype)) => TypedArray::of_class(Class::holding(dtype), name, value)?,
+            Form::Positions => read_positions(name, value)?,
+        };
+        Ok(Value::Array(self.0.push_mut(array).describe()))
+    }
+
+    fn read_records(
+        &mut self,
+        name: &str,
+        fields: &[Argument],
+        list: &JsValue,
+    ) -> Thrown<Vec<Arguments>> {
+        let (Some(length), [first, others @ ..]) = (plain_length(list)?, fields) else {
+            throw!(InvalidArgument, "{name} is {}, but must be an Array of {name}", show(list));
+        };
+        let mut records = Vec::new();
+        for at in 0..length {
+            let (name, record) = (format!("{name}[{at}]"), Reflect::get_u32(list, at)?);
+            let arguments = records.push_mut(Arguments::default());
+            if Class::of(&record).is_some() || plain_length(&record)?.is_some() {
+                arguments.set(first.name, self.read(&name, first.form, record)?);
+                continue;
+            }
+            let wanted = format!("a typed array, or an object with one as {}", first.name);
+            let mut record = Fields::new(&name, record, &wanted)?;
+            let value = record.value(first.name)?;
+            arguments.set(first.name, self.read(&record.path(first.name), first.form, value)?);
+            self.read_fields(&mut record, &mut others.iter(), arguments)?;
+            record.finish()?;
+        }
+        Ok(records)
+    }
 }
 
 /// A `Uint32Array` is used as it is. Others are narrowed in chunks, so WASM memory does not grow.
-fn read_offsets(offsets: JsValue) -> Thrown<TypedArray> {
+fn read_positions(name: &str, positions: JsValue) -> Thrown<TypedArray> {
     const CHUNK: u32 = 1024;
-    if Class::of(&offsets) == Some(UINT32) {
-        return TypedArray::new("offsets", offsets);
+    if Class::of(&positions) == Some(UINT32) {
+        return TypedArray::new(name, positions);
     }
-    let wide = numbers("offsets", &offsets, MAX_ELEMENTS)?;
+    let wide = numbers(name, &positions, MAX_ELEMENTS)?;
     let narrow = TypedArray::allocate(UINT32, wide.length().into())?;
     for first in (0..wide.length()).step_by(CHUNK as usize) {
         let mut words = Vec::new();
-        for (at, offset) in (first as usize..).zip(to_vec(&wide.subarray(first, first + CHUNK))?) {
-            words.push(narrow_offset(at, offset)?);
+        for (at, position) in (first..).zip(to_vec(&wide.subarray(first, first + CHUNK))?) {
+            if f64::from(*words.push_mut(position as u32)) != position {
+                throw!(
+                    OutOfRange,
+                    "{name}[{at}] is {}, but must be a whole position in keys",
+                    Number(position)
+                );
+            }
         }
         narrow.view.unchecked_ref::<Uint32Array>().subarray(first, first + CHUNK).copy_from(&words);
     }
@@ -145,45 +179,7 @@ fn read_offsets(offsets: JsValue) -> Thrown<TypedArray> {
 }
 
 fn to_vec(numbers: &Float64Array) -> Thrown<Vec<f64>> {
-    let (mut copy, length) = (Vec::new(), numbers.length() as usize);
-    if copy.try_reserve_exact(length).is_err() {
-        throw!(OutOfMemory, "could not allocate a list of {length} numbers");
-    }
-    copy.resize(length, 0.0);
+    let mut copy = zeroed(numbers.length().into())?;
     numbers.copy_to(&mut copy);
     Ok(copy)
-}
-
-fn read_columns(list: &JsValue, inputs: &mut Inputs) -> Thrown<Vec<ColumnArguments>> {
-    let Some(length) = plain_length(list)? else {
-        throw!(InvalidArgument, "columns is {}, but must be an Array of columns", show(list));
-    };
-    let mut columns = Vec::new();
-    for at in 0..length {
-        columns.push(read_column(at as usize, Reflect::get_u32(list, at)?, inputs)?);
-    }
-    Ok(columns)
-}
-
-fn read_column(at: usize, column: JsValue, inputs: &mut Inputs) -> Thrown<ColumnArguments> {
-    let name = format!("columns[{at}]");
-    if Class::of(&column).is_some() || plain_length(&column)?.is_some() {
-        let keys = TypedArray::new(&name, column)?;
-        return Ok(ColumnArguments::new(add(inputs, Input::Column(at), keys)));
-    }
-    let mut fields = Fields::new(&name, column, "a typed array, or an object with one as keys")?;
-    let keys = TypedArray::new(&fields.path("keys"), fields.value("keys")?)?;
-    let keys = add(inputs, Input::Column(at), keys);
-    let validity = fields.array("validity", UINT8)?;
-    let column = ColumnArguments {
-        keys,
-        validity: validity.map(|validity| add(inputs, Input::Validity(at), validity).length),
-        descending: fields.boolean("descending")?,
-        nan: fields.choice("nan")?,
-        zeros: fields.choice("zeros")?,
-        dtype: fields.choice("dtype")?,
-        nulls: fields.choice("nulls")?,
-    };
-    fields.finish()?;
-    Ok(column)
 }

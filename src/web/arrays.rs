@@ -5,46 +5,32 @@ use wasm_bindgen::prelude::*;
 
 use super::backend::{mapped_bytes, write_bytes};
 use super::fields::Fields;
-use super::typed_array::{Class, FLOAT64, TypedArray, UINT8, UINT32};
+use super::typed_array::{Class, TypedArray, UINT8, UINT32};
 use super::value::{Thrown, record};
-use crate::error::{Error, Result};
-use crate::gpu::{Arrays, Piece};
-use crate::request::validate::check_same_length;
-use crate::request::{Input, Output, Request};
+use crate::data::{Output, check_same_length};
+use crate::error::Result;
+use crate::gpu::arrays::{Arrays, Piece};
+use crate::ops::Request;
 
 #[derive(Clone)]
 pub(super) struct JsArrays {
-    inputs: Vec<(Input, TypedArray)>,
-    /// The role and class of each output, and the length of all.
+    inputs: Vec<TypedArray>,
     wanted: Vec<(Output, Class)>,
-    length: u64,
     /// In the order of `wanted`. Fresh ones are allocated as late as possible.
     outputs: Vec<TypedArray>,
     out: Option<JsValue>,
 }
 
-/// One array or buffer of a result: its field there, and its name in messages.
-pub(super) type OutputName = (&'static str, &'static str);
-
-/// The fields of a result that has two outputs, given the second.
-fn pair_names(second: Output) -> [OutputName; 2] {
-    let values = ("values", "out.values");
-    match second {
-        Output::Values => [("keys", "out.keys"), values],
-        _ => [values, ("indices", "out.indices")],
+/// Takes `out` apart into a value for each output, with its name in messages.
+pub(super) fn split_out(outputs: &[Output], out: JsValue) -> Thrown<Vec<(String, JsValue)>> {
+    if outputs.len() == 1 {
+        return Ok(vec![("out".to_owned(), out)]);
     }
-}
-
-/// Takes `out` apart into one named value for each of the request's outputs.
-pub(super) fn split_out(request: &Request, out: JsValue) -> Thrown<Vec<(&'static str, JsValue)>> {
-    let [_, (second, _)] = request.outputs()[..] else {
-        return Ok(vec![("out", out)]);
-    };
-    let names = pair_names(second);
-    let mut fields = Fields::new("out", out, &format!("{{ {}, {} }}", names[0].0, names[1].0))?;
+    let names: Vec<_> = outputs.iter().map(|output| output.field).collect();
+    let mut fields = Fields::new("out", out, &format!("{{ {} }}", names.join(", ")))?;
     let mut parts = Vec::new();
-    for (field, name) in names {
-        parts.push((name, fields.value(field)?));
+    for name in names {
+        parts.push((fields.path(name), fields.value(name)?));
     }
     fields.finish()?;
     Ok(parts)
@@ -53,68 +39,44 @@ pub(super) fn split_out(request: &Request, out: JsValue) -> Thrown<Vec<(&'static
 impl JsArrays {
     pub fn for_call(
         request: &Request,
-        inputs: Vec<(Input, TypedArray)>,
+        inputs: Vec<TypedArray>,
         out: Option<JsValue>,
     ) -> Thrown<Self> {
-        let (wanted, outputs, length) = (Vec::new(), Vec::new(), request.output_length());
-        let mut arrays = Self { inputs, wanted, length, outputs, out: out.clone() };
-        for (output, _) in request.outputs() {
-            let class = match output {
-                Output::Keys => arrays.input(Input::Keys)?.class,
-                Output::Values => arrays.input(Input::Values)?.class,
-                Output::Indices => UINT32,
-                Output::Quantiles => FLOAT64,
-            };
-            arrays.wanted.push((output, class));
-        }
-        let Some(out) = out else { return Ok(arrays) };
-        for ((name, value), &(_, class)) in split_out(request, out)?.into_iter().zip(&arrays.wanted)
-        {
-            let array = TypedArray::of_class(class, name, value)?;
-            check_same_length(name, array.length, "the result", length)?;
-            if let Some(first) = arrays.outputs.first()
-                && first.overlaps(&array)?
-            {
-                throw!(
-                    OutOfRange,
-                    "{name} overlaps the other array of out, but needs its own memory"
-                );
+        let with_class = |output: &Output| {
+            let like = request.inputs.iter().position(|input| input.name == output.name);
+            (*output, like.map_or(Class::holding(output.array.dtype), |at| inputs[at].class))
+        };
+        let (wanted, mut outputs): (Vec<_>, Vec<TypedArray>) =
+            (request.outputs.iter().map(with_class).collect(), Vec::new());
+        let given = out.clone().map_or(Ok(Vec::new()), |out| split_out(&request.outputs, out))?;
+        for ((name, value), &(output, class)) in given.into_iter().zip(&wanted) {
+            let array = TypedArray::of_class(class, &name, value)?;
+            check_same_length(&name, array.length, "the result", output.array.length)?;
+            for other in &outputs {
+                if other.overlaps(&array)? {
+                    throw!(
+                        OutOfRange,
+                        "{name} overlaps the other array of out, but needs its own memory"
+                    );
+                }
             }
-            arrays.outputs.push(array);
+            outputs.push(array);
         }
-        Ok(arrays)
+        Ok(Self { inputs, wanted, outputs, out })
     }
 
-    pub fn for_trace(request: &Request, inputs: Vec<(Input, TypedArray)>) -> Self {
-        let (wanted, length) = (vec![(Output::Indices, UINT32)], request.rows.total().into());
-        Self { inputs, wanted, length, outputs: Vec::new(), out: None }
+    pub fn for_trace(request: &Request, inputs: Vec<TypedArray>) -> Self {
+        Self { inputs, wanted: vec![(request.stage(), UINT32)], outputs: Vec::new(), out: None }
     }
 
     /// What a call that succeeded resolves to.
     pub fn into_result(self) -> JsValue {
-        let array = |array: &TypedArray| JsValue::from(array.view.clone());
-        self.out.unwrap_or_else(|| match (&self.outputs[..], &self.wanted[..]) {
-            ([first, second], &[_, (output, _)]) => {
-                let [(first_field, _), (second_field, _)] = pair_names(output);
-                record(&[(first_field, array(first)), (second_field, array(second))])
-            }
-            (outputs, _) => outputs.first().map(array).unwrap_or_default(),
-        })
+        let arrays = self.outputs.into_iter().map(|array| JsValue::from(array.view));
+        let mut fields: Vec<_> =
+            self.wanted.iter().map(|(output, _)| output.field).zip(arrays).collect();
+        self.out
+            .unwrap_or_else(|| if fields.len() == 1 { fields.remove(0).1 } else { record(&fields) })
     }
-
-    fn input(&self, input: Input) -> Result<&TypedArray> {
-        let found = self.inputs.iter().find(|(role, _)| *role == input);
-        found.map(|(_, array)| array).ok_or_else(missing)
-    }
-
-    fn output(&self, output: Output) -> Result<&TypedArray> {
-        let at = self.wanted.iter().position(|(role, _)| *role == output);
-        at.and_then(|at| self.outputs.get(at)).ok_or_else(missing)
-    }
-}
-
-fn missing() -> Error {
-    Error::GpuFault("the plan uses an array that the call does not have".to_owned())
 }
 
 /// A copy of `bytes` in plain memory, padded to whole words.
@@ -136,13 +98,13 @@ fn fault_in(zeros: &Uint8Array) {
 }
 
 impl Arrays for JsArrays {
-    fn read(&mut self, input: Input, at: usize, into: &mut [u8]) -> Result<()> {
-        self.input(input)?.bytes(at, into.len())?.copy_to(into);
+    fn read(&mut self, input: usize, at: usize, into: &mut [u8]) -> Result<()> {
+        self.inputs[input].bytes(at, into.len())?.copy_to(into);
         Ok(())
     }
 
-    fn upload(&mut self, input: Input, device: &wgpu::Device, target: &wgpu::Buffer) -> Result<()> {
-        let (array, queue) = (self.input(input)?, device.queue());
+    fn upload(&mut self, input: usize, device: &wgpu::Device, target: &wgpu::Buffer) -> Result<()> {
+        let (array, queue) = (&self.inputs[input], device.queue());
         let size = array.byte_length();
         let direct = if array.is_plain() { size & !3 } else { 0 };
         if direct > 0 {
@@ -160,23 +122,23 @@ impl Arrays for JsArrays {
     }
 
     fn open_outputs(&mut self) -> Result<()> {
-        for &(_, class) in self.wanted.iter().skip(self.outputs.len()) {
-            let array = TypedArray::allocate(class, self.length)?;
+        for &(output, class) in self.wanted.iter().skip(self.outputs.len()) {
+            let array = TypedArray::allocate(class, output.array.length)?;
             fault_in(&array.bytes(0, array.byte_length())?);
             self.outputs.push(array);
         }
         self.outputs.iter().try_for_each(|array| array.bytes(0, 0).map(drop))
     }
 
-    fn write(&mut self, output: Output, at: usize, from: &[u8]) -> Result<()> {
-        self.output(output)?.bytes(at, from.len())?.copy_from(from);
+    fn write(&mut self, output: usize, at: usize, from: &[u8]) -> Result<()> {
+        self.outputs[output].bytes(at, from.len())?.copy_from(from);
         Ok(())
     }
 
     fn download(&mut self, pieces: &[Piece<'_>]) -> Result<()> {
         let mut copies = Vec::new();
         for piece in pieces {
-            let target = self.output(piece.output)?.bytes(piece.at, piece.bytes)?;
+            let target = self.outputs[piece.output].bytes(piece.at, piece.bytes)?;
             copies.push((target, mapped_bytes(piece.mapped, piece.bytes)?));
         }
         for (target, source) in copies {

@@ -5,7 +5,7 @@ use wasm_bindgen::prelude::*;
 
 use super::typed_array::{Class, FLOAT64, TypedArray};
 use super::value::{Thrown, class_of, interned, property, show};
-use crate::request::{Choice, DType};
+use crate::data::{Choice, DType};
 
 #[wasm_bindgen]
 extern "C" {
@@ -60,50 +60,47 @@ impl<'a> Fields<'a> {
         Ok(Some(self.value(field)?).filter(|value| !value.is_undefined()))
     }
 
-    pub fn boolean(&mut self, field: &'static str) -> Thrown<Option<bool>> {
-        let Some(value) = self.given(field)? else { return Ok(None) };
-        if value.as_bool().is_none() {
-            let (path, shown) = (self.path(field), show(&value));
-            throw!(InvalidArgument, "{path} is {shown}, but must be true or false");
-        }
-        Ok(value.as_bool())
+    pub fn flag(&mut self, field: &'static str) -> Thrown<Option<bool>> {
+        self.given(field)?.map(|value| flag(&self.path(field), &value)).transpose()
     }
 
     pub fn number(&mut self, field: &'static str) -> Thrown<Option<f64>> {
-        let Some(value) = self.given(field)? else { return Ok(None) };
-        value.as_f64().map_or_else(|| number(&self.path(field), &value), Ok).map(Some)
+        self.given(field)?.map(|value| number(&self.path(field), &value)).transpose()
     }
 
     pub fn choice<T: Choice>(&mut self, field: &'static str) -> Thrown<Option<T>> {
         let Some(value) = self.given(field)? else { return Ok(None) };
-        let named = T::NAMES.iter().position(|name| interned(name) == value);
-        named.map_or_else(|| choice(&self.path(field), &value), |at| Ok(T::VALUES[at])).map(Some)
+        Ok(Some(T::VALUES[position(&self.path(field), T::NAMES, &value)?]))
     }
 
-    pub fn array(&mut self, field: &'static str, class: Class) -> Thrown<Option<TypedArray>> {
-        let Some(value) = self.given(field)? else { return Ok(None) };
-        TypedArray::of_class(class, &self.path(field), value).map(Some)
-    }
-
-    /// Refuses a field that was not read. One that is set to `undefined` is absent.
-    pub fn finish(self) -> Thrown<()> {
-        self.finish_offering(&|_| true)
-    }
-
-    /// Like `finish`, but the message lists only the names that apply.
-    pub fn finish_offering(mut self, applies: &dyn Fn(&str) -> bool) -> Thrown<()> {
+    /// A field that is set to `undefined` is absent.
+    pub fn first_unread(&self) -> Thrown<Option<String>> {
         if self.object.is_undefined() {
-            return Ok(());
+            return Ok(None);
         }
-        for field in own_names(&self.object)?.iter().filter_map(|field| field.as_string()) {
-            let is_known = self.known.contains(&field.as_str());
-            if !is_known && !Reflect::get(&self.object, &field.as_str().into())?.is_undefined() {
-                self.known.retain(|name| applies(name));
-                let (path, known) = (self.path(&field), self.known.join(", "));
-                throw!(InvalidArgument, "{path} is unknown here: the known names are {known}");
+        for field in own_names(&self.object)? {
+            let is_known = self.known.iter().any(|known| interned(known) == field);
+            if !is_known && !Reflect::get(&self.object, &field)?.is_undefined() {
+                return Ok(field.as_string());
             }
         }
+        Ok(None)
+    }
+
+    /// Refuses a field that was not read.
+    pub fn finish(self) -> Thrown<()> {
+        if let Some(field) = self.first_unread()? {
+            let (path, known) = (self.path(&field), self.known.join(", "));
+            throw!(InvalidArgument, "{path} is unknown here: the known names are {known}");
+        }
         Ok(())
+    }
+}
+
+pub(super) fn flag(name: &str, value: &JsValue) -> Thrown<bool> {
+    match value.as_bool() {
+        Some(flag) => Ok(flag),
+        None => throw!(InvalidArgument, "{name} is {}, but must be true or false", show(value)),
     }
 }
 
@@ -114,8 +111,17 @@ pub(super) fn number(name: &str, value: &JsValue) -> Thrown<f64> {
     }
 }
 
-pub(super) fn choice<T: Choice>(name: &str, value: &JsValue) -> Thrown<T> {
-    Ok(T::parse(name, value.as_string().as_deref(), &|| show(value))?)
+/// Which of `names` a value is.
+pub(super) fn position(name: &str, names: &[&'static str], value: &JsValue) -> Thrown<usize> {
+    match names.iter().position(|name| interned(name) == *value) {
+        Some(at) => Ok(at),
+        None => throw!(
+            InvalidArgument,
+            "{name} is {}, but must be one of '{}'",
+            show(value),
+            names.join("', '")
+        ),
+    }
 }
 
 /// The length of a plain array, or `None` for anything else.

@@ -10,7 +10,8 @@ use web_sys::{MessageChannel, Performance};
 use super::backend::{Device, adopt_device, mapped_bytes, request_device};
 use super::value::{Thrown, message_of, property, settled};
 use crate::error::{Error, Result};
-use crate::gpu::{Adapter, Host, Mapped, Task};
+use crate::gpu::{Adapter, Host, Mapped};
+use crate::task::Task;
 
 #[wasm_bindgen]
 extern "C" {

@@ -8,19 +8,12 @@ use super::arrays::split_out;
 use super::backend::Device;
 use super::fields::Fields;
 use super::value::{Thrown, has_method, show};
-use crate::gpu::{self, Bound};
-use crate::plan::Slot;
-use crate::request::Input;
+use crate::gpu::{self, Bound, Role};
 
 /// Enough for the buffers of several frames in flight, and few enough to search one by one.
 const REMEMBERED_BUFFERS: usize = 64;
 
-const INPUTS: [(Input, &str); 4] = [
-    (Input::Keys, "keys"),
-    (Input::Values, "values"),
-    (Input::Offsets, "offsets"),
-    (Input::Count, "count"),
-];
+const INPUTS: [&str; 4] = ["keys", "values", "offsets", "count"];
 
 /// The app's buffers with their wrappers, the latest last. The engine knows a buffer by its
 /// wrapper, so keeping these lets it see overlaps and reuse its bind groups.
@@ -84,24 +77,26 @@ impl Job {
         }
         let mut fields = Fields::new("buffers", buffers, "an object such as { keys, out }")?;
         let mut given = Vec::new();
-        for (input, name) in INPUTS {
-            given.extend(fields.given(name)?.map(|range| (Slot::Input(input), name, range)));
+        for name in INPUTS {
+            given.extend(
+                fields.given(name)?.map(|range| (Role::Input(name), name.to_owned(), range)),
+            );
         }
-        let request = self.prepared.request();
-        let outs = split_out(request, fields.value("out")?)?;
-        for ((output, _), (name, range)) in request.outputs().into_iter().zip(outs) {
-            given.push((Slot::Output(output), name, range));
+        let outputs = &self.prepared.outputs;
+        for (output, (name, range)) in outputs.iter().zip(split_out(outputs, fields.value("out")?)?)
+        {
+            given.push((Role::Output(output.name), name, range));
         }
         fields.finish()?;
 
         // A failure drops the wrappers, and with them any bind group that could not be made.
         let mut wrappers = self.wrappers.take();
         let mut ranges = Vec::new();
-        for (slot, name, range) in given {
-            ranges.push((slot, name, self.range(&mut wrappers, name, range)?));
+        for (role, name, range) in &given {
+            ranges.push((*role, name, self.range(&mut wrappers, name, range.clone())?));
         }
         let bound: Vec<_> = (ranges.iter())
-            .map(|&(slot, name, (ref buffer, offset))| Bound { slot, name, buffer, offset })
+            .map(|&(role, name, (ref buffer, offset))| Bound { role, name, buffer, offset })
             .collect();
         let encoded =
             self.prepared.encode(&mut Device::adopt_encoder(&self.device, encoder), &bound);

@@ -7,16 +7,16 @@ use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
-use super::arguments::{read_call, read_spec, read_trace};
+use super::arguments::{call_named, read_call, read_spec, read_trace};
 use super::arrays::JsArrays;
 use super::backend::Device;
-use super::fields::{Fields, choice};
+use super::fields::Fields;
 use super::host::JsHost;
 use super::job::Job;
 use super::value::{Thrown, has_method, record, show};
-use crate::gpu::Task;
-use crate::request::Backend;
+use crate::ops::{Backend, CALLS};
 use crate::sorter::{Engine, Settings, Tracer};
+use crate::task::Task;
 
 /// Takes a boxed task, so that the code that drives a promise is compiled once.
 fn promise(task: Task<'static, Thrown>) -> Promise {
@@ -57,7 +57,7 @@ impl Sorter {
         }
         let settings = Settings {
             backend: options.choice("backend")?.unwrap_or_default(),
-            subgroups: options.boolean("subgroups")?.unwrap_or(true),
+            subgroups: options.flag("subgroups")?.unwrap_or(true),
         };
         options.finish()?;
         let engine = Engine::new(Box::new(JsHost { device, gpu: RefCell::new(gpu) }), settings);
@@ -76,7 +76,7 @@ impl Sorter {
         third: JsValue,
     ) -> Result<Promise, JsValue> {
         let (request, backend, mut arrays) =
-            read_call(choice("call", name)?, [first, second, third])?;
+            read_call(call_named("call", name, CALLS.to_vec())?, [first, second, third])?;
         let engine = self.engine.clone();
         Ok(promise(Box::pin(async move {
             engine.run(&request, backend, &mut arrays).await?;

@@ -4,8 +4,8 @@ use js_sys::{Array, Function, Reflect, Symbol, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 use super::value::{Thrown, class_of, message_of, property, show, with_article};
+use crate::data::{self, DType};
 use crate::error::{Result, refuse};
-use crate::request::{self, DType};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Class {
@@ -68,6 +68,11 @@ pub(super) fn view_of(buffer: &JsValue, byte_offset: f64, length: usize) -> Thro
 }
 
 impl Class {
+    /// The usual class for a type.
+    pub fn holding(dtype: DType) -> Self {
+        CLASSES.iter().find(|class| class.dtype == dtype).copied().unwrap_or(UINT8)
+    }
+
     /// The built-in `toStringTag` getter reads an internal slot, so no realm or subclass fools it.
     pub fn of(value: &JsValue) -> Option<Self> {
         thread_local! {
@@ -139,8 +144,8 @@ impl TypedArray {
         }
     }
 
-    pub fn describe(&self) -> request::Array {
-        request::Array { dtype: self.class.dtype, length: self.length }
+    pub fn describe(&self) -> data::Array {
+        data::Array { dtype: self.class.dtype, length: self.length }
     }
 
     pub fn byte_length(&self) -> usize {

@@ -1,5 +1,6 @@
 //! Which side runs a call, and what follows a fault.
 
+use std::collections::HashSet;
 use std::pin::pin;
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Waker};
@@ -8,9 +9,10 @@ use std::thread;
 use pollster::block_on;
 
 use super::rig::{IDLE_KERNEL, Rig, eventually};
+use crate::data::{DType, Rows};
 use crate::gpu::Slices;
-use crate::plan::tests::{layouts, operations};
-use crate::request::{Algorithm, Arguments, Array, Call, DType, Encoding, Order, Output};
+use crate::ops::tests::{layouts, request, requests};
+use crate::primitives::sort::Algorithm;
 use crate::sorter::*;
 
 #[test]
@@ -30,23 +32,23 @@ fn auto_starts_on_the_cpu_moves_to_a_faster_gpu_and_survives_its_loss() {
 fn sound_kernels_pass_whichever_call_comes_first() {
     let rig = Rig::new();
     let opened = block_on(rig.engine.gpu()).unwrap();
-    let encoding = Encoding::new(DType::F32, Order::default());
     let mut seen = Vec::new();
-    for rows in layouts().into_iter().filter(|rows| rows.total().max(rows.count()) <= 1 << 18) {
-        for op in operations(rows, encoding) {
-            let request = Request { op, encoding, rows };
-            let probe = crate::plan::probe(&request, &opened.profile());
-            let kind = (probe.request, self_check::kernels_of(&probe.plan));
-            if request.output_length() > 1 << 20 || seen.contains(&kind) {
-                continue;
-            }
-            seen.push(kind);
-            let fresh = CheckedGpu::new(opened.gpu.clone(), true);
-            assert_eq!(block_on(fresh.program(&request)).err(), None, "{request:?}");
-            assert_eq!(fresh.profile(), opened.profile(), "{request:?}");
+    let layouts = layouts().into_iter().filter(|rows| rows.total().max(rows.count()) <= 1 << 18);
+    for (name, request) in layouts.flat_map(|rows| requests(DType::F32, None, rows)) {
+        let Ok(plan) = opened.plan(&request) else { continue };
+        let before = seen.len();
+        for steps in plan.steps.chunk_by(|a, b| a.probe == b.probe) {
+            let kernels: HashSet<_> = steps.iter().map(|step| step.kernel.clone()).collect();
+            let kind = (kernels, request.rows.is_strided());
+            seen.extend((!seen.contains(&kind)).then_some(kind));
+        }
+        if seen.len() > before {
+            opened.forget_checks();
+            assert_eq!(block_on(opened.program(&request)).err(), None, "{name}");
+            assert_eq!(opened.profile(), plan.profile, "{name}");
         }
     }
-    assert!(seen.len() > 100, "only {} probes ran", seen.len());
+    assert!(seen.len() > 60, "only {} probes ran", seen.len());
 }
 
 #[test]
@@ -142,7 +144,7 @@ fn calls_from_many_threads_settle_through_trims_losses_and_destroy() {
             eventually(|| served() > before + 200);
             rig.engine.trim();
             let checked = rig.engine.current().expect("a device");
-            checked.gpu.end(Error::DeviceLost("by the test".into()));
+            checked.device.end(Error::DeviceLost("by the test".into()));
         }
         let before = served();
         eventually(|| served() > before + 200);
@@ -166,12 +168,12 @@ fn work_during_which_a_device_was_lost_is_not_sent_again() {
 fn a_loss_between_two_pieces_leaves_keys_sorted_in_place_as_they_were() {
     let rig = Rig::new();
     let given: Vec<u32> = (0..300_000).rev().collect();
-    let array = Array { dtype: DType::U32, length: given.len() as u64 };
-    let request = Arguments::default().for_arrays(Call::Sort, array, None).unwrap();
+    let request = request("sort", DType::U32, Rows::flat(300_000), &[]);
     let sort_in_place = || {
         let mut keys = given.clone();
-        let outputs = vec![(Output::Keys, bytemuck::cast_slice_mut(&mut keys))];
-        let mut arrays = Slices::new(rig.engine.host(), Vec::new(), outputs);
+        let outputs = vec![bytemuck::cast_slice_mut(&mut keys)];
+        let mut arrays = Slices::new(rig.engine.host(), vec![&[]], outputs);
+        arrays.in_place = true;
         (block_on(rig.engine.run(&request, Some(Backend::Gpu), &mut arrays)), keys)
     };
     assert!(sort_in_place().1.is_sorted());

@@ -6,8 +6,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use pollster::block_on;
 
 use super::rig::{Rig, Spoil};
-use crate::gpu::{Slices, lock};
-use crate::request::{Algorithm, Arguments, Array, Backend, Call, DType, Input, Output};
+use crate::data::{DType, Rows};
+use crate::gpu::Slices;
+use crate::ops::tests::request;
+use crate::ops::{Backend, Value};
+use crate::primitives::sort::Algorithm;
+use crate::task::lock;
 
 const RANKINGS: [&str; 3] = ["ARRIVAL", "BALLOTS", "MASKS"];
 
@@ -21,7 +25,7 @@ fn rig_for(ranking: &str) -> Rig {
 fn rankings_compiled(rig: &Rig) -> Vec<&'static str> {
     let compiled = lock(&rig.rigging.compiled);
     let is_compiled =
-        |it: &&str| compiled.iter().any(|code| code.contains(&format!("RANKING_{it}")));
+        |it: &&str| compiled.iter().any(|code| code.contains(&format!("RANKING_{it} = true")));
     RANKINGS.into_iter().filter(is_compiled).collect()
 }
 
@@ -41,14 +45,13 @@ fn check(rig: &Rig, dtype: DType, lengths: &[u32], mask: u64) {
 
     let bytes = |key: &u64| key.to_le_bytes().into_iter().take(dtype.bytes() as usize);
     let packed: Vec<u8> = keys.iter().flat_map(bytes).collect();
-    let ragged = (lengths.len() > 1).then_some(offsets.len() as u64);
-    let arguments =
-        Arguments { algorithm: Some(Algorithm::Radix), offsets: ragged, ..Arguments::default() };
-    let array = Array { dtype, length: keys.len() as u64 };
-    let request = arguments.for_arrays(Call::Argsort, array, None).unwrap();
+    let (rows, total) = (lengths.len() as u32, keys.len() as u32);
+    let rows = if rows > 1 { Rows::Ragged { rows, total } } else { Rows::flat(total) };
+    let request =
+        request("argsort", dtype, rows, &[("algorithm", Value::choice(Algorithm::Radix))]);
     let mut order = vec![0u32; keys.len()];
-    let inputs = vec![(Input::Keys, &packed[..]), (Input::Offsets, bytemuck::cast_slice(&offsets))];
-    let outputs = vec![(Output::Indices, bytemuck::cast_slice_mut(&mut order))];
+    let inputs = vec![&packed[..], bytemuck::cast_slice(&offsets)];
+    let outputs = vec![bytemuck::cast_slice_mut(&mut order)];
     let mut arrays = Slices::new(rig.engine.host(), inputs, outputs);
     block_on(rig.engine.run(&request, Some(Backend::Gpu), &mut arrays)).unwrap();
     assert!(order == wanted, "{dtype:?} rows of {lengths:?} with the bits {mask:x}");
@@ -87,7 +90,7 @@ fn each_ranking_takes_millions_of_keys() {
 #[test]
 fn the_adapter_has_the_lanes_asked_for() {
     let rig = Rig::new();
-    let lanes = block_on(rig.engine.gpu()).unwrap().gpu.adapter.max_lanes;
+    let lanes = block_on(rig.engine.gpu()).unwrap().device.adapter.max_lanes;
     match std::env::var("LP_NATIVE_VECTOR_WIDTH") {
         Ok(bits) => assert_eq!((lanes * 32).to_string(), bits),
         Err(_) => assert!((4..=128).contains(&lanes), "{lanes} lanes"),
@@ -97,7 +100,7 @@ fn the_adapter_has_the_lanes_asked_for() {
 /// Lanes take their keys backwards, so that atomics land in the wrong order on every device.
 fn backwards(source: &str) -> Option<String> {
     let source =
-        source.replace("sort_tiles(place, thread, 32u);", "sort_tiles(place, thread ^ 31u, 32u);");
+        source.replace("sort_tiles(grid, thread, 32u);", "sort_tiles(grid, thread ^ 31u, 32u);");
     source
         .contains("UNSETTLED")
         .then(|| source.replace("first + lane,", "first + size - 1u - lane,"))
@@ -123,7 +126,7 @@ fn any_order_of_atomics_is_repaired() {
 fn ballots_do_without_full_subgroups() {
     let every_third_is_not_full = |source: &str| {
         let test = "subgroupAdd(1u) == size";
-        assert_eq!(source.contains(test), source.contains("RANKING_BALLOTS"));
+        assert_eq!(source.contains(test), source.contains("RANKING_BALLOTS = true"));
         let number = "subgroupShuffle(atomicAdd(&words[2], u32(lane == 0u)), 0u)";
         Some(source.replace(test, &format!("{number} % 3u != 1u")))
     };

@@ -7,9 +7,14 @@ use std::time::Duration;
 use pollster::block_on;
 
 use crate::api::{background::Background, host::WgpuHost};
-use crate::gpu::{Adapter, Lent, Mapped, Piece, Slices, Task};
-use crate::request::{Algorithm, Arguments, Array, Call, DType, Input, Output};
+use crate::data::{DType, Rows};
+use crate::gpu::arrays::{Lent, Piece};
+use crate::gpu::{Adapter, Mapped, Slices};
+use crate::ops::Value;
+use crate::ops::tests::request;
+use crate::primitives::sort::Algorithm;
 use crate::sorter::*;
+use crate::task::Task;
 
 pub const IDLE_KERNEL: &str = "@compute @workgroup_size(1) fn main() {}";
 
@@ -94,11 +99,11 @@ impl Host for RiggedHost {
 struct SlowOnCpu<'a>(Slices<'a>, &'a Rigging);
 
 impl Arrays for SlowOnCpu<'_> {
-    fn read(&mut self, input: Input, at: usize, into: &mut [u8]) -> Result<()> {
+    fn read(&mut self, input: usize, at: usize, into: &mut [u8]) -> Result<()> {
         self.0.read(input, at, into)
     }
 
-    fn upload(&mut self, input: Input, device: &wgpu::Device, target: &wgpu::Buffer) -> Result<()> {
+    fn upload(&mut self, input: usize, device: &wgpu::Device, target: &wgpu::Buffer) -> Result<()> {
         self.0.upload(input, device, target)
     }
 
@@ -110,7 +115,7 @@ impl Arrays for SlowOnCpu<'_> {
         Ok(())
     }
 
-    fn write(&mut self, output: Output, at: usize, from: &[u8]) -> Result<()> {
+    fn write(&mut self, output: usize, at: usize, from: &[u8]) -> Result<()> {
         self.0.write(output, at, from)
     }
 
@@ -152,11 +157,10 @@ impl Rig {
     pub async fn sort(&self, length: u32, algorithm: Algorithm, backend: Backend) -> Result<()> {
         let mut keys: Vec<u32> = (0..length).map(|at| at.wrapping_mul(2_654_435_761)).collect();
         let mut sorted = vec![0u32; keys.len()];
-        let arguments = Arguments { algorithm: Some(algorithm), ..Arguments::default() };
-        let array = Array { dtype: DType::U32, length: length.into() };
-        let request = arguments.for_arrays(Call::Sort, array, None)?;
-        let inputs = vec![(Input::Keys, bytemuck::cast_slice(&keys))];
-        let outputs = vec![(Output::Keys, bytemuck::cast_slice_mut(&mut sorted))];
+        let algorithm = [("algorithm", Value::choice(algorithm))];
+        let request = request("sort", DType::U32, Rows::flat(length), &algorithm);
+        let (inputs, outputs) =
+            (vec![bytemuck::cast_slice(&keys)], vec![bytemuck::cast_slice_mut(&mut sorted)]);
         let mut arrays = SlowOnCpu(Slices::new(self.engine.host(), inputs, outputs), &self.rigging);
         self.engine.run(&request, Some(backend), &mut arrays).await?;
         keys.sort_unstable();

@@ -1,0 +1,94 @@
+//! The types that keys and values can have.
+
+use super::choice::choices;
+
+/// The type of the elements in a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DType {
+    /// IEEE 754 single precision.
+    F32,
+    /// 32-bit signed integer.
+    I32,
+    /// 32-bit unsigned integer.
+    U32,
+    /// IEEE 754 double precision.
+    F64,
+    /// 64-bit signed integer.
+    I64,
+    /// 64-bit unsigned integer.
+    U64,
+    /// IEEE 754 half precision.
+    F16,
+    /// bfloat16: the high half of an `f32`.
+    Bf16,
+    /// 16-bit signed integer.
+    I16,
+    /// 16-bit unsigned integer.
+    U16,
+    /// 8-bit signed integer.
+    I8,
+    /// 8-bit unsigned integer.
+    U8,
+}
+
+choices! {
+    DType {
+        F32 "f32", I32 "i32", U32 "u32", F64 "f64", I64 "i64", U64 "u64",
+        F16 "f16", Bf16 "bf16", I16 "i16", U16 "u16", I8 "i8", U8 "u8"
+    }
+}
+
+/// How the bits of a key stand for a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Kind {
+    Unsigned,
+    Signed,
+    Float { exponent_bits: u32 },
+}
+
+impl DType {
+    pub(crate) const fn bits(self) -> u32 {
+        match self {
+            Self::F64 | Self::I64 | Self::U64 => 64,
+            Self::F32 | Self::I32 | Self::U32 => 32,
+            Self::F16 | Self::Bf16 | Self::I16 | Self::U16 => 16,
+            Self::I8 | Self::U8 => 8,
+        }
+    }
+
+    pub(crate) const fn bytes(self) -> u32 {
+        self.bits() / 8
+    }
+
+    pub(crate) const fn kind(self) -> Kind {
+        match self {
+            Self::U64 | Self::U32 | Self::U16 | Self::U8 => Kind::Unsigned,
+            Self::I64 | Self::I32 | Self::I16 | Self::I8 => Kind::Signed,
+            Self::F64 => Kind::Float { exponent_bits: 11 },
+            Self::F32 | Self::Bf16 => Kind::Float { exponent_bits: 8 },
+            Self::F16 => Kind::Float { exponent_bits: 5 },
+        }
+    }
+
+    /// The value of a top-aligned key that is not NaN.
+    pub(crate) fn value_of(self, key: u64) -> f64 {
+        let unused_bits = 64 - self.bits();
+        match self.kind() {
+            Kind::Unsigned => (key >> unused_bits) as f64,
+            Kind::Signed => (key.cast_signed() >> unused_bits) as f64,
+            Kind::Float { exponent_bits } => {
+                let sign = key & (1 << 63);
+                let fields = (key ^ sign) >> (11 - exponent_bits);
+                let bias = (1 << (exponent_bits - 1)) - 1;
+                let magnitude = if fields >> 52 == 2 * bias + 1 {
+                    f64::INFINITY
+                } else {
+                    // Scaling by a power of two corrects the exponent's bias, for subnormals too.
+                    f64::from_bits(fields) * f64::from_bits((2046 - bias) << 52)
+                };
+                f64::from_bits(sign | magnitude.to_bits())
+            }
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! Turns a key into a code: an unsigned number that sorts where the key should.
+//!
+//! Keys and codes are aligned to the top of a word, so that one formula serves every width.
+//! `shaders/common/key32.wgsl` and `shaders/common/key64.wgsl` apply the same formula to the same fields.
+
+use super::choice::choices;
+use super::dtype::{DType, Kind};
+
+const SIGN: u64 = 1 << 63;
+
+const fn high(word: u64) -> u32 {
+    (word >> 32) as u32
+}
+
+/// Where NaNs go. All NaNs are equal, whatever their sign or payload.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Nan {
+    /// Above positive infinity: last when ascending, first when descending.
+    #[default]
+    Largest,
+    /// First in the output, whatever the direction.
+    First,
+    /// Last in the output, whatever the direction.
+    Last,
+}
+
+/// How the two zeros of a float compare.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Zeros {
+    /// `-0.0` ties with `0.0`.
+    #[default]
+    Equal,
+    /// `-0.0` is below `0.0`.
+    Signed,
+}
+
+/// Where a column's nulls go, whatever the direction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Nulls {
+    /// Before every key.
+    First,
+    /// After every key.
+    #[default]
+    Last,
+}
+
+choices! {
+    Nan { Largest "largest", First "first", Last "last" }
+    Nulls { First "first", Last "last" }
+    Zeros { Equal "equal", Signed "signed" }
+}
+
+/// The order that a caller asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Order {
+    pub descending: bool,
+    pub nan: Nan,
+    pub zeros: Zeros,
+    /// Only for unsigned keys, and at most their width.
+    pub key_bits: Option<u32>,
+}
+
+/// One key type in one order. Two keys tie exactly when their codes are equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Encoding {
+    pub dtype: DType,
+    /// XORed into the code: it moves the sign and reverses the direction.
+    pub flip: u64,
+    /// The bits that a code can have set. They are contiguous.
+    pub mask: u64,
+    /// For floats, the bits of positive infinity. For integers, 0.
+    pub infinity: u64,
+    /// The code of every NaN.
+    pub nan: u64,
+    pub signed_zeros: bool,
+}
+
+impl Encoding {
+    pub fn new(dtype: DType, order: Order) -> Self {
+        let mask = Self::mask_of(dtype, order.key_bits.unwrap_or(dtype.bits()));
+        let (sign, infinity) = match dtype.kind() {
+            Kind::Unsigned => (0, 0),
+            Kind::Signed => (SIGN, 0),
+            Kind::Float { exponent_bits } => (SIGN, !(u64::MAX >> exponent_bits) >> 1),
+        };
+        let nan_last = match order.nan {
+            Nan::Largest => !order.descending,
+            Nan::First => false,
+            Nan::Last => true,
+        };
+        Self {
+            dtype,
+            flip: if order.descending { !sign } else { sign },
+            mask,
+            infinity,
+            nan: if nan_last { mask } else { 0 },
+            signed_zeros: order.zeros == Zeros::Signed,
+        }
+    }
+
+    /// The low `key_bits` bits of a top-aligned key.
+    pub fn mask_of(dtype: DType, key_bits: u32) -> u64 {
+        u64::MAX.unbounded_shr(64 - key_bits) << (64 - dtype.bits())
+    }
+
+    /// The words that a key takes on the GPU.
+    pub fn words(&self) -> u32 {
+        self.dtype.bits().div_ceil(32)
+    }
+
+    /// How many bits a code can have set.
+    pub fn code_bits(&self) -> u32 {
+        self.mask.count_ones()
+    }
+
+    /// The lowest of those, within its words.
+    pub fn low_bit(&self) -> u32 {
+        (self.mask >> (64 - 32 * self.words())).trailing_zeros() % 64
+    }
+
+    pub fn is_float(&self) -> bool {
+        self.infinity != 0
+    }
+
+    /// The code of a top-aligned key.
+    pub fn encode(&self, key: u64) -> u64 {
+        let mut ordered = key;
+        if self.is_float() {
+            let magnitude = key & !SIGN;
+            if magnitude > self.infinity {
+                return self.nan;
+            }
+            if key & SIGN != 0 {
+                ordered = (!magnitude).wrapping_add(u64::from(!self.signed_zeros));
+            }
+        }
+        (ordered ^ self.flip) & self.mask
+    }
+
+    /// A top-aligned key with this code. Of keys that tie, it gives +0 and one particular NaN.
+    pub fn decode(&self, code: u64) -> u64 {
+        let ordered = (code ^ self.flip) & self.mask;
+        if !self.is_float() || ordered & SIGN == 0 {
+            ordered
+        } else if code == self.nan {
+            self.mask
+        } else {
+            let magnitude = if self.signed_zeros { !ordered } else { ordered.wrapping_neg() };
+            (SIGN | magnitude) & self.mask
+        }
+    }
+
+    /// `encode` for keys of at most 32 bits, in a form that vectorises four to a register.
+    #[inline]
+    pub fn encode32(&self, key: u32) -> u32 {
+        let magnitude = key & !high(SIGN);
+        let negative = self.is_float() && key != magnitude;
+        let negated = (!magnitude).wrapping_add(u32::from(!self.signed_zeros));
+        let code = (if negative { negated } else { key } ^ high(self.flip)) & high(self.mask);
+        if self.is_float() && magnitude > high(self.infinity) { high(self.nan) } else { code }
+    }
+
+    /// `decode` for keys of at most 32 bits. The code of NaN gives an unspecified key.
+    #[inline]
+    pub fn decode32(&self, code: u32) -> u32 {
+        let ordered = (code ^ high(self.flip)) & high(self.mask);
+        let negative = self.is_float() && ordered & high(SIGN) != 0;
+        let magnitude = (!ordered).wrapping_add(u32::from(!self.signed_zeros));
+        if negative { (high(SIGN) | magnitude) & high(self.mask) } else { ordered }
+    }
+
+    /// A top-aligned key that no other sorts after.
+    pub fn last_key(&self) -> u64 {
+        if !self.is_float() || self.nan != 0 {
+            return self.decode(self.mask);
+        }
+        let descending = self.flip & SIGN == 0;
+        if descending { SIGN | self.infinity } else { self.infinity }
+    }
+}

@@ -1,0 +1,16 @@
+//! What data is: key types, their codes, rows and arrays. It knows no operation.
+
+mod array;
+mod choice;
+mod dtype;
+mod encoding;
+mod rows;
+
+pub use array::NO_INDEX;
+pub(crate) use array::{Array, Content, Input, MAX_ELEMENTS, Output, check_same_length, zeroed};
+pub(crate) use choice::{Choice, choices};
+pub use dtype::DType;
+pub(crate) use dtype::Kind;
+pub(crate) use encoding::{Encoding, Order};
+pub use encoding::{Nan, Nulls, Zeros};
+pub(crate) use rows::Rows;

@@ -1,0 +1,228 @@
+//! A program on the caller's arrays: upload, record, download.
+
+use std::sync::Arc;
+
+use futures_lite::future::yield_now;
+use wgpu::BufferUsages;
+
+use super::arrays::{Arrays, Piece};
+use super::bindings::Range;
+use super::memory::{Lease, Memory, STORAGE, Tenure};
+use super::pipelines::Program;
+use super::recording::{Ranges, Recording};
+use super::scopes::Scopes;
+use super::slices::Slices;
+use crate::data::zeroed;
+use crate::error::{Error, Result};
+use crate::plan::{Plan, Slot, Written};
+use crate::task::{Signal, Task};
+
+/// An output comes back in about this many pieces, so that one is copied out while the next maps.
+const PIECES: u64 = 8;
+const MIN_PIECE_BYTES: u64 = 1 << 20;
+const MAX_PIECE_BYTES: u64 = 8 << 20;
+
+type Verdict = Task<'static, Result<()>>;
+
+const READBACK: BufferUsages = BufferUsages::MAP_READ.union(BufferUsages::COPY_DST);
+
+/// Runs a whole program, and writes its outputs.
+pub(crate) async fn execute(
+    memory: &Arc<Memory>,
+    mut program: Program,
+    tenure: Tenure,
+    arrays: &mut dyn Arrays,
+) -> Result<()> {
+    let (steps, finish) = (0..program.plan.steps.len(), program.plan.finish.take());
+    let mut execution = Execution::start(memory, program, tenure, arrays).await?;
+    if let Some(finish) = finish {
+        let outputs = execution.plan().outputs.iter().map(|output| zeroed(output.bytes));
+        let (mut written, host) =
+            (outputs.collect::<Result<Vec<_>>>()?, execution.lease.device().host.clone());
+        execution.advance(steps, &mut Slices::of(&*host, &[], &mut written)).await?;
+        let results = finish(&written)?;
+        arrays.open_outputs()?;
+        results.iter().enumerate().try_for_each(|(at, result)| arrays.write(at, 0, result))?;
+    } else {
+        execution.advance(steps, arrays).await?;
+    }
+    execution.lease.recycle();
+    Ok(())
+}
+
+/// A piece of an output, and the buffer through which it is read.
+struct Readback {
+    output: usize,
+    source: wgpu::Buffer,
+    at: u64,
+    bytes: u64,
+    buffer: wgpu::Buffer,
+}
+
+impl Readback {
+    fn words(&self) -> wgpu::BufferSlice<'_> {
+        self.buffer.slice(..self.bytes.next_multiple_of(4))
+    }
+
+    fn piece(&self) -> Piece<'_> {
+        let (at, bytes) = (self.at as usize, self.bytes as usize);
+        Piece { output: self.output, at, bytes, mapped: self.words() }
+    }
+}
+
+/// A program whose inputs are on their way to the GPU.
+pub(crate) struct Execution {
+    recording: Recording,
+    groups: Vec<wgpu::BindGroup>,
+    readbacks: Vec<Readback>,
+    /// What the device says of the set-up. It is awaited only once the work is submitted too.
+    verdicts: Vec<Verdict>,
+    lease: Lease,
+}
+
+impl Execution {
+    /// Waits for room in the budget, and uploads the inputs that the program reads.
+    pub async fn start(
+        memory: &Arc<Memory>,
+        program: Program,
+        tenure: Tenure,
+        arrays: &mut dyn Arrays,
+    ) -> Result<Self> {
+        let plan = &program.plan;
+        let mut uploads = vec![0; plan.inputs.len()];
+        for (_, slot) in plan.steps.iter().flat_map(|step| &step.bindings) {
+            if let Slot::Input(at) = *slot {
+                uploads[at] = plan.inputs[at];
+            }
+        }
+        let with_readback =
+            |it: &Written| if it.replaces.is_some() { it.bytes } else { 2 * it.bytes };
+        let outputs: u64 = plan.outputs.iter().map(with_readback).sum();
+        let lease = memory
+            .lease(tenure, uploads.iter().chain(&plan.scratch).sum::<u64>() + outputs)
+            .await?;
+        let (ranges, uploaded) = upload(&lease, &uploads, arrays)?;
+        // A browser sends its commands once other tasks have run. The GPU then takes in the upload
+        // while we set up the rest.
+        yield_now().await;
+        Ok(Self::set_up(lease, program, ranges, uploaded))
+    }
+
+    fn set_up(lease: Lease, program: Program, mut ranges: Ranges, uploaded: Verdict) -> Self {
+        let scopes = Scopes::push(&lease.device().raw);
+        let mut readbacks = Vec::new();
+        for (output, &Written { bytes, replaces }) in program.plan.outputs.iter().enumerate() {
+            let source = match replaces.and_then(|input| ranges.inputs[input].as_ref()) {
+                Some(input) => input.buffer.clone(),
+                None => lease.take(bytes, STORAGE),
+            };
+            let piece =
+                (bytes / PIECES).next_power_of_two().clamp(MIN_PIECE_BYTES, MAX_PIECE_BYTES);
+            for at in (0..bytes.div_ceil(piece)).map(|number| number * piece) {
+                let bytes = piece.min(bytes - at);
+                let buffer = lease.take(bytes, READBACK);
+                readbacks.push(Readback { output, source: source.clone(), at, bytes, buffer });
+            }
+            ranges.outputs.push(Some(Range::new(&source, 0, bytes)));
+        }
+        let scratch = Recording::take_scratch(&lease, &[&program.plan]);
+        let recording = Recording::new(&lease, program, &scratch);
+        let groups = recording.bindings(&ranges).into_iter().map(|step| lease.bind(step)).collect();
+        Self { recording, groups, readbacks, verdicts: vec![uploaded, scopes.pop()], lease }
+    }
+
+    pub fn plan(&self) -> &Plan {
+        &self.recording.program.plan
+    }
+
+    /// Runs some steps, and downloads the outputs as they then are. After an error, drop it.
+    pub async fn advance(
+        &mut self,
+        steps: std::ops::Range<usize>,
+        arrays: &mut dyn Arrays,
+    ) -> Result<()> {
+        let device = self.lease.device().clone();
+        device.check_alive()?;
+        let (verdict, maps) = self.submit(steps);
+        let fresh = arrays.outputs_are_fresh();
+        if fresh {
+            // New memory is slow to get, so the GPU must have started by then.
+            yield_now().await;
+            arrays.open_outputs()?;
+        }
+        for verdict in std::mem::take(&mut self.verdicts).into_iter().chain([verdict]) {
+            device.until_ended(verdict).await?;
+        }
+        for (at, mapped) in maps.iter().enumerate() {
+            if device.until_ended(Box::pin(mapped.wait())).await.is_err() {
+                return device.explain_failed_map().await;
+            }
+            if fresh {
+                self.copy_out(at..at + 1, arrays)?;
+            }
+        }
+        if !fresh {
+            // Every piece is mapped, so no fault can leave the caller's arrays half written.
+            arrays.open_outputs()?;
+            self.copy_out(0..maps.len(), arrays)?;
+        }
+        Ok(())
+    }
+
+    fn submit(&self, steps: std::ops::Range<usize>) -> (Verdict, Vec<Signal>) {
+        let device = self.lease.device();
+        let scopes = Scopes::push(&device.raw);
+        let submits = self.plan().submits(steps);
+        for (at, steps) in submits.iter().enumerate() {
+            let label = Some("wgsort");
+            let mut encoder =
+                device.raw.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
+            self.recording.record(&mut encoder, &self.groups, steps.clone());
+            if at + 1 == submits.len() {
+                for Readback { source, at, bytes, buffer, .. } in &self.readbacks {
+                    encoder.copy_buffer_to_buffer(
+                        source,
+                        *at,
+                        buffer,
+                        0,
+                        bytes.next_multiple_of(4),
+                    );
+                }
+            }
+            device.queue.submit([encoder.finish()]);
+        }
+        let map = |readback: &Readback| {
+            let mapped = Signal::default();
+            let signal = mapped.clone();
+            readback.words().map_async(wgpu::MapMode::Read, move |outcome| {
+                signal.settle(outcome.map_err(|_| Error::GpuFault(String::new())));
+            });
+            mapped
+        };
+        let maps = self.readbacks.iter().map(map).collect();
+        let verdict = scopes.pop();
+        device.host.poll(&device.raw);
+        (verdict, maps)
+    }
+
+    fn copy_out(&self, pieces: std::ops::Range<usize>, arrays: &mut dyn Arrays) -> Result<()> {
+        let readbacks = &self.readbacks[pieces];
+        self.lease.memory.reading(&mut || {
+            self.lease.check_whole()?;
+            arrays.download(&readbacks.iter().map(Readback::piece).collect::<Vec<_>>())?;
+            readbacks.iter().for_each(|readback| readback.buffer.unmap());
+            Ok(())
+        })
+    }
+}
+
+fn upload(lease: &Lease, sizes: &[u64], arrays: &mut dyn Arrays) -> Result<(Ranges, Verdict)> {
+    let device = &lease.device().raw;
+    let (scopes, mut ranges) = (Scopes::push(device), Ranges::default());
+    for (input, &bytes) in sizes.iter().enumerate() {
+        let buffer = (bytes > 0).then(|| lease.take(bytes, STORAGE));
+        buffer.iter().try_for_each(|buffer| arrays.upload(input, device, buffer))?;
+        ranges.inputs.push(buffer.map(|buffer| Range::new(&buffer, 0, bytes)));
+    }
+    Ok((ranges, scopes.pop()))
+}

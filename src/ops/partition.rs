@@ -1,0 +1,94 @@
+//! Splits each row around the key of one rank, into keys or into their indices.
+
+use std::sync::Arc;
+
+use super::arguments::{Argument, Arguments, BACKEND, Form};
+use super::keys::{self, DESCENDING, DTYPE, KEYS, KEYS_SLOT, Keys, NAN, NOT_LARGEST, ROWS, ZEROS};
+use super::request::{Checked, Cost, Operation, Signature};
+use crate::cpu::{RowWalk, Selector};
+use crate::data::{DType, Encoding, Input, MAX_ELEMENTS, Output, Rows};
+use crate::error::Result;
+use crate::plan::{Plan, Slot};
+use crate::primitives::{Pair, Payload, Source, gather, select};
+
+const fn signature(name: &'static str, check: fn(&Arguments) -> Checked) -> Signature {
+    const OPERANDS: &[Argument] = &[KEYS, Argument::new("kth", Form::Number)];
+    let options: &[&[Argument]] = &[ROWS, &[DESCENDING, NAN, ZEROS, DTYPE, BACKEND]];
+    Signature { name, operands: OPERANDS, options, hints: NOT_LARGEST, is_job: true, check }
+}
+
+pub(super) static PARTITION: Signature = signature("partition", |it| check(it, true));
+pub(super) static ARGPARTITION: Signature = signature("argpartition", |it| check(it, false));
+
+struct Partition {
+    encoding: Encoding,
+    /// From each row's end if negative.
+    kth: i32,
+    gives_keys: bool,
+}
+
+fn check(arguments: &Arguments, gives_keys: bool) -> Checked {
+    let Keys { dtype, rows, axis_length } = Keys::new(arguments)?;
+    // Ragged and empty rows take any position, and are left alone if they lack it.
+    let length = axis_length.filter(|length| *length > 0.0).unwrap_or(f64::INFINITY);
+    let most = f64::from(MAX_ELEMENTS + 1);
+    let kth = arguments.whole("kth", -length, length - 1.0)?.max(-most).min(most) as i32;
+    let encoding = Encoding::new(dtype, keys::order(arguments));
+    Ok((Arc::new(Partition { encoding, kth, gives_keys }), rows))
+}
+
+impl Operation for Partition {
+    fn inputs(&self, rows: Rows) -> Vec<Input> {
+        vec![Input::new("keys", self.encoding.dtype, rows.total())]
+    }
+
+    fn outputs(&self, rows: Rows) -> Vec<Output> {
+        let (name, dtype) =
+            if self.gives_keys { ("keys", self.encoding.dtype) } else { ("indices", DType::U32) };
+        vec![Output::new(name, dtype, rows.total().into())]
+    }
+
+    fn cost(&self) -> Cost {
+        Cost::new(&self.encoding, "", 0)
+    }
+
+    fn shrunk(&self, rows: Rows) -> Option<Arc<dyn Operation>> {
+        let kth = (rows.total() / rows.count().max(1) / 2).cast_signed();
+        Some(Arc::new(Self { kth, ..*self }))
+    }
+
+    fn run_on_cpu(&self, rows: Rows, inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Result<()> {
+        let mut walk = RowWalk::new(rows, inputs, outputs, None)?;
+        let mut selector = <dyn Selector>::for_partitions(self.encoding, walk.longest)?;
+        while let Some(mut row) = walk.next() {
+            let from_end = || row.length.wrapping_add_signed(self.kth as isize);
+            let rank = usize::try_from(self.kth).unwrap_or_else(|_| from_end());
+            let order = selector.partition(row.input(0), rank);
+            if self.gives_keys {
+                order.gather(row.input(0), self.encoding.dtype.bytes() as usize, row.output(0));
+            } else {
+                order.write_rows(None, row.output(0));
+            }
+        }
+        Ok(())
+    }
+
+    fn plan(&self, plan: &mut Plan, rows: Rows) -> Result<()> {
+        let source = Source::packed(KEYS_SLOT, self.encoding, Payload::None);
+        let output = |wanted: bool| wanted.then_some(Slot::Output(0));
+        gather::packing_keys(plan, source, rows, output(self.gives_keys), &mut |plan, keys| {
+            let target = Pair { keys, payload: output(!self.gives_keys) };
+            select::around(plan, rows, source, target, self.kth);
+        });
+        Ok(())
+    }
+
+    fn trace(&self, plan: &mut Plan, rows: Rows) {
+        select::trace(
+            plan,
+            rows,
+            Source::packed(KEYS_SLOT, self.encoding, Payload::None),
+            self.kth,
+        );
+    }
+}

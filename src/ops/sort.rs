@@ -1,0 +1,191 @@
+//! The four sorts, which differ in what they put out.
+
+use std::sync::Arc;
+
+use super::arguments::{Argument, Arguments, BACKEND, Form, Use};
+use super::keys::{self, DESCENDING, DTYPE, KEYS, KEYS_SLOT, Keys, NAN, NOT_LARGEST, ROWS, ZEROS};
+use super::request::{Checked, Cost, Operation, Signature};
+use crate::cpu::{KeySorter, Orderer, RowWalk, SortColumn};
+use crate::data::{Choice, DType, Encoding, Input, Kind, Output, Rows, check_same_length};
+use crate::error::{Result, refuse};
+use crate::plan::{Plan, Slot};
+use crate::primitives::gather::{self, Gather};
+use crate::primitives::sort::{self, Algorithm};
+use crate::primitives::{Pair, Payload, Source, fill};
+
+const OPTIONS: &[Argument] = &[
+    DESCENDING,
+    NAN,
+    ZEROS,
+    DTYPE,
+    Argument::new("keyBits", Form::Number),
+    Argument::choice::<Algorithm>("algorithm"),
+    BACKEND,
+];
+
+const fn signature(name: &'static str, check: fn(&Arguments) -> Checked) -> Signature {
+    Signature {
+        name,
+        operands: &[KEYS],
+        options: &[ROWS, OPTIONS],
+        hints: NOT_LARGEST,
+        is_job: true,
+        check,
+    }
+}
+
+pub(super) static SORT: Signature = signature("sort", |it| check(it, true, Beside::Nothing));
+pub(super) static ARGSORT: Signature = signature("argsort", |it| check(it, false, Beside::Indices));
+pub(super) static SORT_WITH_INDICES: Signature =
+    signature("sortWithIndices", |it| check(it, true, Beside::Indices));
+pub(super) static SORT_BY_KEY: Signature = Signature {
+    operands: &[KEYS, Argument::new("values", Form::Array(None))],
+    options: &[
+        ROWS,
+        OPTIONS,
+        &[Argument::choice::<DType>("valueDtype").only(&[Use::Spec, Use::Trace])],
+    ],
+    ..signature("sortByKey", |arguments| {
+        let given = arguments.array("values").map(|values| values.dtype);
+        check(
+            arguments,
+            true,
+            Beside::Values(given.or(arguments.choice("valueDtype")).unwrap_or(DType::U32)),
+        )
+    })
+};
+
+/// What a sort puts out after its keys.
+#[derive(Clone, Copy, PartialEq)]
+enum Beside {
+    Nothing,
+    Indices,
+    Values(DType),
+}
+
+struct Sort {
+    encoding: Encoding,
+    gives_keys: bool,
+    beside: Beside,
+    algorithm: Algorithm,
+}
+
+fn check(arguments: &Arguments, gives_keys: bool, beside: Beside) -> Checked {
+    let Keys { dtype, rows, .. } = Keys::new(arguments)?;
+    let mut order = keys::order(arguments);
+    if arguments.get("keyBits").is_some() {
+        if dtype.kind() != Kind::Unsigned {
+            refuse!(
+                InvalidArgument,
+                "keyBits applies to unsigned keys only, but these are {}",
+                dtype.name()
+            );
+        }
+        order.key_bits = Some(arguments.whole("keyBits", 0.0, dtype.bits().into())? as u32);
+    }
+    if let Some(values) = arguments.array("values") {
+        check_same_length("values", values.length, "keys", rows.total().into())?;
+    }
+    let (encoding, algorithm) =
+        (Encoding::new(dtype, order), arguments.choice("algorithm").unwrap_or_default());
+    Ok((Arc::new(Sort { encoding, gives_keys, beside, algorithm }), rows))
+}
+
+impl Operation for Sort {
+    fn inputs(&self, rows: Rows) -> Vec<Input> {
+        let mut inputs = vec![Input::new("keys", self.encoding.dtype, rows.total())];
+        if let Beside::Values(dtype) = self.beside {
+            inputs.push(Input::new("values", dtype, rows.total()));
+        }
+        inputs
+    }
+
+    fn outputs(&self, rows: Rows) -> Vec<Output> {
+        let output = |name, dtype, replaces| Output {
+            replaces,
+            ..Output::new(name, dtype, rows.total().into())
+        };
+        let keys = output("keys", self.encoding.dtype, Some(0));
+        let indices = output("indices", DType::U32, None);
+        match self.beside {
+            Beside::Nothing => vec![keys],
+            Beside::Indices if self.gives_keys => vec![Output { field: "values", ..keys }, indices],
+            Beside::Indices => vec![indices],
+            Beside::Values(dtype) => vec![keys, output("values", dtype, Some(1))],
+        }
+    }
+
+    fn cost(&self) -> Cost {
+        let value_bytes = if let Beside::Values(dtype) = self.beside { dtype.bytes() } else { 0 };
+        Cost::new(&self.encoding, self.algorithm.name(), value_bytes)
+    }
+
+    fn run_on_cpu(&self, rows: Rows, inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Result<()> {
+        let encoding = self.encoding;
+        let mut walk = RowWalk::new(rows, inputs, outputs, None)?;
+        if self.beside == Beside::Nothing && KeySorter::suits(encoding) {
+            let mut sorter = KeySorter::new(encoding, &walk)?;
+            while let Some(mut row) = walk.next() {
+                sorter.sort(row.input(0), row.output(0));
+            }
+            return Ok(());
+        }
+        let mut orderer = Orderer::new(walk.longest, 1)?;
+        while let Some(mut row) = walk.next() {
+            let keys = row.input(0);
+            let order = orderer.sort_all(
+                &[SortColumn { encoding, keys, validity: None }],
+                None,
+                row.length,
+            );
+            if self.gives_keys {
+                order.gather(keys, encoding.dtype.bytes() as usize, row.output(0));
+            }
+            match self.beside {
+                Beside::Nothing => {}
+                Beside::Indices => order.write_rows(None, row.output(self.gives_keys.into())),
+                Beside::Values(dtype) => {
+                    order.gather(row.input(1), dtype.bytes() as usize, row.output(1))
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn plan(&self, plan: &mut Plan, rows: Rows) -> Result<()> {
+        let (values, last) = (Slot::Input(1), Slot::Output(self.gives_keys.into()));
+        let source = Source::packed(KEYS_SLOT, self.encoding, Payload::None);
+        let sorted_keys = self.gives_keys.then_some(Slot::Output(0));
+        gather::packing_keys(plan, source, rows, sorted_keys, &mut |plan, keys| {
+            let sort = |plan: &mut Plan, payload, to| {
+                let (source, target) = (Source { payload, ..source }, Pair { keys, payload: to });
+                plan.scoped(|plan| sort::sort(plan, rows, source, target, self.algorithm));
+            };
+            match self.beside {
+                Beside::Nothing => sort(plan, Payload::None, None),
+                Beside::Indices => sort(plan, Payload::Indices, Some(last)),
+                Beside::Values(dtype) if dtype.bits() == 32 => {
+                    sort(plan, Payload::Values(values), Some(last))
+                }
+                // Values of other widths stay behind, and their addresses fetch them afterwards.
+                Beside::Values(dtype) => {
+                    let addresses = plan.words(rows.total().into());
+                    fill::addresses(plan, addresses, rows.total());
+                    sort(plan, Payload::Values(addresses), Some(addresses));
+                    Gather::new(Some(values), dtype.bits(), Some(addresses))
+                        .in_place(plan, rows, last);
+                }
+            }
+        });
+        Ok(())
+    }
+
+    fn trace(&self, plan: &mut Plan, rows: Rows) {
+        sort::trace(
+            plan,
+            rows,
+            Source::packed(KEYS_SLOT, self.encoding, Payload::Indices),
+            self.algorithm,
+        );
+    }
+}

@@ -1,0 +1,168 @@
+//! A sweep of requests and devices, and what must hold over it with no GPU.
+
+mod export;
+mod kernels;
+mod on_cpu;
+mod plans;
+
+use super::{Arguments, Request, Use, Value};
+use crate::data::{Array, DType, MAX_ELEMENTS, Rows};
+use crate::plan::Profile;
+use crate::primitives::sort::Algorithm;
+
+const fn device(max_threads: u32, workgroup_bytes: u32, max_lanes: u32) -> Profile {
+    Profile { max_threads, workgroup_bytes, max_lanes: Some(max_lanes), ..Profile::DEFAULT }
+}
+
+const COMPATIBILITY: Profile = Profile { max_workgroups: 65535, ..Profile::LEAST };
+/// Intel's limits are the same under Direct3D, and so are those of recent Malis.
+const APPLE: Profile = device(1024, 32768, 32);
+const INTEL: Profile = device(1024, 65536, 32);
+const AMD: Profile = device(1024, 65536, 64);
+const MALI: Profile = device(512, 32768, 16);
+const ADRENO: Profile = device(1024, 32768, 128);
+const NVIDIA: Profile = Profile { ordered_atomics: true, ..device(1024, 49152, 32) };
+
+const PROFILES: [Profile; 12] = [
+    Profile::DEFAULT,
+    COMPATIBILITY,
+    Profile { max_workgroups: 3, ..device(256, 16384, 128) },
+    Profile { max_lanes: Some(16), ..COMPATIBILITY },
+    // Safari and Firefox offer no subgroups.
+    Profile { max_lanes: None, ..APPLE },
+    APPLE,
+    INTEL,
+    AMD,
+    MALI,
+    ADRENO,
+    NVIDIA,
+    // Direct3D gives a workgroup less.
+    Profile { workgroup_bytes: 32768, ..NVIDIA },
+];
+
+pub(crate) fn layouts() -> Vec<Rows> {
+    let mut layouts = Vec::new();
+    for length in [1, 100, 700, 1024, 2000, 4000, 8000, 16000, 50_000, 1 << 20, 1 << 27] {
+        layouts.extend([Rows::flat(length), Rows::Counted { capacity: length }]);
+        layouts.extend([1, 1000, 1 << 20].map(|rows| Rows::Ragged { rows, total: length }));
+        for (outer, inner) in [(3, 1), (100_000, 1), (2, 3), (1, 600)] {
+            layouts.push(Rows::Dense { outer, length, inner });
+        }
+    }
+    layouts.retain(|rows| rows.total() <= MAX_ELEMENTS);
+    layouts
+}
+
+type Given = (&'static str, Value);
+
+fn array(dtype: DType, length: u32) -> Value {
+    Value::Array(Array { dtype, length: length.into() })
+}
+
+fn arguments(given: impl IntoIterator<Item = Given>) -> Arguments {
+    let mut arguments = Arguments::default();
+    given.into_iter().for_each(|(name, value)| _ = arguments.set(name, value));
+    assert_eq!(arguments.usage, Use::Call);
+    arguments
+}
+
+/// `None` if the result would be past the limit.
+fn try_request(call: &str, dtype: DType, rows: Rows, own: &[Given]) -> Option<Request> {
+    let layout = match rows {
+        Rows::Dense { outer, length, inner } => {
+            let shape = [outer, length, inner].map(f64::from).to_vec();
+            vec![("shape", Value::Numbers(shape.into())), ("axis", Value::Number(1.0))]
+        }
+        Rows::Ragged { rows, .. } => vec![("offsets", array(DType::U32, rows + 1))],
+        Rows::Counted { .. } => Vec::new(),
+    };
+    let given = [&[("keys", array(dtype, rows.total()))], &layout[..], own].concat();
+    match super::request(call, &arguments(given)) {
+        Ok(request) if matches!(rows, Rows::Counted { .. }) => request.counted(),
+        Ok(request) => Some(request),
+        Err(error) if error.message().contains("limit") => None,
+        Err(error) => panic!("{error}"),
+    }
+}
+
+pub(crate) fn request(call: &str, dtype: DType, rows: Rows, own: &[Given]) -> Request {
+    try_request(call, dtype, rows, own).unwrap()
+}
+
+/// A table of columns with validity or without, and this many row numbers.
+fn table(dtype: DType, length: u32, validity: &[bool], row_numbers: u32) -> Request {
+    let column = |valid: &bool| {
+        let validity = valid.then(|| ("validity", array(DType::U8, length)));
+        arguments(validity.into_iter().chain([("keys", array(dtype, length))]))
+    };
+    let columns = ("columns", Value::Records(validity.iter().map(column).collect()));
+    super::request("argsortBy", &arguments([columns, ("rows", array(DType::U32, row_numbers))]))
+        .unwrap()
+}
+
+/// Every operation in its main forms, each with a description. With `key_bits`, only the sorts.
+pub(crate) fn requests(dtype: DType, key_bits: Option<u32>, rows: Rows) -> Vec<(String, Request)> {
+    let (length, number) = (rows.longest(), |name, value: u32| (name, Value::Number(value.into())));
+    let mut calls = Vec::new();
+    for algorithm in [Algorithm::Auto, Algorithm::Bitonic, Algorithm::Merge, Algorithm::Radix] {
+        let values = |dtype| Some(("values", array(dtype, rows.total())));
+        for (call, values) in [
+            ("sort", None),
+            ("argsort", None),
+            ("sortByKey", values(DType::U32)),
+            ("sortByKey", values(DType::U64)),
+        ] {
+            let own = [
+                values,
+                key_bits.map(|bits| number("keyBits", bits)),
+                Some(("algorithm", Value::choice(algorithm))),
+            ];
+            calls.push((call, own.into_iter().flatten().collect::<Vec<_>>()));
+        }
+    }
+    if key_bits.is_none() {
+        for k in [1, length.min(2), length.min(40), length.div_ceil(3), length] {
+            calls.extend(
+                [true, false].map(|it| ("topk", vec![number("k", k), ("sorted", Value::Flag(it))])),
+            );
+            calls.push((
+                if k > 1 { "argpartition" } else { "partition" },
+                vec![number("kth", k - 1)],
+            ));
+        }
+        if rows.is_ragged() {
+            calls.extend([1000, 5000, 40_000, 1 << 20].map(|k| ("topk", vec![number("k", k)])));
+        }
+        if !matches!(rows, Rows::Counted { .. }) {
+            calls.extend(
+                [1, 20].map(|qs| ("quantiles", vec![("qs", Value::Numbers(vec![0.5; qs].into()))])),
+            );
+        }
+    }
+    let described = |(call, own): &(&str, Vec<_>)| {
+        Some((
+            format!("{call} of {dtype:?} {rows:?} with {own:?}"),
+            try_request(call, dtype, rows, own)?,
+        ))
+    };
+    let mut requests: Vec<_> = calls.iter().filter_map(described).collect();
+    if key_bits.is_none() && rows == Rows::flat(length) {
+        requests.push((
+            format!("a table of {length} {dtype:?}"),
+            table(dtype, length, &[true, false], length),
+        ));
+    }
+    requests
+}
+
+fn for_each_request(mut check: impl FnMut(&str, &Request, Profile)) {
+    let whole = [DType::F32, DType::F64, DType::Bf16, DType::U8].map(|dtype| (dtype, None));
+    for (dtype, key_bits) in whole.into_iter().chain([(DType::U32, Some(0)), (DType::U64, Some(9))])
+    {
+        for (name, request) in
+            layouts().into_iter().flat_map(|rows| requests(dtype, key_bits, rows))
+        {
+            PROFILES.into_iter().for_each(|profile| check(&name, &request, profile));
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! What the public API cannot ask for. `tests/native` covers the rest.
+
+use super::{Value, request, table};
+use crate::data::DType::U32;
+use crate::data::{Output, Rows};
+use crate::ops::Request;
+
+const UNWRITTEN: u8 = 0xee;
+
+/// Runs a request on words, with every array off its alignment, and returns the first output.
+fn run_unaligned(request: &Request, inputs: &[&[u32]]) -> Vec<u32> {
+    let shifted = |words: &&[u32]| [&[0], bytemuck::cast_slice(words)].concat();
+    let inputs: Vec<Vec<u8>> = inputs.iter().map(shifted).collect();
+    let blank = |output: &Output| vec![UNWRITTEN; output.array.bytes() as usize + 1];
+    let mut outputs: Vec<_> = request.outputs.iter().map(blank).collect();
+    request
+        .run_on_cpu(
+            &inputs.iter().map(|input| &input[1..]).collect::<Vec<_>>(),
+            &mut outputs.iter_mut().map(|output| &mut output[1..]).collect::<Vec<_>>(),
+        )
+        .unwrap();
+    bytemuck::pod_collect_to_vec(&outputs[0][1..])
+}
+
+#[test]
+fn arrays_need_no_alignment() {
+    let keys: Vec<_> = (0..1000).map(|at| at * 37 % 1000).collect();
+    let sorted = run_unaligned(&request("sort", U32, Rows::flat(1000), &[]), &[&keys]);
+    assert!(sorted.into_iter().eq(0..1000));
+}
+
+#[test]
+fn a_count_is_clamped_and_leaves_the_rest_alone() {
+    let counted = request("sort", U32, Rows::Counted { capacity: 3 }, &[]);
+    let unwritten = u32::from_ne_bytes([UNWRITTEN; 4]);
+    assert_eq!(run_unaligned(&counted, &[&[9, 8, 7], &[2]]), [8, 9, unwritten]);
+    assert_eq!(run_unaligned(&counted, &[&[9, 8, 7], &[u32::MAX]]), [7, 8, 9]);
+}
+
+#[test]
+fn offsets_that_changed_after_validation_spoil_only_their_own_rows() {
+    let (kth, k) = (
+        [("kth", Value::Number(-1.0))],
+        [("k", Value::Number(2.0)), ("largest", Value::Flag(false))],
+    );
+    for (call, own) in
+        [("sort", &[][..]), ("sortWithIndices", &[]), ("partition", &kth), ("topk", &k)]
+    {
+        let ragged = request(call, U32, Rows::Ragged { rows: 4, total: 5 }, own);
+        for wrong in [[u32::MAX, 0, 9], [1, 5, 0], [0, 0, u32::MAX]] {
+            let offsets = [&wrong[..], &[3, 5]].concat();
+            assert!(run_unaligned(&ragged, &[&[5, 4, 3, 2, 1], &offsets]).ends_with(&[1, 2]));
+        }
+    }
+}
+
+#[test]
+fn rows_that_changed_after_validation_are_still_listed() {
+    let table = table(U32, 2, &[false], 3);
+    assert_eq!(run_unaligned(&table, &[&[9, 8], &[0, u32::MAX, 1]]), [u32::MAX, 1, 0]);
+}

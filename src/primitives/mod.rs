@@ -1,0 +1,24 @@
+//! The GPU's building blocks. Each adds steps to a plan, and has its own shaders, tuning and probe.
+//! All tuning is from NVIDIA's H100 and H200.
+//!
+//! A primitive first chooses its kernels for the rows at hand. Its probe then runs that very choice
+//! on other rows. A kernel that passes is trusted with every later call, so a probe takes nothing
+//! easy from its call, such as a short row or `keyBits: 0`.
+
+mod bitonic;
+mod division;
+pub(crate) mod fill;
+pub(crate) mod fractions;
+pub(crate) mod gather;
+pub(crate) mod merge;
+pub(crate) mod pad;
+mod radix;
+pub(crate) mod rows;
+mod sample;
+pub(crate) mod select;
+pub(crate) mod sort;
+mod sorting;
+mod source;
+pub(crate) mod transpose;
+
+pub(crate) use source::{Pair, Payload, Source};

@@ -1,0 +1,227 @@
+//! Radix sort, least significant digit first: count, scan and scatter for each digit.
+
+use std::sync::Arc;
+
+use super::division::Share;
+use super::fill;
+use super::sample::LONG;
+use super::sorting::{Method, Sorting};
+use super::source::Source;
+use crate::data::{Encoding, Rows};
+use crate::plan::exported::{RADIX, SCAN_SLICES};
+use crate::plan::{Plan, Profile, Slot, Step, Tile};
+
+const DIGIT_BITS: u32 = 8;
+/// Pairs gain from longer runs, once a row has this many to fill the GPU.
+const LONG_PAIRS: u32 = 1 << 22;
+/// The tiles of all rows are counted in about `2^BATCH_BITS` batches.
+const BATCH_BITS: u32 = 10;
+/// Up to this many batches a row, a scan costs more than it saves.
+const UNSCANNED_BATCHES: u32 = 12;
+/// Looking for constant digits costs a dispatch, which pays from this many 32-bit keys on.
+const SKIPPING_TOTAL: u32 = 1 << 21;
+/// A kernel that takes one tile a workgroup must be allowed this many, to run its probe.
+const PROBE_TILES: u32 = 64;
+
+/// The tile for rows in spans.
+pub(super) fn tile(profile: &Profile, encoding: &Encoding, long_pairs: bool) -> Tile {
+    // Beside its tile, a scatter keeps a word for each digit.
+    let fitting = ((profile.memory_words() - RADIX) / profile.tile(1).threads - 1) | 1;
+    let best = if encoding.words() == 2 {
+        11
+    } else if long_pairs {
+        23
+    } else {
+        15
+    };
+    profile.tile(fitting.min(best))
+}
+
+pub(super) fn has_long_pairs(source: Source, rows: Rows) -> bool {
+    source.has_payload() && !rows.is_ragged() && rows.longest() >= LONG_PAIRS
+}
+
+/// The first tile that holds a whole row, or else the largest.
+pub(super) fn whole_tile(profile: &Profile, encoding: &Encoding, rows: Rows) -> Tile {
+    let usual = tile(profile, encoding, false);
+    let tiles = [(128, 3), (256, 9), (256, 17), (512, 17)].map(|(threads, items)| {
+        // Ranking by masks takes as much memory as 14 keys a thread.
+        let fits = threads <= profile.max_threads
+            && threads * items.max(14) + RADIX <= profile.memory_words();
+        if fits && (encoding.words() == 1 || items < 9) { Tile { threads, items } } else { usual }
+    });
+    let fitting = tiles.into_iter().find(|tile| rows.longest() <= tile.keys());
+    fitting.or(tiles.into_iter().max_by_key(|tile| tile.keys())).unwrap_or(usual)
+}
+
+/// The choices that make a radix sort's kernels.
+#[derive(Clone, Copy)]
+pub(super) struct Radix {
+    tile: Tile,
+    pub digit_bits: u32,
+    /// Whether a workgroup may have to take more than one piece of work.
+    loops: bool,
+    /// Whether passes over digits that do not vary drop out.
+    pub skipping: bool,
+    /// The tile of the scan, if rows may have enough batches to need one.
+    scan: Option<Tile>,
+}
+
+impl Radix {
+    pub fn new(profile: &Profile, encoding: &Encoding, rows: Rows, tile: Tile) -> Self {
+        let tiles = rows.count().saturating_mul(rows.longest().div_ceil(tile.keys()));
+        let batches = batches_per_row(rows, tile);
+        let is_short = batches <= profile.tile(5).keys() * SCAN_SLICES / RADIX;
+        Self {
+            tile,
+            digit_bits: DIGIT_BITS,
+            loops: rows.is_ragged() || tiles.max(PROBE_TILES) > profile.max_workgroups,
+            skipping: encoding.code_bits() > 2 * DIGIT_BITS
+                && (encoding.words() == 2 || rows.total() >= SKIPPING_TOTAL),
+            scan: (batches > UNSCANNED_BATCHES).then(|| profile.tile(if is_short { 5 } else { 9 })),
+        }
+    }
+
+    /// Sorts each row in one workgroup.
+    pub fn whole(self, sort: &Sorting) -> Method {
+        let record = move |plan: &mut Plan, sort: &Sorting, share: &Share| {
+            let step = self.ranking_step(plan, "radix/whole", share, sort.source);
+            sort.source.connect_in_place(step, sort.target);
+        };
+        let writes_payload = sort.source.has_payload();
+        Method { writes_payload, ..Method::new(self.tile.keys(), Arc::new(record)) }
+    }
+
+    /// Sorts rows in spans, with a pass a digit.
+    pub fn long(self, sort: &Sorting) -> Method {
+        Method {
+            record: Arc::new(move |plan, sort, share| self.passes(plan, sort, share)),
+            longest: LONG,
+            writes_keys: sort.target.keys.is_some(),
+            writes_payload: sort.source.has_payload(),
+        }
+    }
+
+    fn digits(self, encoding: &Encoding) -> u32 {
+        encoding.code_bits().div_ceil(self.digit_bits)
+    }
+
+    /// For `radix/digits`.
+    fn give_digits<'a>(self, step: &'a mut Step, encoding: &Encoding) -> &'a mut Step {
+        step.constants(&[("DIGIT_BITS", self.digit_bits), ("LOOPS", self.loops.into())])
+            .set(&[("low_bit", encoding.low_bit()), ("digits", self.digits(encoding))])
+    }
+
+    /// A step that imports `radix/rank`, with a workgroup for each tile.
+    fn ranking_step<'a>(
+        self,
+        plan: &'a mut Plan,
+        shader: &'static str,
+        share: &Share,
+        source: Source,
+    ) -> &'a mut Step {
+        let profile = plan.profile;
+        let step = share.step(plan, shader, self.tile);
+        if !self.loops {
+            step.workgroups = share.works;
+        }
+        step.kernel.is_optional = profile != profile.portable();
+        match profile.max_lanes {
+            _ if profile.ordered_atomics => step.constants(&[("RANKING_ARRIVAL", 1)]),
+            Some(lanes) => {
+                step.constants(&[("RANKING_BALLOTS", 1), ("WIDE_SUBGROUPS", (lanes > 32).into())])
+            }
+            None => step.constants(&[("RANKING_MASKS", 1)]),
+        };
+        self.give_digits(step, &source.encoding)
+            .constants(&[("WRITES_PAYLOAD", source.has_payload().into())])
+    }
+
+    fn passes(self, plan: &mut Plan, sort: &Sorting, share: &Share) {
+        let (turns, encoding) = (sort.turns(plan, share.rows), sort.source.encoding);
+        let counts = plan.words(u64::from(share.works) * u64::from(RADIX));
+        let varying = self.skipping.then(|| plan.words(1));
+        varying.inspect(|varying| fill::zeros(plan, *varying, 1));
+        let digits = self.digits(&encoding);
+        // An even count never reads and writes the target at once, and ends there.
+        let passes = digits.next_multiple_of(2).max(2);
+        let mut source = sort.source;
+        for number in 0..passes {
+            let pass = Pass { radix: self, number, passes, counts, varying };
+            // When digits drop out, the pass that would have copied may get one of the others.
+            if number < digits || self.skipping {
+                pass.count(plan, share, source);
+            }
+            let target =
+                if number + 1 == passes { sort.target } else { turns[1 - number as usize % 2] };
+            let scatter = self.ranking_step(plan, "radix/scatter", share, source);
+            (source.connect(pass.give(scatter, share.rows, varying), target))
+                .constants(&[("WRITES_KEYS", target.keys.is_some().into())]);
+            if number < digits.max(1) {
+                let low = number * self.digit_bits;
+                let high = (low + self.digit_bits).min(encoding.code_bits()).saturating_sub(1);
+                sort.show(plan, target, &|| format!("Sort by bits {low} to {high}"));
+            }
+            source = source.written_to(target);
+        }
+    }
+}
+
+/// As `batch_bits` in `passes.wgsl` has it. Ragged rows have a batch a tile.
+fn batches_per_row(rows: Rows, tile: Tile) -> u32 {
+    let tiles = rows.longest().div_ceil(tile.keys());
+    if rows.is_ragged() {
+        return tiles;
+    }
+    let excess = ((rows.count() * tiles - 1) >> BATCH_BITS).min(tiles - 1);
+    tiles.div_ceil((excess + 1).next_power_of_two())
+}
+
+#[derive(Clone, Copy)]
+struct Pass {
+    radix: Radix,
+    number: u32,
+    passes: u32,
+    counts: Slot,
+    varying: Option<Slot>,
+}
+
+impl Pass {
+    /// For `radix/passes`. `varying` says which digits vary, if that is known by this step.
+    fn give(self, step: &mut Step, rows: Rows, varying: Option<Slot>) -> &mut Step {
+        let Radix { tile, scan, .. } = self.radix;
+        // Rows that chose a scan have more batches. Those of its probe are few, and must run it too.
+        let most_unscanned =
+            if batches_per_row(rows, tile) > UNSCANNED_BATCHES { UNSCANNED_BATCHES } else { 1 };
+        let unscanned = if scan.is_some() { most_unscanned } else { u32::MAX };
+        step.constants(&[("RADIX_TILE", tile.keys()), ("SKIPPING", varying.is_some().into())])
+            .bind(&[("counts", Some(self.counts)), ("varying_digits", varying)])
+            .set(&[("pass_number", self.number), ("passes", self.passes)])
+            .set(&[("batch_bits", BATCH_BITS), ("unscanned_batches", unscanned)])
+    }
+
+    /// Fills the counts that the scatter reads.
+    fn count(self, plan: &mut Plan, share: &Share, source: Source) {
+        let (radix, rows) = (self.radix, share.rows);
+        let (noted, known) =
+            if self.number == 0 { (self.varying, None) } else { (None, self.varying) };
+        let count = share.step(plan, "radix/count", radix.tile);
+        if rows.is_dense() {
+            count.workgroups = rows.count() * batches_per_row(rows, radix.tile);
+        } else if !rows.is_ragged() {
+            count.workgroups = count.workgroups.min(1 << BATCH_BITS);
+        }
+        let quads = source.keys.filter(|_| rows.total() >= radix.tile.keys());
+        (source.give_keys(radix.give_digits(self.give(count, rows, known), &source.encoding)))
+            .constants(&[("NOTING", noted.is_some().into())])
+            .bind(&[("quads", quads), ("noted_digits", noted)]);
+
+        let Some(tile) = radix.scan else { return };
+        let scan = share.step(plan, "radix/scan", tile);
+        if !rows.is_ragged() {
+            scan.workgroups = rows.count() * SCAN_SLICES;
+        }
+        Radix { loops: true, ..radix }
+            .give_digits(self.give(scan, rows, self.varying), &source.encoding);
+    }
+}

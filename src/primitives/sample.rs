@@ -1,0 +1,123 @@
+//! Made-up rows of hard keys, and their right order, for the probes.
+
+use super::source::{Payload, Source};
+use crate::data::{Encoding, Rows};
+use crate::plan::{Fixture, Plan};
+
+/// Several tiles of every kernel, and no multiple of any.
+pub(super) const LONG: u32 = 20_011;
+
+/// Rows that must fit a limit fall short of it by this much, to leave padding.
+const SLACK: u32 = 3;
+
+/// A row for each kind of bin.
+const RAGGED_LENGTHS: [u32; 12] = [1, 0, 2, 7, 33, 130, 3, 500, 1500, 4000, 0, LONG];
+
+/// A sixth of the keys are this one but for their lowest bits, which shows a lost stability.
+const CLUSTER: u64 = 0x4321_8765_CBA9_0FED;
+
+/// A 32-bit element of a fixture.
+pub(super) fn word(value: usize) -> u64 {
+    (value as u64) << 32
+}
+
+pub(super) struct Row {
+    /// Aligned to the top of a word.
+    pub keys: Vec<u64>,
+    pub codes: Vec<u64>,
+    /// The positions of the keys in stable order.
+    pub order: Vec<usize>,
+    /// The address of the first key.
+    pub start: usize,
+}
+
+pub(super) struct Sample {
+    pub rows: Rows,
+    pub source: Source,
+    each: Vec<Row>,
+}
+
+impl Sample {
+    /// Rows of at most `longest` keys, ragged or strided if `like` is, and stored as `source`'s are.
+    pub fn new(
+        plan: &mut Plan,
+        fixture: &mut Fixture,
+        mut source: Source,
+        like: Rows,
+        longest: u32,
+    ) -> Self {
+        let dtype = source.encoding.dtype;
+        source.encoding.mask = Encoding::mask_of(dtype, dtype.bits());
+        let length = LONG.min(longest - SLACK);
+        let (rows, lengths) = if like.is_ragged() {
+            let lengths = RAGGED_LENGTHS.map(|ragged| ragged.min(length)).to_vec();
+            (Rows::Ragged { rows: lengths.len() as u32, total: lengths.iter().sum() }, lengths)
+        } else if like.is_strided() {
+            (Rows::Dense { outer: 1, length, inner: 3 }, vec![length; 3])
+        } else {
+            (Rows::Dense { outer: 2, length, inner: 1 }, vec![length; 2])
+        };
+        let (mut each, mut start, mut offsets) = (Vec::new(), 0, vec![Some(0)]);
+        for length in lengths {
+            each.push(Row::new(&mut fixture.random, &source.encoding, length as usize, start));
+            start += if rows.is_strided() { 1 } else { length as usize };
+            offsets.push(Some(word(start)));
+        }
+        plan.offsets = rows.is_ragged().then(|| fixture.input(32, &offsets));
+        let mut sample = Self { rows, source: Source { payload: Payload::None, ..source }, each };
+        let keys = sample.elements(None, &|row| row.keys.clone());
+        sample.source.keys = Some(fixture.input(source.stored_bits(), &keys));
+        sample
+    }
+
+    /// What `of` gives for each row, laid out as the rows are, and padded to `length` if there is one.
+    pub fn elements(&self, length: Option<u32>, of: &dyn Fn(&Row) -> Vec<u64>) -> Vec<Option<u64>> {
+        let mut elements = Vec::new();
+        for row in &self.each {
+            let start = elements.len();
+            elements.extend(of(row).into_iter().map(Some));
+            length.inspect(|length| elements.resize(start + *length as usize, None));
+        }
+        let inner = self.rows.inner() as usize;
+        let length = elements.len() / inner;
+        (0..elements.len()).map(|at| elements[at % inner * length + at / inner]).collect()
+    }
+
+    /// A rank of the last row at which keys tie, and their neighbours differ in the lowest bit.
+    pub fn hard_rank(&self) -> u32 {
+        let encoding = self.source.encoding;
+        let tied = encoding.encode(CLUSTER & encoding.mask);
+        let row = &self.each[self.each.len() - 1];
+        let below = row.codes.iter().filter(|code| **code < tied).count();
+        (below + row.codes.len() / 60).min(row.codes.len() - 1) as u32
+    }
+}
+
+impl Row {
+    fn new(random: &mut fastrand::Rng, encoding: &Encoding, length: usize, start: usize) -> Self {
+        const SIGN: u64 = 1 << 63;
+        let unused = 64 - encoding.dtype.bits();
+        let extremes = [0, encoding.infinity, !SIGN, 1 << unused];
+        let mut key = || {
+            let bits = random.u64(..);
+            match random.u32(..) % 6 {
+                0 => extremes[bits as usize % extremes.len()] | bits & SIGN,
+                1 => CLUSTER ^ (bits % 5) << unused,
+                _ => bits,
+            }
+        };
+        let keys: Vec<_> = (0..length).map(|_| key() & encoding.mask).collect();
+        let codes: Vec<_> = keys.iter().map(|key| encoding.encode(*key)).collect();
+        let mut order: Vec<_> = (0..length).collect();
+        for shift in (unused..64).step_by(8) {
+            let mut by_digit = vec![Vec::new(); 256];
+            order.iter().for_each(|&at| by_digit[usize::from((codes[at] >> shift) as u8)].push(at));
+            order = by_digit.concat();
+        }
+        Self { keys, codes, order, start }
+    }
+
+    pub fn keys_at(&self, positions: &[usize]) -> Vec<u64> {
+        positions.iter().map(|at| self.keys[*at]).collect()
+    }
+}

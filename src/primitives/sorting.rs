@@ -1,0 +1,119 @@
+//! What the three sorting algorithms share: their buffers, their probe, and the stages of a trace.
+
+use std::sync::Arc;
+
+use super::division::{Part, Share};
+use super::gather::Gather;
+use super::sample::{Row, Sample, word};
+use super::source::{Pair, Payload, Source};
+use super::transpose;
+use crate::data::Rows;
+use crate::plan::{Fixture, Plan, Slot};
+
+/// One sort. Each half of `target` may be the buffer that it replaces in `source`.
+#[derive(Clone, Copy)]
+pub(super) struct Sorting {
+    pub source: Source,
+    pub target: Pair,
+    /// What stands in for keys that the target lacks. It may be the source's.
+    pub spare_keys: Option<Slot>,
+    /// Buffers for passes to alternate with, in place of new scratch.
+    pub spare: Pair,
+    /// In a trace, the rows as the caller has them.
+    pub shown: Option<Rows>,
+}
+
+type Record = Arc<dyn Fn(&mut Plan, &Sorting, &Share) + Send + Sync>;
+
+/// Kernels that have been chosen, ready to sort any share of their part.
+#[derive(Clone)]
+pub(super) struct Method {
+    pub record: Record,
+    /// The longest row that they take.
+    pub longest: u32,
+    /// Whether they can write keys, and a payload, whatever this sort asks of them.
+    pub writes_keys: bool,
+    pub writes_payload: bool,
+}
+
+impl Sorting {
+    pub fn new(source: Source, target: Pair) -> Self {
+        Self { source, target, spare_keys: None, spare: Pair::default(), shown: None }
+    }
+
+    pub fn by(&self, plan: &mut Plan, share: Share, method: Method) {
+        (method.record)(plan, self, &share);
+        let source = self.source;
+        plan.vouch(Arc::new(move |plan, fixture| {
+            for in_place in [false, true] {
+                method.probe(plan, fixture, source, &share, in_place);
+            }
+        }));
+    }
+
+    /// The two pairs that passes alternate between. The first holds the result.
+    pub fn turns(&self, plan: &mut Plan, rows: Rows) -> [Pair; 2] {
+        let spare = self.source.completed(plan, self.spare, rows.total());
+        [self.whole_target(plan, rows), spare]
+    }
+
+    /// The target, with room for whatever passes need and nobody asked for.
+    pub fn whole_target(&self, plan: &mut Plan, rows: Rows) -> Pair {
+        let keys = self.target.keys.or(self.spare_keys);
+        self.source.completed(plan, Pair { keys, ..self.target }, rows.total())
+    }
+
+    /// In a trace, shows the arrangement that `written` has by now.
+    pub fn show(&self, plan: &mut Plan, written: Pair, label: &dyn Fn() -> String) {
+        let Some(rows) = self.shown else { return };
+        let only = |payload| Pair { keys: None, payload };
+        if rows.is_strided() {
+            let indices = self.source.written_to(only(written.payload));
+            transpose::back(plan, rows, indices, only(Some(Slot::Output(0))));
+        } else {
+            Gather::new(written.payload, 32, None).to(plan, rows, Slot::Output(0));
+        }
+        plan.end_stage(label());
+    }
+}
+
+impl Method {
+    /// For kernels that are the same whatever they write.
+    pub fn new(longest: u32, record: Record) -> Self {
+        Self { record, longest, writes_keys: true, writes_payload: true }
+    }
+
+    /// Sorts with indices into new buffers, or with values `in_place`. The values are the keys'
+    /// addresses, which is all that a bitonic sort can carry.
+    fn probe(
+        &self,
+        plan: &mut Plan,
+        fixture: &mut Fixture,
+        source: Source,
+        share: &Share,
+        in_place: bool,
+    ) {
+        let several_teams = in_place && share.part == Part::Teams;
+        let longest = if several_teams { self.longest / 9 + 4 } else { self.longest };
+        let sample = Sample::new(plan, fixture, source, share.rows, longest);
+        let (mut source, mut target) = (sample.source, Pair::default());
+        let inner = sample.rows.inner() as usize;
+        let payload =
+            |row: &Row, at: usize| word(if in_place { row.start + at * inner } else { at });
+        if self.writes_keys {
+            let bits = 32 * source.encoding.words();
+            let replaced = source.keys.filter(|_| in_place && source.stored_bits() == bits);
+            let sorted = sample.elements(None, &|row| row.keys_at(&row.order));
+            target.keys = Some(fixture.output(bits, &sorted, replaced));
+        }
+        if self.writes_payload {
+            let given = |row: &Row| (0..row.keys.len()).map(|at| payload(row, at)).collect();
+            let values = in_place.then(|| fixture.input(32, &sample.elements(None, &given)));
+            source.payload = values.map_or(Payload::Indices, Payload::Values);
+            let moved = |row: &Row| row.order.iter().map(|at| payload(row, *at)).collect();
+            target.payload = Some(fixture.output(32, &sample.elements(None, &moved), values));
+        }
+        let share = share.of(plan, sample.rows, longest);
+        (self.record)(plan, &Sorting::new(source, target), &share);
+    }
+}
