@@ -76,10 +76,14 @@ async function compile() {
   // Panic messages name source files, and would otherwise publish the builder's home folder.
   const flags = JSON.stringify([`--remap-path-prefix=${homedir()}=~`]);
   const anonymous = ['--config', `target.wasm32-unknown-unknown.rustflags=${flags}`];
-  await run([...wasmPack, '--release', ...output, ...cargo, ...anonymous], { env });
-  // Ordered by name, similar functions sit together, and compress better.
-  const passes = ['-O3', '--reorder-functions-by-name', '--strip-debug', '--strip-producers'];
-  await run(['wasm-opt', ...passes, WASM, '-o', WASM], { env });
+  // Level 3 adds 4 KB to the download, and no speed.
+  const smaller = ['--config', 'profile.release.opt-level=2'];
+  await run([...wasmPack, '--release', ...output, ...cargo, ...anonymous, ...smaller], { env });
+  // Similar functions compress better if they are not inlined, and sit together.
+  const alike = ['--one-caller-inline-max-function-size=40', '--reorder-functions-by-name'];
+  await run(['wasm-opt', '-O3', ...alike, '--strip-debug', '--strip-producers', WASM, '-o', WASM], {
+    env,
+  });
 }
 
 /**

@@ -136,7 +136,7 @@ impl Kernel {
             depth += i32::from(byte == b'{') - i32::from(byte == b'}');
             depth == 0
         });
-        let (body, after) = code.split_at(end.unwrap_or(0));
+        let (body, after) = end.and_then(|end| code.split_at_checked(end)).unwrap_or_default();
         for item in 0..self.constant("ITEMS") {
             _ = writeln!(module.source, "{{ let {counter} = {item}u;");
             self.add(body, dialect, module);
@@ -146,7 +146,9 @@ impl Kernel {
     }
 }
 
-/// The text before the first `mark` and after it, or all of it and nothing.
+/// The text before the first `mark` and after it, or all of it and nothing. `str::split_once` and
+/// slicing would add 3 KB to the npm package, for their search and their panic's Unicode tables.
 fn cut<'a>(text: &'a str, mark: &str) -> (&'a str, &'a str) {
-    text.split_once(mark).unwrap_or((text, ""))
+    let at = text.as_bytes().windows(mark.len()).position(|window| window == mark.as_bytes());
+    at.and_then(|at| text.get(..at).zip(text.get(at + mark.len()..))).unwrap_or((text, ""))
 }
