@@ -5,7 +5,8 @@
 
 // The words that hold the thread's keys.
 var<private> loaded: array<Key, ITEMS>;
-// Where that tile starts. A row of one tile is loaded only once.
+// Where that tile starts. A row of one tile is loaded only once, but for large workgroups, which
+// lose more by the registers that this takes.
 var<private> loaded_from = ALL;
 
 // 16-bit floats are encoded two at a time, and their codes kept here.
@@ -75,7 +76,7 @@ fn load_words(start: u32, length: u32, first: u32) {
 // Returns a bit for each of the thread's keys that is within `length`.
 fn load_tile(start: u32, length: u32, thread: u32) -> u32 {
     let first = position_of(0u, thread);
-    if start != loaded_from {
+    if THREADS > 128u || start != loaded_from {
         load_words(start, length, first);
         loaded_from = start;
     }
