@@ -71,7 +71,11 @@ async function compileOnly(device, calls) {
   };
   const sorter = await createSorter({ gpu, backend: 'gpu' });
   const waiting = Promise.allSettled(calls.map((call) => invoke(sorter, call)));
-  await device.queue.onSubmittedWorkDone();
+  // A kernel is put together once the device has answered for its layout.
+  for (let before = -1; before < modules.size || modules.size === 0; ) {
+    before = modules.size;
+    await device.queue.onSubmittedWorkDone();
+  }
   for (const module of modules.values()) {
     const { messages } = await module.getCompilationInfo();
     assertEqual(
