@@ -1,10 +1,12 @@
-import * as bindings from '../pkg/wgsort.js';
+import type * as Bound from '../pkg/wgsort.js';
+import { copyFields, refuseExtraArguments } from './arguments.js';
 import type { Calls } from './calls.js';
 import type { Job, Spec, Stage } from './jobs.js';
+import type { Abortable } from './options.js';
 import type { Sorter, SorterOptions } from './sorter.js';
-import { copyFields, whenLoaded } from './wasm.js';
+import { bindings, trimInstances, whenLoaded } from './wasm.js';
 
-export type { Indexed, Pairs } from './calls.js';
+export { type Indexed, NO_INDEX, type Pairs } from './calls.js';
 export { SortError, type SortErrorCode } from './errors.js';
 export type { BufferRange, Explanation, Job, JobBuffers, Spec, Stage, TraceSpec } from './jobs.js';
 export type {
@@ -21,25 +23,17 @@ export type {
 } from './options.js';
 export type { Sorter, SorterInfo, SorterOptions, SorterStats } from './sorter.js';
 
-/** The index that pads a `topk` row with fewer than `k` keys. */
-export const NO_INDEX = 0xffffffff;
+let sharedSorter: Bound.Sorter | undefined;
 
-let sharedSorter: bindings.Sorter | undefined;
-
-function shared(): bindings.Sorter {
+function shared(): Bound.Sorter {
   sharedSorter ??= bindings.Sorter.shared();
   return sharedSorter;
 }
 
-const OPTIONS_COME_SECOND = ['sort', 'argsort', 'sortWithIndices', 'argsortBy'];
-
 function forward<Name extends keyof Calls>(name: Name, sorter = shared): Calls[Name] {
-  const count = OPTIONS_COME_SECOND.includes(name) ? 2 : 3;
   return (...args: unknown[]) =>
     whenLoaded(args, ([first, second, third]) => {
-      if (args.some((arg, at) => at >= count && arg !== undefined)) {
-        throw new TypeError(`${name} got an extra argument: it takes ${count}, options last`);
-      }
+      refuseExtraArguments(name, args);
       return sorter().call(name, first, second, third);
     });
 }
@@ -70,12 +64,8 @@ function disposable<T extends { destroy(): void }>(object: T): T & Disposable {
 }
 
 /** Starts at the first `next()`, so that a trace that nobody reads holds no GPU memory. */
-async function* stages(
-  sorter: bindings.Sorter,
-  keys: unknown,
-  spec: unknown,
-): AsyncGenerator<Stage> {
-  const trace: bindings.Trace = await sorter.trace(keys, spec);
+async function* stages(sorter: Bound.Sorter, keys: unknown, spec: unknown): AsyncGenerator<Stage> {
+  const trace: Bound.Trace = await sorter.trace(keys, spec);
   try {
     for (let stage = await trace.nextStage(); stage; stage = await trace.nextStage()) yield stage;
   } finally {
@@ -110,15 +100,24 @@ export async function createSorter(options?: SorterOptions): Promise<Sorter> {
     },
     stats: () => sorter.stats(),
     explain: (spec: Spec) => sorter.explain(spec),
-    async prepare<Op extends Spec['op']>(spec: Spec & { op: Op }): Promise<Job<Op>> {
-      const job: bindings.Job = await sorter.prepare(spec);
+    async prepare<Op extends Spec['op']>(
+      spec: Spec & { op: Op },
+      options?: Abortable,
+    ): Promise<Job<Op>> {
+      const job: Bound.Job = await sorter.prepare(spec, options);
       return {
         encode: (encoder: unknown, buffers: unknown) => job.encode(encoder, buffers),
         destroy: () => job.destroy(),
       };
     },
     trace: (keys: unknown, spec: unknown) => stages(sorter, keys, copyFields(spec)),
-    trim: () => sorter.trim(),
-    destroy: () => sorter.destroy(),
+    trim() {
+      sorter.trim();
+      trimInstances();
+    },
+    destroy() {
+      sorter.destroy();
+      trimInstances();
+    },
   });
 }

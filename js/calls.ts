@@ -9,6 +9,9 @@ import type {
   TypedArray,
 } from './options.js';
 
+/** The index that pads a `topk` row with fewer than `k` keys. */
+export const NO_INDEX = 0xffffffff;
+
 /** A new array with the element type of `T`, over a plain `ArrayBuffer` of its own. */
 type Fresh<T extends TypedArray> = ReturnType<T['filter']>;
 
@@ -35,8 +38,18 @@ export interface Pairs<Keys = TypedArray, Values = TypedArray> {
   values: Values;
 }
 
-/** The calls on typed arrays. Each is stable, keeps every bit, and rejects where it fails. */
-export interface Calls {
+/** Whether a call returns a promise, or its result at once. */
+type Entry = 'async' | 'sync';
+
+type Result<E extends Entry, T> = E extends 'sync' ? T : Promise<T>;
+
+/** `wgsort/sync` has nothing to choose or to stop. */
+export type In<E extends Entry, Options> = E extends 'sync'
+  ? Omit<Options, 'backend' | 'algorithm' | 'signal'>
+  : Options;
+
+/** The calls on typed arrays. Each is stable and keeps every bit. */
+export interface Calls<E extends Entry = 'async'> {
   /**
    * Sorts the keys into a new array of the same type.
    *
@@ -46,8 +59,8 @@ export interface Calls {
    */
   sort<K extends TypedArray, Out extends Like<K> | Fresh<K> = Fresh<K>>(
     keys: K,
-    options?: SortOptions & Into<Out>,
-  ): Promise<NoInfer<Out>>;
+    options?: In<E, SortOptions> & Into<Out>,
+  ): Result<E, NoInfer<Out>>;
 
   /**
    * The positions that sort the keys, counted within each row.
@@ -57,21 +70,21 @@ export interface Calls {
    */
   argsort<Out extends Uint32Array = Fresh<Uint32Array>>(
     keys: TypedArray,
-    options?: SortOptions & Into<Out>,
-  ): Promise<NoInfer<Out>>;
+    options?: In<E, SortOptions> & Into<Out>,
+  ): Result<E, NoInfer<Out>>;
 
   /** The sorted keys as `values`, and the position that each came from as `indices`. */
   sortWithIndices<
     K extends TypedArray,
     Out extends Indexed<Like<K> | Fresh<K>> = Indexed<Fresh<K>, Fresh<Uint32Array>>,
-  >(keys: K, options?: SortOptions & Into<Out>): Promise<NoInfer<Out>>;
+  >(keys: K, options?: In<E, SortOptions> & Into<Out>): Result<E, NoInfer<Out>>;
 
   /** Sorts the keys, and moves each element of `values` with its key, bit for bit. */
   sortByKey<
     K extends TypedArray,
     V extends TypedArray,
     Out extends Pairs<Like<K> | Fresh<K>, Like<V> | Fresh<V>> = Pairs<Fresh<K>, Fresh<V>>,
-  >(keys: K, values: V, options?: SortOptions & Into<Out>): Promise<NoInfer<Out>>;
+  >(keys: K, values: V, options?: In<E, SortOptions> & Into<Out>): Result<E, NoInfer<Out>>;
 
   /**
    * Splits each row around the key that sorts to position `kth`: first the keys before it, then
@@ -84,15 +97,15 @@ export interface Calls {
   partition<K extends TypedArray, Out extends Like<K> | Fresh<K> = Fresh<K>>(
     keys: K,
     kth: number,
-    options?: PartitionOptions & Into<Out>,
-  ): Promise<NoInfer<Out>>;
+    options?: In<E, PartitionOptions> & Into<Out>,
+  ): Result<E, NoInfer<Out>>;
 
   /** The positions of the split that `partition` makes. */
   argpartition<Out extends Uint32Array = Fresh<Uint32Array>>(
     keys: TypedArray,
     kth: number,
-    options?: PartitionOptions & Into<Out>,
-  ): Promise<NoInfer<Out>>;
+    options?: In<E, PartitionOptions> & Into<Out>,
+  ): Result<E, NoInfer<Out>>;
 
   /**
    * The `k` largest keys of each row and their positions. The lower position wins a tie. A ragged
@@ -104,7 +117,7 @@ export interface Calls {
   topk<
     K extends TypedArray,
     Out extends Indexed<Like<K> | Fresh<K>> = Indexed<Fresh<K>, Fresh<Uint32Array>>,
-  >(keys: K, k: number, options?: TopkOptions & Into<Out>): Promise<NoInfer<Out>>;
+  >(keys: K, k: number, options?: In<E, TopkOptions> & Into<Out>): Result<E, NoInfer<Out>>;
 
   /**
    * Each row's quantile for every `q` from 0 to 1, interpolated linearly. NaNs are skipped, and a
@@ -116,8 +129,8 @@ export interface Calls {
   quantiles<Out extends Float64Array = Fresh<Float64Array>>(
     keys: TypedArray,
     qs: Numbers,
-    options?: QuantilesOptions & Into<Out>,
-  ): Promise<NoInfer<Out>>;
+    options?: In<E, QuantilesOptions> & Into<Out>,
+  ): Result<E, NoInfer<Out>>;
 
   /**
    * Orders the rows of a table by its columns. The first decides, and later ones break ties.
@@ -127,6 +140,6 @@ export interface Calls {
    */
   argsortBy<Out extends Uint32Array = Fresh<Uint32Array>>(
     columns: readonly (TypedArray | Column)[],
-    options?: ArgsortByOptions & Into<Out>,
-  ): Promise<NoInfer<Out>>;
+    options?: In<E, ArgsortByOptions> & Into<Out>,
+  ): Result<E, NoInfer<Out>>;
 }

@@ -22,3 +22,14 @@ export class SortError extends Error {
     this.code = code;
   }
 }
+
+/** @internal */
+export function noWasm(cause: unknown): SortError {
+  // A policy and a damaged file give the same class of error, so only the text tells.
+  const hint = /CSP|security.policy|unsafe-eval|embedder/i.test(`${cause}`)
+    ? ". The page's Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src"
+    : '';
+  return new SortError('no-wasm', `could not load wgsort's WebAssembly (${cause})${hint}`, {
+    cause,
+  });
+}

@@ -1,4 +1,4 @@
-import type { Float16 } from './platform.js';
+import type { Float16, Signal } from './platform.js';
 
 /** Any typed array. Each can hold keys or values. */
 export type TypedArray =
@@ -72,7 +72,12 @@ export interface Layout {
   dtype?: DType | undefined;
 }
 
-export interface Placement {
+export interface Abortable {
+  /** Stops the call, which then rejects with the signal's reason and leaves `out` untouched. */
+  signal?: Signal | undefined;
+}
+
+export interface Placement extends Abortable {
   /** Where this call runs. Default: the sorter's setting. */
   backend?: Backend | undefined;
 }

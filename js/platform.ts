@@ -8,6 +8,7 @@ export type Gpu = Global<'GPU', object>;
 export type GpuDevice = Global<'GPUDevice', object>;
 export type GpuBuffer = Global<'GPUBuffer', { readonly size: number; readonly usage: number }>;
 export type GpuCommandEncoder = Global<'GPUCommandEncoder', object>;
+export type Signal = Global<'AbortSignal', { readonly aborted: boolean }>;
 export type Float16 = Global<'Float16Array', never>;
 
 export type Disposing = typeof Symbol extends { dispose: infer Dispose extends symbol }

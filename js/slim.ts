@@ -1,4 +1,5 @@
-import { classOf, load, type Wasm } from './wasm.js';
+import { classOf } from './arguments.js';
+import { load, type Wasm } from './wasm.js';
 
 export * from './api.js';
 

@@ -1,10 +1,10 @@
 import type { Calls } from './calls.js';
 import type { Explanation, Job, Spec, Stage, TraceSpec } from './jobs.js';
-import type { Backend, TypedArray } from './options.js';
+import type { Abortable, Backend, TypedArray } from './options.js';
 import type { Disposing, Gpu, GpuDevice } from './platform.js';
 
 /** The options of `createSorter`. */
-export interface SorterOptions {
+export interface SorterOptions extends Abortable {
   /** The app's own device. The sorter never destroys it, and leaves its handlers alone. */
   device?: GpuDevice | undefined;
   /** Takes the place of `navigator.gpu`, as in Node with the `webgpu` package. */
@@ -47,12 +47,12 @@ interface SorterMembers extends Calls {
    * const job = await sorter.prepare({ op: 'argsort', dtype: 'f32', shape: [1_000_000] });
    * job.encode(encoder, { keys: depths, out: order });
    */
-  prepare<Op extends Spec['op']>(spec: Spec & { op: Op }): Promise<Job<Op>>;
+  prepare<Op extends Spec['op']>(spec: Spec & { op: Op }, options?: Abortable): Promise<Job<Op>>;
   /** Describes the GPU plan for a spec, and runs nothing. */
   explain(spec: Spec): Explanation;
   /** Runs on the GPU and yields the real arrangement after each stage, for pictures and debugging. */
   trace(keys: TypedArray, spec: TraceSpec): AsyncIterable<Stage>;
-  /** Releases idle GPU memory. */
+  /** Releases idle memory, on the GPU and the CPU. */
   trim(): void;
   /** Releases everything. Calls in flight and later ones reject with `'destroyed'`. */
   destroy(): void;

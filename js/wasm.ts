@@ -1,12 +1,23 @@
-import instantiate, { start } from '../pkg/wgsort.js';
-import { SortError } from './errors.js';
+import bind from '../pkg/bind.js';
+import { classOf, copyFields } from './arguments.js';
+import { noWasm, SortError } from './errors.js';
+import { Instances } from './instances.js';
 
 export type Wasm = BufferSource | WebAssembly.Module;
 type Source = () => Wasm | Promise<Wasm>;
 
 let defaultSource: Source | undefined;
 let loading: Promise<void> | undefined;
-let loaded = false;
+let text: object = globalThis;
+let instances: Instances | undefined;
+
+/** @internal The instance in which sorters and jobs live. */
+export let bindings: ReturnType<typeof bind>;
+
+/** Replaces the `TextDecoder` and `TextEncoder` that the bindings use. */
+export function setText(classes: object): void {
+  text = classes;
+}
 
 /** Says where the module comes from when a call finds it not loaded. */
 export function setDefaultSource(source: Source): void {
@@ -18,12 +29,7 @@ export function load(source = defaultSource): Promise<void> {
   if (!loading && source) {
     loading = loadFrom(source).catch((cause: unknown) => {
       loading = undefined;
-      // A policy and a damaged file give the same class of error, so only the text tells.
-      const hint = /CSP|security.policy|unsafe-eval|embedder/i.test(`${cause}`)
-        ? ". The page's Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src"
-        : '';
-      const message = `could not load wgsort's WebAssembly (${cause})${hint}`;
-      throw new SortError('no-wasm', message, { cause });
+      throw noWasm(cause);
     });
   }
   const message = 'wgsort/slim has no WebAssembly yet: call init() with wgsort/wgsort.wasm first';
@@ -31,29 +37,32 @@ export function load(source = defaultSource): Promise<void> {
 }
 
 async function loadFrom(source: Source): Promise<void> {
-  await instantiate({ module_or_path: await source() });
-  start(SortError);
-  loaded = true;
+  const wasm = await source();
+  const isCompiled = classOf(wasm) === 'WebAssembly.Module';
+  const module = isCompiled ? wasm : await WebAssembly.compile(wasm as BufferSource);
+  bindings = bind(text);
+  await bindings.default({ module_or_path: module });
+  bindings.start(SortError);
+  instances = new Instances(module, () => bind(text));
+  bindings.setInstances(instances);
 }
 
-/** The built-in class of a value from any realm: `Array`, `URL`, or `Object` for a plain one. */
-export function classOf(value: unknown): string {
-  return Object.prototype.toString.call(value).slice('[object '.length, -1);
+/** Gives back the memory of large calls on the CPU, which all sorters share. */
+export function trimInstances(): void {
+  instances?.trim();
 }
 
-/** A copy of an object's fields, inherited ones too, and of the plain arrays among them. */
-export function copyFields(object: unknown): unknown {
-  if (classOf(object) !== 'Object') return object;
-  const [copy, ownNames] = [Object.create(null), Object.keys(object as object)];
-  for (let owner = object; owner; owner = Object.getPrototypeOf(owner)) {
-    for (const name of Object.getOwnPropertyNames(owner)) {
-      if (name in copy) continue;
-      const field = (object as Record<string, unknown>)[name];
-      const value = Array.isArray(field) ? field.slice() : field;
-      Object.defineProperty(copy, name, { value, enumerable: ownNames.includes(name) });
-    }
-  }
-  return copy;
+/** Waits for the module, unless the options among `args` have a signal that aborts first. */
+async function loadUnlessAborted(args: unknown[]): Promise<void> {
+  const signals = args.map((arg) => (arg as { signal?: AbortSignal } | undefined)?.signal);
+  const signal = signals.find((it) => typeof it?.addEventListener === 'function');
+  if (signal?.aborted) throw signal.reason;
+  let stop = () => {};
+  await new Promise<void>((resolve, reject) => {
+    stop = () => reject(signal?.reason);
+    signal?.addEventListener('abort', stop);
+    load().then(resolve, reject);
+  }).finally(() => signal?.removeEventListener('abort', stop));
 }
 
 /** Calls into the module, loading it first if need be. It rejects and never throws. */
@@ -61,9 +70,9 @@ export async function whenLoaded<T>(
   args: unknown[],
   call: (args: unknown[]) => T | Promise<T>,
 ): Promise<T> {
-  if (loaded) return call(args);
+  if (instances) return call(args);
   // Options are read at the time of the call, so that a caller may reuse the object at once.
   const copies = args.map((arg) => (Array.isArray(arg) ? arg.map(copyFields) : copyFields(arg)));
-  await load();
+  await loadUnlessAborted(copies);
   return call(copies);
 }

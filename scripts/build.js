@@ -26,7 +26,14 @@ const JS_SOURCES = [
   'tsconfig.json',
   'scripts/tsconfig.declarations.json',
 ];
-const WASM = 'pkg/wgsort_bg.wasm';
+/** The two modules: where each is built, and with which feature of the crate. */
+const MAIN = { folder: 'pkg', feature: 'js' };
+const SYNC = { folder: 'pkg/sync', feature: 'js-sync' };
+const WASM = 'wgsort_bg.wasm';
+const MODULE_FILES = [MAIN, SYNC].flatMap(({ folder }) => [
+  join(folder, WASM),
+  join(folder, 'bind.js'),
+]);
 const STAGING = 'pkg/staging';
 
 const { dev } = parseArgs({ options: { dev: { type: 'boolean', default: false } } }).values;
@@ -66,32 +73,71 @@ async function step(make, sources, products) {
   fs.writeFileSync(stamp, before + digest(products));
 }
 
-async function compile() {
+/** @param {typeof MAIN} module */
+async function compileModule({ folder, feature }) {
   const env = await wasmEnvironment();
   const wasmPack = ['wasm-pack', 'build', '--mode', 'no-install', '--no-pack', '--no-opt'];
-  const output = ['--target', 'web', '--out-name', 'wgsort'];
-  const cargo = ['--', '--features', 'js'];
+  const output = ['--target', 'web', '--out-dir', folder, '--out-name', 'wgsort'];
+  const cargo = ['--', '--features', feature];
   if (dev) return run([...wasmPack, '--dev', ...output, ...cargo], { env });
 
   // Panic messages name source files, and would otherwise publish the builder's home folder.
   const flags = JSON.stringify([`--remap-path-prefix=${homedir()}=~`]);
   const anonymous = ['--config', `target.wasm32-unknown-unknown.rustflags=${flags}`];
-  // Level 3 adds 4 KB to the download, and no speed.
+  // Level 3 adds 4 KB to the download.
   const smaller = ['--config', 'profile.release.opt-level=2'];
   await run([...wasmPack, '--release', ...output, ...cargo, ...anonymous, ...smaller], { env });
   // Similar functions compress better if they are not inlined, and sit together.
   const alike = ['--one-caller-inline-max-function-size=40', '--reorder-functions-by-name'];
-  await run(['wasm-opt', '-O3', ...alike, '--strip-debug', '--strip-producers', WASM, '-o', WASM], {
-    env,
-  });
+  const wasm = join(folder, WASM);
+  // The first kilobyte is the far end of the stack, so small offsets can go into their loads.
+  await run(
+    [
+      'wasm-opt',
+      '--low-memory-unused',
+      '-O3',
+      ...alike,
+      '--strip-debug',
+      '--strip-producers',
+      wasm,
+      '-o',
+      wasm,
+    ],
+    { env },
+  );
 }
 
 /**
- * What goes above the main entry's code. The module has a line to itself, on which nothing throws,
- * because breaking it into short lines would add kilobytes.
+ * wasm-bindgen's glue serves one instance. bind.js has it in a function, to call for each.
+ * @param {typeof MAIN} module
  */
-async function preamble() {
-  const wasm = fs.readFileSync(WASM);
+async function wrapGlue({ folder }) {
+  const glue = fs.readFileSync(join(folder, 'wgsort.js'), 'utf8');
+  const { code } = await esbuild.transform(glue, { format: 'iife', globalName: 'bindings' });
+  fs.writeFileSync(
+    join(folder, 'bind.js'),
+    `export default ({ TextDecoder, TextEncoder }) => {\n${code}return bindings;\n};\n`,
+  );
+  fs.writeFileSync(
+    join(folder, 'bind.d.ts'),
+    "export default function bind(text: object): typeof import('./wgsort.js');\n",
+  );
+}
+
+async function compile() {
+  for (const module of [MAIN, SYNC]) {
+    await compileModule(module);
+    await wrapGlue(module);
+  }
+}
+
+/**
+ * What goes above an entry's code. The module has a line to itself, on which nothing throws,
+ * because breaking it into short lines would add kilobytes.
+ * @param {typeof MAIN} module
+ */
+async function preamble({ folder }) {
+  const wasm = fs.readFileSync(join(folder, WASM));
   // Gzipped first, because a server's compression does much worse on the base64 of plain bytes.
   const gzipped = await zopfli.gzipAsync(wasm, { numiterations: dev ? 1 : 10 });
   return [
@@ -101,25 +147,30 @@ async function preamble() {
 }
 
 /**
+ * Writes an entry as an ES module and, for loaders such as Jest's, as CommonJS.
  * @param {string} entry
  * @param {string} [banner]
  */
-function bundleEntry(entry, banner = '') {
-  return esbuild.build({
-    absWorkingDir: ROOT,
-    entryPoints: [entry],
-    outdir: STAGING,
-    bundle: true,
-    minify: true,
-    format: 'esm',
-    target: 'es2022',
-    banner: { js: banner },
-    // Node prints the whole line that an uncaught error came from.
-    lineLimit: 80,
-    // wasm-bindgen's loader looks at these whatever it is given. Node then loads its HTTP client,
-    // whose own WebAssembly ends the process if memory is short. js/slim.ts does the fetching.
-    define: { Request: 'undefined', Response: 'undefined' },
-  });
+async function bundleEntry(entry, banner = '') {
+  for (const format of /** @type {const} */ (['esm', 'cjs'])) {
+    await esbuild.build({
+      absWorkingDir: ROOT,
+      entryPoints: [entry],
+      outdir: STAGING,
+      outExtension: format === 'cjs' ? { '.js': '.cjs' } : {},
+      bundle: true,
+      minify: true,
+      format,
+      target: 'es2022',
+      banner: { js: banner },
+      footer: { js: '/*! Includes parts of fflate: see LICENSE-fflate beside this file. */' },
+      // Node prints the whole line that an uncaught error came from.
+      lineLimit: 80,
+      // wasm-bindgen's loader looks at these whatever it is given. Node then loads its HTTP client,
+      // whose own WebAssembly ends the process if memory is short. js/slim.ts does the fetching.
+      define: { Request: 'undefined', Response: 'undefined' },
+    });
+  }
 }
 
 async function bundle() {
@@ -131,9 +182,15 @@ async function bundle() {
     '--outDir',
     STAGING,
   ]);
-  await bundleEntry('js/index.ts', await preamble());
+  for (const name of fs.readdirSync(STAGING)) {
+    const types = fs.readFileSync(join(STAGING, name), 'utf8').replaceAll(".js'", ".cjs'");
+    fs.writeFileSync(join(STAGING, name.replace(/ts$/, 'cts')), types);
+  }
+  await bundleEntry('js/index.ts', await preamble(MAIN));
+  await bundleEntry('js/sync.ts', await preamble(SYNC));
   await bundleEntry('js/slim.ts');
-  fs.copyFileSync(WASM, join(STAGING, 'wgsort.wasm'));
+  fs.copyFileSync(join(MAIN.folder, WASM), join(STAGING, 'wgsort.wasm'));
+  fs.copyFileSync('node_modules/fflate/LICENSE', join(STAGING, 'LICENSE-fflate'));
 
   // File by file, so that a running server never finds dist/ missing or half written.
   const fresh = fs.readdirSync(STAGING);
@@ -153,6 +210,6 @@ await lockfile.lock('pkg', {
   stale: 60_000,
   retries: { retries: 3600, factor: 1, minTimeout: 1000 },
 });
-await step(compile, WASM_SOURCES, [WASM, 'pkg/wgsort.js']);
-await step(bundle, [...JS_SOURCES, 'scripts/build.js', WASM, 'pkg/wgsort.js'], ['dist']);
+await step(compile, WASM_SOURCES, MODULE_FILES);
+await step(bundle, [...JS_SOURCES, 'scripts/build.js', ...MODULE_FILES], ['dist']);
 say(`dist/ is up to date${dev ? ' (not optimised)' : ''}`);

@@ -64,6 +64,7 @@ const SUITES = {
     // Apart, because the consumer's stock web backend cannot be combined with the feature `js`.
     const forWeb = [
       ['--features', 'js'],
+      ['--features', 'js-sync'],
       ['--package', 'consumer'],
     ].map((crate) => [...clippy, '--target', 'wasm32-unknown-unknown', ...crate, ...strictly]);
     return (await allPass(forWeb, await wasmEnvironment())) && native;

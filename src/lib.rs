@@ -20,6 +20,8 @@
 #![warn(missing_docs)]
 // The same code is shared between threads natively.
 #![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
+// The linker drops what `wgsort/sync` does not use.
+#![cfg_attr(feature = "js-sync", allow(dead_code, unused_imports))]
 
 mod api;
 mod cpu;

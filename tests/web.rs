@@ -1,7 +1,7 @@
 //! GPU sorts through the browser backend and the bindings that ship: `wasm-pack test --headless
 //! --chrome`. The input patterns and the reference are those of the JavaScript tests.
 
-#![cfg(target_family = "wasm")]
+#![cfg(all(target_family = "wasm", not(feature = "js-sync")))]
 
 use js_sys::{Array, Function, JSON, Object, Promise, Reflect, Uint8Array, Uint32Array};
 use wasm_bindgen::prelude::*;

@@ -50,16 +50,19 @@ impl Code for u32 {
 
     #[inline(never)]
     fn encode(encoding: Encoding, keys: &[u8], codes: &mut [Self]) {
-        let encode = |key| encoding.encode32(key);
+        // Opaque, or the compiler would turn the arithmetic back into slower selects.
+        let narrow = std::hint::black_box(encoding.narrow());
+        let encode = |key| narrow.encode(key);
         match encoding.dtype.bytes() {
-            1 => read(keys, codes, |[key]| encoding.encode32(Self::from(key) << 24)),
+            1 => read(keys, codes, |[key]| encode(Self::from(key) << 24)),
             2 => read(keys, codes, |key| encode(Self::from(u16::from_ne_bytes(key)) << 16)),
             _ => read(keys, codes, |key| encode(Self::from_ne_bytes(key))),
         }
     }
 
     fn decode(encoding: Encoding, codes: &[Self], keys: &mut [u8]) {
-        let decode = |code| encoding.decode32(code);
+        let narrow = std::hint::black_box(encoding.narrow());
+        let decode = |code| narrow.decode(code);
         match encoding.dtype.bytes() {
             1 => write(codes, keys, |code| [(decode(code) >> 24) as u8]),
             2 => write(codes, keys, |code| ((decode(code) >> 16) as u16).to_ne_bytes()),
@@ -89,12 +92,14 @@ impl Code for u64 {
     }
 }
 
+#[inline(always)]
 fn read<const N: usize, C>(keys: &[u8], codes: &mut [C], encode: impl Fn([u8; N]) -> C) {
     for (code, key) in codes.iter_mut().zip(keys.as_chunks().0) {
         *code = encode(*key);
     }
 }
 
+#[inline(always)]
 pub(super) fn write<const N: usize, C: Copy>(
     codes: &[C],
     keys: &mut [u8],

@@ -1,121 +1,138 @@
-//! One pass of the radix sort.
+//! The loops of one radix pass: cut out the digits, count them, and place the items.
 //!
 //! Digits are cut out in bulk with SIMD, and then read four to a word. Sandboxes often
 //! forbid a processor to start a load before the addresses of all earlier stores are known. Taking
 //! one item at a time then makes each wait for the last, which is several times slower.
 
 use super::code::Code;
+use super::simd;
 use super::spread::Spread;
-use crate::data::zeroed;
+use crate::data::Scratch;
 use crate::error::Result;
 
-pub(super) const MAX_DIGIT_BITS: u32 = 11;
-const DIGITS: usize = 1 << MAX_DIGIT_BITS;
+/// The items of one turn of a loop. The compiler unrolls none for WASM.
+const BATCH: usize = 8;
 
-type Counts = [u32; DIGITS];
+/// The items of a long row are made and handled this many at a time, within the fastest cache.
+pub(super) const PIECE: usize = 1024;
 
-/// Up to this many items, the digits cut out for counting are kept for placing.
-const MOST_KEPT: usize = 1 << 17;
-/// Past that they are cut out twice, this many groups of four at a time.
-const CHUNK_GROUPS: usize = 256;
+/// With this many entries, a table needs no check that a digit is in bounds.
+pub(super) const DIGITS: usize = 1 << 16;
 
-/// The working memory of a pass.
-pub(super) struct Tables {
-    counts: Vec<Counts>,
-    /// Four digits to a word.
-    words: Vec<u64>,
+pub(super) type Batch = [u64; BATCH / 4];
+
+/// The batches that hold a digit for each of this many items.
+pub(super) const fn batches_for(items: usize) -> usize {
+    items / BATCH + 1
 }
 
-impl Tables {
-    pub fn new(most_items: usize) -> Result<Self> {
-        let words = zeroed(most_items.min(MOST_KEPT) as u64 / 4)?;
-        Ok(Self { counts: zeroed(u64::from(most_items > 0))?, words })
-    }
-}
-
+/// At most 16 bits of an item.
 #[derive(Clone, Copy)]
-pub(super) struct Digit<C> {
-    pub spread: Spread<C>,
+pub(super) struct Digit {
+    pub spread: Spread,
     pub shift: u32,
     pub bits: u32,
 }
 
-impl<C: Code> Digit<C> {
-    /// Moves the items in stable order of this digit, unless they all have the same one.
-    pub fn scatter(self, from: &[C], to: &mut [C], tables: &mut Tables) -> bool {
-        let (counts, words) = (&mut tables.counts[0], &mut tables.words[..]);
-        let (groups, rest) = from.as_chunks::<4>();
-        let kept = groups.len() <= words.len();
-        let chunks = groups.chunks(if kept { groups.len() } else { CHUNK_GROUPS });
-        counts[..1 << self.bits].fill(0);
-        for groups in chunks.clone() {
-            count(self.cut_out(groups, words), counts);
-        }
-        rest.iter().for_each(|&item| _ = claim(counts, self.of(item)));
-        if counts[usize::from(self.of(from[0]))] as usize == from.len() {
-            return false;
-        }
-        let mut start = 0;
-        for count in &mut counts[..1 << self.bits] {
-            start += std::mem::replace(count, start);
-        }
-        for groups in chunks {
-            place(groups, if kept { words } else { self.cut_out(groups, words) }, to, counts);
-        }
-        rest.iter().for_each(|&item| to[claim(counts, self.of(item))] = item);
-        true
-    }
-
+impl Digit {
     #[inline]
-    fn of(self, item: C) -> u16 {
-        self.spread.above(item, self.shift).into() as u16 & ((1 << self.bits) - 1)
+    pub fn of<C: Code>(self, item: C) -> u16 {
+        (self.spread.above(item, self.shift).into() as u32 & ((1 << self.bits) - 1)) as u16
     }
 
     #[inline(never)]
-    fn cut_out<'a>(self, groups: &[[C; 4]], words: &'a mut [u64]) -> &'a [u64] {
-        let words = &mut words[..groups.len()];
-        let digits: &mut [u16] = bytemuck::cast_slice_mut(words);
-        // The compiler unrolls no loop for WASM, so each turn takes a fixed batch.
-        let (batches, rest) = groups.as_flattened().as_chunks::<16>();
-        let (digit_batches, digit_rest) = digits.as_chunks_mut::<16>();
-        let cut = |digits: &mut [u16], items: &[C]| {
-            for (digit, &item) in digits.iter_mut().zip(items) {
-                *digit = self.of(item);
-            }
-        };
-        for (digits, items) in digit_batches.iter_mut().zip(batches) {
-            cut(digits, items);
+    pub fn cut_out<C: Code>(self, items: &[C], digits: &mut [Batch]) {
+        let (batches, rest) = items.as_chunks();
+        for (digits, items) in digits.iter_mut().zip(batches) {
+            *digits = simd::digits_of(items, self.spread.least, self.shift, (1 << self.bits) - 1);
         }
-        cut(digit_rest, rest);
-        words
+        let last: &mut [u16] = bytemuck::cast_slice_mut(&mut digits[batches.len()]);
+        last.iter_mut().zip(rest).for_each(|(digit, &item)| *digit = self.of(item));
     }
+}
+
+#[inline]
+pub(super) fn table<T: bytemuck::Pod, const N: usize>(
+    scratch: &mut Scratch,
+) -> Result<&mut [T; N]> {
+    Ok(&mut scratch.take::<T>(N)?.as_chunks_mut().0[0])
 }
 
 /// Adds one to a digit's count, and returns what it was.
 #[inline(always)]
-fn claim(counts: &mut Counts, digit: u16) -> usize {
-    // The remainder shows the compiler that a digit is in bounds.
-    let count = &mut counts[usize::from(digit) % DIGITS];
+fn claim<const N: usize>(counts: &mut [u32; N], digit: u16) -> usize {
+    let count = &mut counts[usize::from(digit) % N];
     std::mem::replace(count, *count + 1) as usize
 }
 
 #[inline(always)]
-fn claim_four(counts: &mut Counts, word: u64) -> [usize; 4] {
+fn claim_four<const N: usize>(counts: &mut [u32; N], word: u64) -> [usize; 4] {
     let [a, b, c, d]: [u16; 4] = bytemuck::cast(word);
     [claim(counts, a), claim(counts, b), claim(counts, c), claim(counts, d)]
 }
 
-#[inline(never)]
-fn count(words: &[u64], counts: &mut Counts) {
-    for &word in words {
-        claim_four(counts, word);
-    }
+/// The digits after the whole batches.
+fn last_digits(digits: &[Batch], length: usize) -> &[u16] {
+    &bytemuck::cast_slice(&digits[length / BATCH])[..length % BATCH]
 }
 
 #[inline(never)]
-fn place<C: Code>(groups: &[[C; 4]], words: &[u64], to: &mut [C], counts: &mut Counts) {
-    for (group, &word) in groups.iter().zip(words) {
-        let [a, b, c, d] = claim_four(counts, word);
-        [to[a], to[b], to[c], to[d]] = *group;
+pub(super) fn count<const N: usize>(digits: &[Batch], length: usize, counts: &mut [u32; N]) {
+    for &[low, high] in &digits[..length / BATCH] {
+        claim_four(counts, low);
+        claim_four(counts, high);
+    }
+    last_digits(digits, length).iter().for_each(|&digit| _ = claim(counts, digit));
+}
+
+/// Turns the counts into the position at which each digit starts.
+#[inline(never)]
+pub(super) fn accumulate(counts: &mut [u32]) {
+    let (mut start, (groups, rest)) = (0, counts.as_chunks_mut::<4>());
+    for group in groups {
+        let [a, b, c, d] = *group;
+        *group = [start, start + a, start + a + b, start + a + b + c];
+        start += a + b + c + d;
+    }
+    rest.iter_mut().for_each(|count| start += std::mem::replace(count, start));
+}
+
+/// Replaces each digit with its entry in `table`.
+#[inline(never)]
+pub(super) fn look_up(digits: &mut [Batch], length: usize, table: &[u16; DIGITS]) {
+    for batch in &mut digits[..batches_for(length)] {
+        let [a, b, c, d, e, f, g, h]: [u16; BATCH] = bytemuck::cast(*batch);
+        let entry = |digit: u16| table[usize::from(digit)];
+        *bytemuck::cast_mut(batch) =
+            [entry(a), entry(b), entry(c), entry(d), entry(e), entry(f), entry(g), entry(h)];
+    }
+}
+
+/// Moves each item to where its digit's run goes on.
+#[inline(never)]
+pub(super) fn place<C: Code, const N: usize>(
+    items: &[C],
+    digits: &[Batch],
+    starts: &mut [u32; N],
+    to: &mut [C],
+) {
+    let (batches, rest) = items.as_chunks::<BATCH>();
+    place_fours(batches.as_flattened().as_chunks().0, digits.as_flattened(), starts, to);
+    for (&item, &digit) in rest.iter().zip(last_digits(digits, items.len())) {
+        to[claim(starts, digit)] = item;
+    }
+}
+
+/// Apart from the last items, for V8 would keep the loop's own variables in memory.
+#[inline(never)]
+fn place_fours<C: Code, const N: usize>(
+    fours: &[[C; 4]],
+    words: &[u64],
+    starts: &mut [u32; N],
+    to: &mut [C],
+) {
+    for (&four, &word) in fours.iter().zip(words) {
+        let [a, b, c, d] = claim_four(starts, word);
+        [to[a], to[b], to[c], to[d]] = four;
     }
 }

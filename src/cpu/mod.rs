@@ -1,20 +1,30 @@
-//! The CPU's building blocks. Each is made once, with all its memory, and then takes row after row.
+//! The CPU's building blocks. Each keeps its memory from row to row, and can pause (see `pace`).
 //!
 //! `rows` hands every layout over as contiguous rows, `code` turns a row into unsigned numbers,
 //! and one radix sort and one radix select do the rest. Only the width of a code is generic,
 //! which keeps the WASM small.
 
 mod code;
+mod counting;
 mod digit;
 mod keys;
 mod order;
+mod pace;
+mod positions;
 mod radix;
 mod rows;
 mod select;
-mod selector;
+mod short;
+mod sieve;
+mod simd;
 mod spread;
+mod winners;
 
+pub(crate) use counting::Counter;
 pub(crate) use keys::KeySorter;
-pub(crate) use order::{Orderer, Positions, SortColumn};
-pub(crate) use rows::RowWalk;
-pub(crate) use selector::Selector;
+pub(crate) use order::{Orderer, SortColumn};
+pub(crate) use pace::{Pace, Paced, STEP, Steps, step};
+pub(crate) use positions::Positions;
+pub(crate) use rows::{Row, RowWalk};
+pub(crate) use select::Selector;
+pub(crate) use winners::Winners;

@@ -3,14 +3,12 @@
 //! An item is one word: a position in its low bits, and as much of a code as fits above. Items
 //! that tie are given the next part of their code, or the next column's, and sorted again.
 
-use super::code::{CHUNK, Code, code_at, for_width, write};
-use super::digit::Tables;
-use super::radix;
-use crate::data::{Encoding, Nulls, zeroed};
-use crate::error::Result;
-
-/// The table rows to order, as unaligned u32s. `None` is all of them.
-type RowNumbers<'a> = Option<&'a [[u8; 4]]>;
+use super::code::{CHUNK, Code, code_at};
+use super::pace::{Pace, Paced, STEP};
+use super::positions::{Positions, RowNumbers, table_row};
+use super::radix::{Fill, Radix};
+use crate::data::Scratch;
+use crate::data::{Encoding, Nulls};
 
 pub(crate) struct SortColumn<'a> {
     pub encoding: Encoding,
@@ -18,15 +16,8 @@ pub(crate) struct SortColumn<'a> {
     pub validity: Option<(&'a [u8], Nulls)>,
 }
 
-/// Positions, each in the low bits of an item.
-#[derive(Clone, Copy)]
-pub(crate) struct Positions<'a> {
-    items: &'a [u64],
-    mask: u64,
-}
-
 /// Which part of which column the items of a run hold.
-#[derive(Clone, Copy, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Default)]
 struct Level {
     column: usize,
     /// The low half of a 64-bit code. The part before it covers more than the high half.
@@ -35,98 +26,100 @@ struct Level {
     end: usize,
 }
 
+#[derive(Default)]
 pub(crate) struct Orderer {
-    items: Vec<u64>,
-    spare: Vec<u64>,
-    tables: Tables,
+    items: Scratch,
+    radix: Radix,
     /// The runs being refined, outermost first. A table may have too many columns for recursion.
     levels: Vec<Level>,
+    /// The items before this are in their places.
+    start: usize,
+    /// Whether the innermost run is new, and so still to be loaded and sorted.
+    is_new: bool,
 }
 
 impl Orderer {
-    pub fn new(length: usize, columns: usize) -> Result<Self> {
-        Ok(Self {
-            items: zeroed(length as u64)?,
-            spare: zeroed(length as u64)?,
-            tables: Tables::new(length)?,
-            levels: zeroed(2 * columns as u64 + 1)?,
-        })
-    }
-
-    /// Orders the positions below `length`.
-    pub fn sort_all(
+    /// Orders the positions below `length`. There is at least one column.
+    pub fn sort(
         &mut self,
-        columns: &[SortColumn],
-        row_numbers: RowNumbers,
+        columns: &[SortColumn<'_>],
+        row_numbers: RowNumbers<'_>,
         length: usize,
-    ) -> Positions<'_> {
-        let mask = position_mask(length);
-        let items = &mut self.spare[..length];
-        match columns.first() {
-            Some(first) if first.validity.is_none() && row_numbers.is_none() => {
-                first.load_in_order(items, mask);
-            }
-            first => {
-                items.iter_mut().zip(0..).for_each(|(item, position)| *item = position);
-                first.inspect(|first| first.load(items, mask, row_numbers, false));
-            }
+        pace: &mut Pace,
+    ) -> Paced<Positions<'_>> {
+        let position_bits = usize::BITS - length.leading_zeros();
+        let (mask, first) = ((1 << position_bits) - 1, &columns[0]);
+        let items = self.items.take::<u64>(length)?;
+        if first.validity.is_none() && row_numbers.is_none() {
+            let ignored = first.encoding.mask.trailing_zeros().clamp(position_bits, 63);
+            let fill: Fill<u64> = &|start, items| first.load_in_order(start, items, mask);
+            self.radix.sort(Some(fill), items, ignored, pace)?;
+        } else {
+            pace.each(length, &mut |range| {
+                range.clone().for_each(|at| items[at] = at as u64);
+                first.load(&mut items[range], mask, row_numbers, false);
+            })?;
+            self.radix.sort(None, items, position_bits, pace)?;
         }
-        self.sort_loaded(columns, row_numbers, length, mask)
+
+        if columns.len() > 1 || first.encoding.words() > 1 {
+            pace.repeat(&mut |pace| {
+                pace.once(|pace| {
+                    self.find_ties(columns, length, mask, pace);
+                    Ok(())
+                })?;
+                if let Some(&Level { column, low_half, end }) =
+                    self.levels.last().filter(|_| self.is_new)
+                {
+                    let (column, run) = (&columns[column], &mut self.items.all()[self.start..end]);
+                    pace.each(run.len(), &mut |range| {
+                        column.load(&mut run[range], mask, row_numbers, low_half)
+                    })?;
+                    self.radix.sort(None, run, position_bits, pace)?;
+                }
+                Ok(!self.levels.is_empty())
+            })?;
+        }
+        Ok(Positions { items: &self.items.all()[..length], mask })
     }
 
-    /// Orders some positions, given in rising order.
-    pub fn sort_some(&mut self, column: SortColumn, positions: &[u64]) -> Positions<'_> {
-        let mask = position_mask(positions.last().map_or(0, |&last| last as usize));
-        let items = &mut self.spare[..positions.len()];
-        items.copy_from_slice(positions);
-        column.load(items, mask, None, false);
-        self.sort_loaded(&[column], None, positions.len(), mask)
-    }
-
-    /// Starts from the items in `spare`.
-    #[inline(never)]
-    fn sort_loaded(
-        &mut self,
-        columns: &[SortColumn],
-        row_numbers: RowNumbers,
-        length: usize,
-        mask: u64,
-    ) -> Positions<'_> {
-        let Self { items, spare, tables, levels } = self;
-        let position_bits = mask.count_ones();
-        radix::sort_across(spare, &mut items[..length], tables, position_bits);
-        levels[0] = Level { column: 0, low_half: false, end: length };
-        let (mut depth, mut start) = (0, 0);
-        loop {
-            let Level { column, low_half, end } = levels[depth];
-            let wide = columns.get(column).is_some_and(|it| it.encoding.dtype.bits() == 64);
-            let low_half = wide && !low_half;
+    /// Goes on to the next run that ties, unless that is far or there is none.
+    fn find_ties(&mut self, columns: &[SortColumn], length: usize, mask: u64, pace: &mut Pace) {
+        if self.levels.is_empty() {
+            self.start = 0;
+            self.levels.push(Level { column: 0, low_half: false, end: length });
+        }
+        self.is_new = false;
+        while let Some(&Level { column, low_half, end }) = self.levels.last() {
+            let low_half = columns[column].encoding.words() > 1 && !low_half;
             let column = column + usize::from(!low_half);
-            if let Some(next) = columns.get(column)
-                && let Some(run) = radix::first_tie(&items[start..end], |item| item & !mask)
-            {
-                let end = start + run.end;
-                start += run.start;
-                next.load(&mut items[start..end], mask, row_numbers, low_half);
-                radix::sort(&mut items[start..end], spare, tables, position_bits);
-                depth += 1;
-                levels[depth] = Level { column, low_half, end };
-            } else if depth > 0 {
-                depth -= 1;
-                start = end;
-            } else {
-                return Positions { items: &items[..length], mask };
+            if column < columns.len() && self.start + 1 < end {
+                let (untied, tied) = first_tie(&self.items.all()[self.start..end], mask);
+                (self.start, self.is_new) = (self.start + untied, tied > 0);
+                self.levels.extend(self.is_new.then_some(Level {
+                    column,
+                    low_half,
+                    end: self.start + tied,
+                }));
+                return pace.spend(untied);
             }
+            self.start = end;
+            self.levels.pop();
         }
     }
 }
 
-fn position_mask(largest: usize) -> u64 {
-    u64::MAX.unbounded_shr((largest as u64).leading_zeros())
-}
-
-fn table_row(row_numbers: RowNumbers, position: u64) -> u32 {
-    row_numbers.map_or(position as u32, |rows| u32::from_ne_bytes(rows[position as usize]))
+/// How many sorted items tie with no other, up to a step of them, and how many then tie.
+#[inline(never)]
+fn first_tie(items: &[u64], mask: u64) -> (usize, usize) {
+    const NEAR: usize = 16;
+    let pairs = items.windows(2).take(STEP);
+    let Some(start) = pairs.clone().position(|pair| pair[0] ^ pair[1] <= mask) else {
+        return (pairs.len(), 0);
+    };
+    let (items, last) = (&items[start..], items[start] | mask);
+    let near = items.iter().take(NEAR).take_while(|item| **item <= last).count();
+    (start, if near < NEAR { near } else { items.partition_point(|item| *item <= last) })
 }
 
 impl SortColumn<'_> {
@@ -144,47 +137,22 @@ impl SortColumn<'_> {
         }
     }
 
-    /// Makes an item of each key. It is much faster than `load`, as it reads no position.
-    fn load_in_order(&self, items: &mut [u64], mask: u64) {
+    /// Makes an item of each key from `start` on. It is much faster than `load`.
+    fn load_in_order(&self, start: usize, items: &mut [u64], mask: u64) {
         let bytes = self.encoding.dtype.bytes() as usize;
         if bytes == 8 {
-            u64::encode(self.encoding, self.keys, items);
-            items.iter_mut().zip(0..).for_each(|(item, position)| *item = *item & !mask | position);
+            u64::encode(self.encoding, &self.keys[8 * start..], items);
+            for (item, position) in items.iter_mut().zip(start as u64..) {
+                *item = *item & !mask | position;
+            }
             return;
         }
         let mut codes = [0; CHUNK];
-        for (items, first) in items.chunks_mut(CHUNK).zip((0..).step_by(CHUNK)) {
+        for (items, first) in items.chunks_mut(CHUNK).zip((start..).step_by(CHUNK)) {
             u32::encode(self.encoding, &self.keys[first * bytes..], &mut codes[..items.len()]);
             for (at, (item, code)) in items.iter_mut().zip(&codes).enumerate() {
                 *item = code.widen() | (first + at) as u64;
             }
         }
-    }
-}
-
-impl<'a> Positions<'a> {
-    pub fn plain(items: &'a [u64]) -> Self {
-        Self { items, mask: u64::MAX }
-    }
-
-    /// Writes each position, or the row that `row_numbers` has there, as a u32.
-    #[inline(never)]
-    pub fn write_rows(self, row_numbers: RowNumbers, out: &mut [u8]) {
-        write(self.items, out, |item| table_row(row_numbers, item & self.mask).to_ne_bytes());
-    }
-
-    /// Writes the element of `source` at each position.
-    #[inline(never)]
-    pub fn gather(self, source: &[u8], bytes: usize, out: &mut [u8]) {
-        for_width(
-            bytes,
-            #[inline(always)]
-            |bytes| {
-                for (element, item) in out.chunks_exact_mut(bytes).zip(self.items) {
-                    let start = (item & self.mask) as usize * bytes;
-                    element.copy_from_slice(&source[start..start + bytes]);
-                }
-            },
-        );
     }
 }

@@ -1,136 +1,245 @@
 //! A stable radix sort of unsigned numbers.
 //!
-//! Input too large for the cache is split by its top digit. What fits is sorted, least significant
-//! digit first, by just enough of its top bits to tell most items apart. The runs that still tie
-//! are then sorted in the same way.
+//! Items too many for the cache are counted by their top 16 bits. Neighbouring values of those are
+//! merged into buckets of about equal size, so that floats balance too, and one pass splits the
+//! items among the buckets. `short` sorts each, and one that is still too long is split again.
+
+use std::ops::Range;
 
 use super::code::Code;
-use super::digit::{Digit, MAX_DIGIT_BITS, Tables};
-use super::spread::Spread;
+use super::digit::{self, DIGITS, Digit, PIECE};
+use super::pace::{Pace, Paced};
+use super::short::{LONGEST, ShortSorter, first_fall};
+use super::spread::{Spread, Survey};
+use crate::data::Scratch;
 
-/// The most items for which comparing all pairs beats counting digits.
-pub(super) const FEW: usize = 24;
+const SPLIT_BITS: u32 = 16;
+/// A split fills about this many buckets at most, since each takes a line of the fastest cache.
+const BUCKETS: usize = 256;
+const LEAST_BUCKET: usize = 32768;
 
-/// The most bytes of items that are sorted without a split.
-const CACHE_BYTES: usize = 1 << 21;
+/// Makes the items from some position on. That costs less than storing them to read them again.
+pub(super) type Fill<'a, C> = &'a dyn Fn(usize, &mut [C]);
 
-/// Bits sorted beyond those that would tell evenly spread items apart. A float's sign and
-/// exponent spread items far from evenly.
-const SPARE_BITS: u32 = 10;
-
-/// Sorts `items` by all but their low `ignored` bits, which must already rise among ties.
-/// `spare` is at least as long as `items`.
-pub(super) fn sort<C: Code>(items: &mut [C], spare: &mut [C], tables: &mut Tables, ignored: u32) {
-    sort_into(items, &mut spare[..items.len()], tables, ignored, false);
+#[derive(Default)]
+pub(super) struct Radix {
+    pub short: ShortSorter,
+    /// If there are any, only the items at these rising ranks need end in their places.
+    pub only_ranks: Vec<u32>,
+    /// The run being sorted, and those still to come.
+    run: Run,
+    runs: Vec<Run>,
+    found: Found,
+    spare: Scratch,
+    piece: Scratch,
+    digits: Scratch,
+    counts: Scratch,
+    buckets: Scratch,
 }
 
-/// Like `sort`, but leaves the result in `to`. That saves a copy after the usual three passes.
-pub(super) fn sort_across<C: Code>(
-    from: &mut [C],
-    to: &mut [C],
-    tables: &mut Tables,
-    ignored: u32,
-) {
-    sort_into(&mut from[..to.len()], to, tables, ignored, true);
+#[derive(Clone, Default)]
+struct Run {
+    range: Range<usize>,
+    spread: Option<Spread>,
 }
 
-/// Leaves the result in `to` if `moving`, and otherwise in `from`.
-fn sort_into<'a, C: Code>(
-    mut from: &'a mut [C],
-    mut to: &'a mut [C],
-    tables: &mut Tables,
-    ignored: u32,
-    mut moving: bool,
+/// What a first reading of a run has shown.
+#[derive(Default)]
+struct Found {
+    survey: Survey,
+    last: u64,
+    rises: bool,
+    falls: bool,
+    /// The items are mixed and span nearly a whole word, so the rest can tell little more.
+    is_wide: bool,
+}
+
+impl Found {
+    fn add<C: Code>(&mut self, items: &[C], ignored: u32) {
+        let first = items[0].into();
+        self.rises = self.rises && self.last <= first && first_fall(items).is_none();
+        self.falls = self.falls && self.last >= first && items.is_sorted_by(|a, b| a >= b);
+        self.last = items[items.len() - 1].into();
+        self.survey.add(items, ignored);
+        self.is_wide = self.spread::<C>(ignored).is_some_and(|spread| spread.high + 2 >= C::BITS);
+    }
+
+    /// `None` if the items are in order, one way or the other.
+    fn spread<C: Code>(&self, ignored: u32) -> Option<Spread> {
+        let spread = self.survey.spread(ignored).filter(|_| !self.rises && !self.falls)?;
+        Some(if self.is_wide { Spread::widest::<C>(ignored) } else { spread })
+    }
+}
+
+/// Shows `visit` some items, which `fill` makes if there is one, and are otherwise stored.
+#[inline(never)]
+fn read<C: Code>(
+    (fill, stored): (Option<Fill<C>>, &[C]),
+    range: Range<usize>,
+    piece: &mut [C],
+    visit: &mut dyn FnMut(&[C]),
 ) {
-    let length = from.len();
-    let spread = if length <= FEW {
-        sort_few(from);
-        None
-    } else if from.is_sorted() {
-        None
-    } else if from.is_sorted_by(|a, b| a >= b) {
-        from.reverse();
-        None
-    } else {
-        Spread::of(from, ignored)
-    };
-    let Some(spread) = spread else {
-        if moving {
-            to.copy_from_slice(from);
-        }
-        return;
-    };
+    for first in range.clone().step_by(PIECE) {
+        let length = PIECE.min(range.end - first);
+        fill.inspect(|fill| fill(first, &mut piece[..length]));
+        visit(if fill.is_some() { &piece[..length] } else { &stored[first..first + length] });
+    }
+}
 
-    let bits = spread.high - spread.low;
-    let splitting = size_of_val(from) > CACHE_BYTES && bits > MAX_DIGIT_BITS;
-    let (passes, digit_bits) = if splitting {
-        (1, (size_of_val(from) >> 11).ilog2().min(MAX_DIGIT_BITS))
-    } else {
-        let widest = (length.ilog2() + 1).clamp(6, MAX_DIGIT_BITS);
-        let passes = bits.min(length.ilog2() + SPARE_BITS).div_ceil(widest);
-        (passes, bits.div_ceil(passes).min(widest))
-    };
-    let sorted_from = spread.high.saturating_sub(passes * digit_bits).max(spread.low);
-    for pass in 0..passes {
-        let digit = Digit { spread, shift: sorted_from + pass * digit_bits, bits: digit_bits };
-        if digit.scatter(from, to, tables) {
-            (from, to, moving) = (to, from, !moving);
+impl Radix {
+    /// Sorts by all but the low `ignored` bits, which must already rise among ties. The items come
+    /// from `fill`, or else are in place.
+    #[inline(always)]
+    pub fn sort<C: Code>(
+        &mut self,
+        fill: Option<Fill<C>>,
+        items: &mut [C],
+        ignored: u32,
+        pace: &mut Pace,
+    ) -> Paced {
+        if items.len() <= LONGEST {
+            return pace.once(|pace| {
+                fill.inspect(|fill| fill(0, items));
+                pace.spend(items.len());
+                Ok(self.short.sort(items, ignored, None)?)
+            });
         }
-    }
-    if moving && !splitting {
-        to.copy_from_slice(from);
-        (from, to, moving) = (to, from, false);
-    }
-    if sorted_from == spread.low {
-        return;
+        self.sort_long(fill, items, ignored, pace)
     }
 
-    let prefix = |item: &C| spread.above(*item, sorted_from);
-    let mut start = 0;
-    while start < length {
-        let rest = &from[start..];
-        let run = if splitting {
-            0..rest.partition_point(|item| prefix(item) == prefix(&rest[0]))
-        } else {
-            let Some(run) = first_tie(rest, prefix) else { break };
-            run
+    #[inline(never)]
+    fn sort_long<C: Code>(
+        &mut self,
+        fill: Option<Fill<C>>,
+        items: &mut [C],
+        ignored: u32,
+        pace: &mut Pace,
+    ) -> Paced {
+        pace.repeat(&mut |pace| {
+            pace.once(|_| {
+                self.run = self.runs.pop().unwrap_or(Run { range: 0..items.len(), spread: None });
+                Ok(())
+            })?;
+            let fill = fill.filter(|_| self.run.range.len() == items.len());
+            let items = &mut items[self.run.range.clone()];
+            if items.len() > LONGEST {
+                self.divide(fill, items, ignored, pace)?;
+            } else {
+                pace.spend(items.len());
+                self.short.sort(items, ignored, self.run.spread)?;
+            }
+            Ok(!self.runs.is_empty())
+        })
+    }
+
+    /// Puts a long run into buckets, and lists those that need sorting.
+    fn divide<C: Code>(
+        &mut self,
+        fill: Option<Fill<C>>,
+        items: &mut [C],
+        ignored: u32,
+        pace: &mut Pace,
+    ) -> Paced {
+        let (length, found, piece) = (items.len(), &mut self.found, self.piece.take(PIECE)?);
+        pace.each_in_steps(length, &mut |range| {
+            if range.start == 0 {
+                read((fill, items), 0..1, piece, &mut |first| {
+                    let (last, survey) = (first[0].into(), Survey::new(first[0].into()));
+                    *found = Found { survey, last, rises: true, falls: true, is_wide: false };
+                });
+            }
+            if !found.is_wide {
+                read((fill, items), range, piece, &mut |items| found.add(items, ignored));
+            }
+        })?;
+        let Some(spread) = found.spread::<C>(ignored) else {
+            if let Some(fill) = fill {
+                pace.each_in_steps(length, &mut |range| fill(range.start, &mut items[range]))?;
+            }
+            return pace.each_in_steps(if found.rises { 0 } else { length / 2 }, &mut |range| {
+                let (front, back) = items.split_at_mut(length / 2);
+                let back = back.iter_mut().rev().skip(range.start);
+                front[range].iter_mut().zip(back).for_each(|(a, b)| std::mem::swap(a, b));
+            });
         };
-        let run = start + run.start..start + run.end;
-        start = run.end;
-        sort_into(&mut from[run.clone()], &mut to[run], tables, ignored, moving);
+
+        let stored = self.spare.take(if fill.is_some() { 0 } else { length })?;
+        pace.each_in_steps(stored.len(), &mut |range| {
+            stored[range.clone()].copy_from_slice(&items[range])
+        })?;
+        let bits = SPLIT_BITS.min(spread.high - spread.low);
+        let digit = Digit { spread, shift: spread.high - bits, bits };
+        let digits = self.digits.take(digit::batches_for(PIECE))?;
+        let (counts, buckets) =
+            (digit::table::<_, DIGITS>(&mut self.counts)?, digit::table(&mut self.buckets)?);
+        pace.each_in_steps(length, &mut |range| {
+            if range.start == 0 {
+                counts[..1 << bits].fill(0);
+            }
+            read((fill, stored), range, piece, &mut |items| {
+                digit.cut_out(items, digits);
+                digit::count(digits, items.len(), counts);
+            });
+        })?;
+        pace.each_in_steps(length, &mut |range| {
+            if range.start == 0 {
+                merge_digits(
+                    digit,
+                    &mut counts[..1 << bits],
+                    &mut buckets[..1 << bits],
+                    self.run.range.clone(),
+                    &self.only_ranks,
+                    &mut self.runs,
+                );
+            }
+            read((fill, stored), range, piece, &mut |from| {
+                digit.cut_out(from, digits);
+                digit::look_up(digits, from.len(), buckets);
+                digit::place(from, digits, counts, items);
+            });
+        })
     }
 }
 
-/// The first run of two or more items with the same `key`.
-pub(super) fn first_tie<T, K: PartialEq>(
-    items: &[T],
-    key: impl Fn(&T) -> K,
-) -> Option<std::ops::Range<usize>> {
-    let start = items.windows(2).position(|pair| key(&pair[0]) == key(&pair[1]))?;
-    let tied = key(&items[start]);
-    Some(start..start + items[start..].iter().take_while(|item| key(item) == tied).count())
-}
-
-/// WASM engines check for interrupts in every turn of a loop, and the compiler unrolls none.
-#[inline(always)]
-pub(super) fn for_each_unrolled<C: Copy>(items: &[C], mut body: impl FnMut(C)) {
-    let (groups, rest) = items.as_chunks::<4>();
-    for &[a, b, c, d] in groups {
-        body(a);
-        body(b);
-        body(c);
-        body(d);
-    }
-    rest.iter().copied().for_each(body);
-}
-
-/// An insertion sort with no branch that depends on the items.
-fn sort_few<C: Code>(items: &mut [C]) {
-    for end in 1..items.len() {
-        let mut carried = items[end];
-        for item in &mut items[..end] {
-            (*item, carried) = (carried.min(*item), carried.max(*item));
+/// Gives each digit a bucket, and turns the first `counts` into the buckets' starts within `run`.
+#[inline(never)]
+fn merge_digits(
+    Digit { spread, shift, .. }: Digit,
+    counts: &mut [u32],
+    buckets: &mut [u16],
+    run: Range<usize>,
+    only_ranks: &[u32],
+    unsorted: &mut Vec<Run>,
+) {
+    // With a bucket for each value of the last digit, nothing is left to sort.
+    let is_final =
+        shift == spread.low && counts.iter().filter(|count| **count > 0).count() <= 8 * BUCKETS;
+    let room = if is_final { 0 } else { LEAST_BUCKET.max(run.len() / BUCKETS) };
+    let mut ranks = only_ranks.iter().map(|&rank| rank as usize).peekable();
+    let (mut bucket, mut held, mut is_wanted) = (0, run.start..run.start, false);
+    let mut digits = 0..0;
+    // One more digit closes the last bucket.
+    for digit in 0..=counts.len() {
+        let count = counts.get(digit).map_or(run.len(), |count| *count as usize);
+        if count == 0 {
+            continue;
         }
-        items[end] = carried;
+        while ranks.next_if(|&rank| rank < held.end).is_some() {}
+        let wants =
+            only_ranks.is_empty() || ranks.peek().is_some_and(|&rank| rank < held.end + count);
+        let is_full =
+            if only_ranks.is_empty() { held.len() + count > room } else { wants || is_wanted };
+        if !held.is_empty() && (is_full || digit == counts.len()) {
+            counts[bucket] = (held.start - run.start) as u32;
+            let spread = Some(spread.narrowed(digits.clone(), shift)).filter(|it| it.high > it.low);
+            if is_wanted && !is_final && spread.is_some() {
+                unsorted.push(Run { range: held.clone(), spread });
+            }
+            (bucket, held.start) = (bucket + 1, held.end);
+        }
+        digits = if held.is_empty() { digit } else { digits.start }..digit + 1;
+        if let Some(entry) = buckets.get_mut(digit) {
+            (*entry, held.end, is_wanted) = (bucket as u16, held.end + count, wants);
+        }
     }
 }

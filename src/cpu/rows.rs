@@ -3,18 +3,23 @@
 use std::ops::Range;
 
 use super::code::for_width;
-use crate::data::{Rows, zeroed};
+use super::pace::{Pace, Paced, Steps};
+use crate::data::Rows;
+use crate::data::Scratch;
 use crate::error::Result;
+use crate::task::Sendable;
 
 /// Strided rows are transposed in bands, so that each cache line is fetched about once.
 const BAND_ROWS: usize = 16;
 /// Long rows get a narrower band, which bounds the memory.
 const BAND_KEYS: usize = 1 << 20;
+/// A row costs about as much as this many keys, even if it is empty.
+const ROW_COST: usize = 8;
 
 /// An array of a request and, for strided rows, a transposed band of it.
 struct Banded<Whole> {
     whole: Whole,
-    band: Vec<u8>,
+    band: Scratch,
     width: usize,
 }
 
@@ -30,29 +35,40 @@ pub(crate) struct RowWalk<'a> {
     band_rows: usize,
     band: Range<usize>,
     next: usize,
-    pub longest: usize,
 }
 
 /// One row of each array.
 pub(crate) struct Row<'r, 'a> {
     pub length: usize,
-    read: Range<usize>,
+    /// Where it starts in the inputs, unless it is strided.
+    pub start: usize,
     written: Range<usize>,
+    is_strided: bool,
     inputs: &'r [Banded<&'a [u8]>],
     outputs: &'r mut [Banded<&'a mut [u8]>],
 }
 
 impl<'r> Row<'r, '_> {
+    #[inline]
     pub fn input(&self, at: usize) -> &'r [u8] {
         let Banded { whole, band, width } = &self.inputs[at];
-        let array = if band.is_empty() { *whole } else { band };
-        &array[self.read.start * width..self.read.end * width]
+        let array = if self.is_strided { band.bytes() } else { *whole };
+        &array[self.start * width..(self.start + self.length) * width]
     }
 
+    #[inline]
     pub fn output(&mut self, at: usize) -> &mut [u8] {
         let Banded { whole, band, width } = &mut self.outputs[at];
-        let array = if band.is_empty() { &mut **whole } else { band };
+        let array = if self.is_strided { band.all() } else { &mut **whole };
         &mut array[self.written.start * *width..self.written.end * *width]
+    }
+}
+
+impl<Whole> Banded<Whole> {
+    fn new(whole: Whole, width: usize, band_length: usize) -> Result<Self> {
+        let mut band = Scratch::default();
+        band.take::<u8>(band_length * width)?;
+        Ok(Self { whole, band, width })
     }
 }
 
@@ -78,53 +94,50 @@ impl<'a> RowWalk<'a> {
             band_rows,
             band: 0..0,
             next: 0,
-            longest: 0,
         };
         for &whole in inputs {
-            let width = whole.len() / total.max(1);
-            walk.inputs.push(Banded {
-                whole,
-                band: zeroed((band_rows * length * width) as u64)?,
-                width,
-            });
+            walk.inputs.push(Banded::new(whole, whole.len() / total.max(1), band_rows * length)?);
         }
         for whole in outputs {
             let width = whole.len() / kept.map_or(total, |kept| kept * rows.count() as usize);
-            walk.outputs.push(Banded {
-                whole,
-                band: zeroed((band_rows * written * width) as u64)?,
-                width,
-            });
+            walk.outputs.push(Banded::new(&mut **whole, width, band_rows * written)?);
         }
-        let measured = if rows.is_ragged() { rows.count() as usize } else { 1 };
-        walk.longest = (0..measured).map(|row| walk.keys_of(row).len()).max().unwrap_or(0);
         Ok(walk)
     }
 
-    /// The output of the one and only row.
-    pub(super) fn only_output(&self) -> Option<&[u8]> {
-        self.outputs.first().filter(|_| self.rows.count() == 1).map(|output| &*output.whole)
+    /// Gives `work` one row after another. It may have phases.
+    pub fn each(
+        mut self,
+        mut work: impl FnMut(&mut Row, &mut Pace) -> Paced + Sendable + 'a,
+    ) -> Steps<'a> {
+        Pace::steps(move |pace| self.resume(&mut work, pace))
     }
 
-    /// The outputs are complete once this has returned `None`.
     #[inline(never)]
-    pub fn next(&mut self) -> Option<Row<'_, 'a>> {
-        if self.band_rows > 0 && self.next == self.band.end {
-            self.next_band();
-        }
-        if self.next == self.rows.count() as usize {
-            return None;
-        }
-        let row = self.next - self.band.start;
-        self.next += 1;
-        let read = self.keys_of(row);
-        let written = self.kept.map_or(read.clone(), |kept| row * kept..(row + 1) * kept);
-        Some(Row {
-            length: read.len(),
-            read,
-            written,
-            inputs: &self.inputs,
-            outputs: &mut self.outputs,
+    fn resume(
+        &mut self,
+        work: &mut dyn FnMut(&mut Row, &mut Pace) -> Paced,
+        pace: &mut Pace,
+    ) -> Paced {
+        let (count, is_strided) = (self.rows.count() as usize, self.band_rows > 0);
+        pace.repeat(&mut |pace| {
+            if is_strided {
+                pace.once(
+                    |pace| if self.next == self.band.end { self.next_band(pace) } else { Ok(()) },
+                )?;
+            }
+            if self.next == count {
+                return Ok(false);
+            }
+            let row = self.next - self.band.start;
+            let read = self.keys_of(row);
+            let (start, length) = (read.start, read.len());
+            let written = self.kept.map_or(read, |kept| row * kept..(row + 1) * kept);
+            let (inputs, outputs) = (&self.inputs[..], &mut self.outputs[..]);
+            work(&mut Row { length, start, written, is_strided, inputs, outputs }, pace)?;
+            pace.spend(ROW_COST);
+            self.next += 1;
+            Ok(true)
         })
     }
 
@@ -142,21 +155,33 @@ impl<'a> RowWalk<'a> {
         }
     }
 
-    fn next_band(&mut self) {
+    fn next_band(&mut self, pace: &mut Pace) -> Paced {
         let (length, inner) = (self.rows.longest() as usize, self.rows.inner() as usize);
         let address = |row: usize, length: usize| row / inner * length * inner + row % inner;
         let (written, done) = (self.kept.unwrap_or(length), self.band.clone());
-        for Banded { whole, band, width } in &mut self.outputs {
-            let whole = &mut whole[address(done.start, written) * *width..];
-            transpose(band, written, whole, inner, [done.len(), written], *width);
-        }
+        // A range of the band's elements stands for as many of its columns.
+        let columns = |range: Range<usize>, rows| range.start / rows..range.end / rows;
+        pace.each_in_steps(written * done.len(), &mut |range| {
+            let columns = columns(range, done.len());
+            for Banded { whole, band, width } in &mut self.outputs {
+                let to =
+                    &mut whole[(address(done.start, written) + columns.start * inner) * *width..];
+                let from = &band.bytes()[columns.start * *width..];
+                transpose(from, written, to, inner, [done.len(), columns.len()], *width);
+            }
+        })?;
         let rows =
             self.band_rows.min(inner - done.end % inner).min(self.rows.count() as usize - done.end);
-        for Banded { whole, band, width } in &mut self.inputs {
-            let whole = whole.get(address(done.end, length) * *width..).unwrap_or(&[]);
-            transpose(whole, inner, band, length, [length, rows], *width);
-        }
+        pace.each_in_steps(length * rows, &mut |range| {
+            let columns = columns(range, rows);
+            for Banded { whole, band, width } in &mut self.inputs {
+                let from = &whole[(address(done.end, length) + columns.start * inner) * *width..];
+                let to = &mut band.all()[columns.start * *width..];
+                transpose(from, inner, to, length, [columns.len(), rows], *width);
+            }
+        })?;
         self.band = done.end..done.end + rows;
+        Ok(())
     }
 }
 

@@ -1,82 +1,99 @@
-//! Radix select: finds the codes at some ranks without sorting the others.
+//! Selects among the keys of a row: a partition, or the codes at some ranks.
 
 use super::code::Code;
-use super::digit::Tables;
-use super::radix::{self, FEW, for_each_unrolled};
-use super::spread::Spread;
+use super::pace::{Pace, Paced};
+use super::positions::Positions;
+use super::sieve::{Pivot, Sieve};
+use crate::data::{Encoding, Scratch};
 
-const MAX_DIGIT_BITS: u32 = 15;
-
-fn digit_bits(length: usize) -> u32 {
-    (length / 8).max(32).ilog2().min(MAX_DIGIT_BITS)
+pub(crate) struct Selector {
+    encoding: Encoding,
+    length: usize,
+    nans: usize,
+    codes: Scratch,
+    positions: Scratch,
+    sieve: Sieve,
+    /// Where a partition's three groups go on.
+    next: [usize; 3],
 }
 
-/// How many counts `select` needs for this many codes.
-pub(super) fn counts_for(length: usize) -> usize {
-    2 << digit_bits(length)
-}
+impl Selector {
+    pub fn new(encoding: Encoding) -> Self {
+        let (codes, positions, sieve) = Default::default();
+        Self { encoding, length: 0, nans: 0, codes, positions, sieve, next: [0; 3] }
+    }
 
-/// Overwrites `codes` and changes each rank, so that `codes[rank]` is the code that had that rank.
-#[inline(never)]
-pub(super) fn select<C: Code>(
-    mut codes: &mut [C],
-    spare: &mut [C],
-    tables: &mut Tables,
-    counts: &mut [u32],
-    ranks: &mut [u32],
-) {
-    let mut undecided_bits = u32::MAX;
-    while codes.len() > FEW.max(ranks.len() * 8) {
-        let Some(spread) = Spread::of(codes, 0) else { return };
-        // Ranks that lie far apart keep the spread wide, so another round would drop nothing.
-        if spread.high + 2 > undecided_bits {
-            break;
+    /// Takes a row. With `counts_nans`, returns how many of its keys are not NaN.
+    pub fn load(
+        &mut self,
+        keys: &[u8],
+        length: usize,
+        counts_nans: bool,
+        pace: &mut Pace,
+    ) -> Paced<u32> {
+        let (encoding, width) = (self.encoding, self.encoding.dtype.bytes() as usize);
+        self.length = length;
+        self.codes.take::<u32>(length * encoding.words() as usize)?;
+        let counts_nans = counts_nans && encoding.is_float();
+        pace.each(length, &mut |range| {
+            let (keys, earlier) =
+                (&keys[range.start * width..], if range.start > 0 { self.nans } else { 0 });
+            self.nans = earlier
+                + match encoding.words() {
+                    1 => encode::<u32>(encoding, keys, &mut self.codes.all()[range], counts_nans),
+                    _ => encode::<u64>(encoding, keys, &mut self.codes.all()[range], counts_nans),
+                };
+        })?;
+        Ok(length.saturating_sub(self.nans) as u32)
+    }
+
+    /// Turns each rank into a ticket for the `code` that has it.
+    pub fn find_ranks(&mut self, ranks: &mut [u32], pace: &mut Pace) -> Paced {
+        match self.encoding.words() {
+            1 => self.sieve.sift::<u32>(self.codes.take(self.length)?, ranks, pace),
+            _ => self.sieve.sift::<u64>(self.codes.take(self.length)?, ranks, pace),
         }
-        undecided_bits = spread.high;
-        let kept = keep_wanted_digits(codes, counts, ranks, spread);
-        codes = &mut codes[..kept];
     }
-    radix::sort(codes, spare, tables, 0);
+
+    pub fn code(&mut self, ticket: u32) -> u64 {
+        match self.encoding.words() {
+            1 => self.sieve.code::<u32>(ticket).widen(),
+            _ => self.sieve.code(ticket),
+        }
+    }
+
+    /// The positions before the key at `rank`, with it and after it. With no such rank, none moves.
+    pub fn partition(&mut self, rank: usize, pace: &mut Pace) -> Paced<Positions<'_>> {
+        let positions = self.positions.take(self.length)?;
+        if rank >= self.length {
+            pace.each(self.length, &mut |range| range.for_each(|at| positions[at] = at as u64))?;
+        } else if self.encoding.words() == 1 {
+            self.partition_as::<u32>(rank, pace)?;
+        } else {
+            self.partition_as::<u64>(rank, pace)?;
+        }
+        Ok(Positions::plain(&self.positions.all()[..self.length]))
+    }
+
+    fn partition_as<C: Code>(&mut self, rank: usize, pace: &mut Pace) -> Paced {
+        let (codes, positions) =
+            (&self.codes.all::<C>()[..self.length], self.positions.all::<u64>());
+        let Pivot { code: pivot, below, equal } = self.sieve.pivot(codes, rank, pace)?;
+        pace.each(codes.len(), &mut |range| {
+            let pivot = C::truncate(pivot);
+            let mut next = if range.start == 0 { [0, below, below + equal] } else { self.next };
+            for (&code, position) in codes[range.clone()].iter().zip(range) {
+                let next = &mut next[usize::from(code >= pivot) + usize::from(code > pivot)];
+                positions[*next] = position as u64;
+                *next += 1;
+            }
+            self.next = next;
+        })
+    }
 }
 
-/// Moves to the front the codes that share their top digit with a wanted one, and counts them.
-fn keep_wanted_digits<C: Code>(
-    codes: &mut [C],
-    counts: &mut [u32],
-    ranks: &mut [u32],
-    spread: Spread<C>,
-) -> usize {
-    let bits = digit_bits(codes.len()).min(spread.high - spread.low);
-    let digit = |code: C| spread.above(code, spread.high - bits).into() as usize;
-    let counts = &mut counts[..2 << bits];
-    counts.fill(0);
-    let (ends, wanted) = counts.split_at_mut(1 << bits);
-    for_each_unrolled(codes, |code| ends[digit(code)] += 1);
-    let mut total = 0;
-    for end in &mut *ends {
-        total += *end;
-        *end = total;
-    }
-    let digit_at = |rank: u32| ends.partition_point(|&end| end <= rank);
-    for &rank in &*ranks {
-        wanted[digit_at(rank)] = 1;
-    }
-
-    let mut kept = 0;
-    for at in 0..codes.len() {
-        let code = codes[at];
-        codes[kept] = code;
-        kept += wanted[digit(code)] as usize;
-    }
-
-    let dropped_through = wanted;
-    let (mut start, mut dropped) = (0, 0);
-    for (entry, &end) in dropped_through.iter_mut().zip(&*ends) {
-        dropped += (end - start) * (1 - *entry);
-        (*entry, start) = (dropped, end);
-    }
-    for rank in ranks {
-        *rank -= dropped_through[digit_at(*rank)];
-    }
-    kept
+fn encode<C: Code>(encoding: Encoding, keys: &[u8], codes: &mut [C], counts_nans: bool) -> usize {
+    C::encode(encoding, keys, codes);
+    let nan = C::narrow(encoding.nan);
+    if counts_nans { codes.iter().map(|&code| usize::from(code == nan)).sum() } else { 0 }
 }

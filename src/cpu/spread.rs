@@ -1,47 +1,86 @@
 //! The range of some codes, which tells the digits that are worth a pass.
 
+use std::ops::Range;
+
 use super::code::Code;
+
+/// The bounds of the items seen so far, and the bits in which they differ.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Survey {
+    first: u64,
+    least: u64,
+    most: u64,
+    varying: u64,
+}
 
 /// Where some items differ: once `least` is subtracted, only in bits `low..high`.
 #[derive(Clone, Copy)]
-pub(super) struct Spread<C> {
-    least: C,
+pub(super) struct Spread {
+    pub least: u64,
     pub low: u32,
     pub high: u32,
 }
 
-impl<C: Code> Spread<C> {
-    /// `None` if the items are all equal above their low `ignored` bits.
+impl Survey {
+    pub fn new(first: u64) -> Self {
+        Self { first, least: first, most: first, varying: 0 }
+    }
+
     #[inline(never)]
-    pub fn of(items: &[C], ignored: u32) -> Option<Self> {
-        let first = *items.first()?;
-        // Only 32-bit comparisons vectorise, so the bounds come from a window of that width.
-        let mut shift = C::BITS - 32;
-        loop {
-            let (mut least, mut most, mut varying) = (u32::MAX, 0, C::zeroed());
-            for &item in items {
-                let window = (item >> shift).into() as u32;
-                (least, most) = (least.min(window), most.max(window));
-                varying = varying | (item ^ first);
-            }
-            let varying = varying.into() >> ignored << ignored;
-            let (low, top) = (varying.trailing_zeros(), varying.checked_ilog2()?);
-            if low < shift && top < shift + 8 {
-                // Too little varies in this window for its bounds to be tight.
-                shift = top.saturating_sub(31);
-                continue;
-            }
-            let above = first.into() >> shift & !u64::from(u32::MAX);
-            let least = (above | u64::from(least)) << shift >> low << low;
-            let most = (above | u64::from(most)) << shift;
-            let high = 64 - (most - least).leading_zeros();
-            return Some(Self { least: C::truncate(least), low, high });
+    pub fn add<C: Code>(&mut self, items: &[C], ignored: u32) {
+        // Only 32-bit comparisons vectorise.
+        if C::BITS == 32 || ignored >= 32 {
+            self.add_tops::<u32>(
+                C::BITS - 32,
+                items.iter().map(|&item| (item >> (C::BITS - 32)).into() as u32),
+            );
+        } else {
+            self.add_tops(0, items.iter().copied());
         }
+    }
+
+    #[inline(always)]
+    fn add_tops<C: Code>(&mut self, shift: u32, tops: impl Iterator<Item = C>) {
+        let top = |word: u64| C::truncate(word >> shift);
+        let (first, mut least, mut most, mut varying) =
+            (top(self.first), top(self.least), top(self.most), top(self.varying));
+        for top in tops {
+            (least, most, varying) = (least.min(top), most.max(top), varying | (top ^ first));
+        }
+        (self.least, self.most, self.varying) =
+            (least.into() << shift, most.into() << shift, varying.into() << shift);
+    }
+
+    /// `None` if the items are all equal above their low `ignored` bits.
+    pub fn spread(&self, ignored: u32) -> Option<Spread> {
+        let varying = self.varying >> ignored;
+        let low = (varying != 0).then(|| ignored + varying.trailing_zeros())?;
+        let least = self.least >> low << low;
+        Some(Spread { least, low, high: 64 - (self.most - least).leading_zeros() })
+    }
+}
+
+impl Spread {
+    pub fn of<C: Code>(items: &[C], ignored: u32) -> Option<Self> {
+        let mut survey = Survey::new((*items.first()?).into());
+        survey.add(items, ignored);
+        survey.spread(ignored)
+    }
+
+    /// That of any items.
+    pub fn widest<C: Code>(ignored: u32) -> Self {
+        Self { least: 0, low: ignored, high: C::BITS }
+    }
+
+    /// That of the items whose bits from `shift` up are within `digits`.
+    pub fn narrowed(self, digits: Range<usize>, shift: u32) -> Self {
+        let high = shift + digits.len().next_power_of_two().ilog2();
+        Self { least: self.least + ((digits.start as u64) << shift), high, ..self }
     }
 
     /// What is left of an item above bit `shift`.
     #[inline]
-    pub fn above(self, item: C, shift: u32) -> C {
-        item.minus(self.least) >> shift
+    pub fn above<C: Code>(self, item: C, shift: u32) -> C {
+        item.minus(C::truncate(self.least)) >> shift
     }
 }

@@ -7,6 +7,7 @@ use super::choice::choices;
 use super::dtype::{DType, Kind};
 
 const SIGN: u64 = 1 << 63;
+const MAGNITUDE: u32 = u32::MAX >> 1;
 
 const fn high(word: u64) -> u32 {
     (word >> 32) as u32
@@ -153,23 +154,18 @@ impl Encoding {
         }
     }
 
-    /// `encode` for keys of at most 32 bits, in a form that vectorises four to a register.
+    /// The same for keys of at most 32 bits.
     #[inline]
-    pub fn encode32(&self, key: u32) -> u32 {
-        let magnitude = key & !high(SIGN);
-        let negative = self.is_float() && key != magnitude;
-        let negated = (!magnitude).wrapping_add(u32::from(!self.signed_zeros));
-        let code = (if negative { negated } else { key } ^ high(self.flip)) & high(self.mask);
-        if self.is_float() && magnitude > high(self.infinity) { high(self.nan) } else { code }
-    }
-
-    /// `decode` for keys of at most 32 bits. The code of NaN gives an unspecified key.
-    #[inline]
-    pub fn decode32(&self, code: u32) -> u32 {
-        let ordered = (code ^ high(self.flip)) & high(self.mask);
-        let negative = self.is_float() && ordered & high(SIGN) != 0;
-        let magnitude = (!ordered).wrapping_add(u32::from(!self.signed_zeros));
-        if negative { (high(SIGN) | magnitude) & high(self.mask) } else { ordered }
+    pub fn narrow(&self) -> NarrowEncoding {
+        let is_float = self.is_float();
+        NarrowEncoding {
+            flip: high(self.flip),
+            mask: high(self.mask),
+            infinity: if is_float { high(self.infinity) } else { MAGNITUDE },
+            nan: high(self.nan),
+            negated: if is_float { MAGNITUDE } else { 0 },
+            carry: u32::from(is_float && !self.signed_zeros),
+        }
     }
 
     /// A top-aligned key that no other sorts after.
@@ -179,5 +175,38 @@ impl Encoding {
         }
         let descending = self.flip & SIGN == 0;
         if descending { SIGN | self.infinity } else { self.infinity }
+    }
+}
+
+/// An `Encoding` in a form that vectorises four keys to a register.
+#[derive(Clone, Copy)]
+pub(crate) struct NarrowEncoding {
+    flip: u32,
+    mask: u32,
+    infinity: u32,
+    nan: u32,
+    /// The bits that a negative key has inverted, and what is then added to it.
+    negated: u32,
+    carry: u32,
+}
+
+impl NarrowEncoding {
+    #[inline(always)]
+    pub fn encode(self, key: u32) -> u32 {
+        let is_nan = (key & MAGNITUDE).cast_signed() > self.infinity.cast_signed();
+        if is_nan { self.nan } else { (self.order(key) ^ self.flip) & self.mask }
+    }
+
+    /// The code of NaN gives an unspecified key.
+    #[inline(always)]
+    pub fn decode(self, code: u32) -> u32 {
+        self.order((code ^ self.flip) & self.mask) & self.mask
+    }
+
+    /// Turns sign and magnitude into two's complement, or back.
+    #[inline(always)]
+    fn order(self, key: u32) -> u32 {
+        let negative = (key.cast_signed() >> 31).cast_unsigned();
+        (key ^ (negative & self.negated)).wrapping_add(negative & self.carry)
     }
 }

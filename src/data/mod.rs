@@ -1,16 +1,20 @@
 //! What data is: key types, their codes, rows and arrays. It knows no operation.
 
 mod array;
+mod arrays;
 mod choice;
 mod dtype;
 mod encoding;
 mod rows;
+mod scratch;
 
 pub use array::NO_INDEX;
 pub(crate) use array::{Array, Content, Input, MAX_ELEMENTS, Output, check_same_length, zeroed};
+pub(crate) use arrays::{Arrays, Lent};
 pub(crate) use choice::{Choice, choices};
 pub use dtype::DType;
 pub(crate) use dtype::Kind;
 pub(crate) use encoding::{Encoding, Order};
 pub use encoding::{Nan, Nulls, Zeros};
 pub(crate) use rows::Rows;
+pub(crate) use scratch::Scratch;

@@ -5,22 +5,26 @@ use std::sync::Arc;
 use futures_lite::future::yield_now;
 use wgpu::BufferUsages;
 
-use super::arrays::{Arrays, Piece};
 use super::bindings::Range;
 use super::memory::{Lease, Memory, STORAGE, Tenure};
 use super::pipelines::Program;
 use super::recording::{Ranges, Recording};
 use super::scopes::Scopes;
 use super::slices::Slices;
-use crate::data::zeroed;
+use super::transfers::{Piece, Transfers};
+use super::turns::Turns;
+use crate::data::Scratch;
 use crate::error::{Error, Result};
-use crate::plan::{Plan, Slot, Written};
+use crate::plan::{Finish, Plan, Slot, Written};
 use crate::task::{Signal, Task};
 
 /// An output comes back in about this many pieces, so that one is copied out while the next maps.
 const PIECES: u64 = 8;
 const MIN_PIECE_BYTES: u64 = 1 << 20;
 const MAX_PIECE_BYTES: u64 = 8 << 20;
+/// These take a few milliseconds at most, after which the event loop can have a turn.
+const UPLOADED_BYTES: usize = 4 << 20;
+const FINISHED_BYTES: usize = 256 << 10;
 
 type Verdict = Task<'static, Result<()>>;
 
@@ -31,20 +35,30 @@ pub(crate) async fn execute(
     memory: &Arc<Memory>,
     mut program: Program,
     tenure: Tenure,
-    arrays: &mut dyn Arrays,
+    arrays: &mut dyn Transfers,
+    turns: &mut Turns<'_>,
 ) -> Result<()> {
     let (steps, finish) = (0..program.plan.steps.len(), program.plan.finish.take());
-    let mut execution = Execution::start(memory, program, tenure, arrays).await?;
-    if let Some(finish) = finish {
-        let outputs = execution.plan().outputs.iter().map(|output| zeroed(output.bytes));
-        let (mut written, host) =
-            (outputs.collect::<Result<Vec<_>>>()?, execution.lease.device().host.clone());
-        execution.advance(steps, &mut Slices::of(&*host, &[], &mut written)).await?;
-        let results = finish(&written)?;
+    let mut execution = Execution::start(memory, program, tenure, arrays, turns).await?;
+    if let Some(Finish { bytes, make }) = finish {
+        let (mut written, mut part) = (Scratch::default(), Scratch::default());
+        let written = written.take(execution.plan().outputs[0].bytes as usize)?;
+        let part = part.take(bytes.min(FINISHED_BYTES))?;
+        let host = execution.lease.device().host.clone();
+        execution
+            .advance(steps, &mut Slices::new(&*host, Vec::new(), vec![written]), turns)
+            .await?;
         arrays.open_outputs()?;
-        results.iter().enumerate().try_for_each(|(at, result)| arrays.write(at, 0, result))?;
+        for start in (0..bytes).step_by(FINISHED_BYTES) {
+            if arrays.outputs_are_fresh() {
+                turns.offer().await;
+            }
+            let part = &mut part[..FINISHED_BYTES.min(bytes - start)];
+            make(written, start, part);
+            arrays.write(0, start, part)?;
+        }
     } else {
-        execution.advance(steps, arrays).await?;
+        execution.advance(steps, arrays, turns).await?;
     }
     execution.lease.recycle();
     Ok(())
@@ -86,7 +100,8 @@ impl Execution {
         memory: &Arc<Memory>,
         program: Program,
         tenure: Tenure,
-        arrays: &mut dyn Arrays,
+        arrays: &mut dyn Transfers,
+        turns: &mut Turns<'_>,
     ) -> Result<Self> {
         let plan = &program.plan;
         let mut uploads = vec![0; plan.inputs.len()];
@@ -101,14 +116,19 @@ impl Execution {
         let lease = memory
             .lease(tenure, uploads.iter().chain(&plan.scratch).sum::<u64>() + outputs)
             .await?;
-        let (ranges, uploaded) = upload(&lease, &uploads, arrays)?;
+        let (ranges, uploaded) = upload(&lease, &uploads, arrays, turns).await?;
         // A browser sends its commands once other tasks have run. The GPU then takes in the upload
         // while we set up the rest.
         yield_now().await;
         Ok(Self::set_up(lease, program, ranges, uploaded))
     }
 
-    fn set_up(lease: Lease, program: Program, mut ranges: Ranges, uploaded: Verdict) -> Self {
+    fn set_up(
+        lease: Lease,
+        program: Program,
+        mut ranges: Ranges,
+        mut verdicts: Vec<Verdict>,
+    ) -> Self {
         let scopes = Scopes::push(&lease.device().raw);
         let mut readbacks = Vec::new();
         for (output, &Written { bytes, replaces }) in program.plan.outputs.iter().enumerate() {
@@ -128,7 +148,8 @@ impl Execution {
         let scratch = Recording::take_scratch(&lease, &[&program.plan]);
         let recording = Recording::new(&lease, program, &scratch);
         let groups = recording.bindings(&ranges).into_iter().map(|step| lease.bind(step)).collect();
-        Self { recording, groups, readbacks, verdicts: vec![uploaded, scopes.pop()], lease }
+        verdicts.push(scopes.pop());
+        Self { recording, groups, readbacks, verdicts, lease }
     }
 
     pub fn plan(&self) -> &Plan {
@@ -139,7 +160,8 @@ impl Execution {
     pub async fn advance(
         &mut self,
         steps: std::ops::Range<usize>,
-        arrays: &mut dyn Arrays,
+        arrays: &mut dyn Transfers,
+        turns: &mut Turns<'_>,
     ) -> Result<()> {
         let device = self.lease.device().clone();
         device.check_alive()?;
@@ -149,6 +171,10 @@ impl Execution {
             // New memory is slow to get, so the GPU must have started by then.
             yield_now().await;
             arrays.open_outputs()?;
+            for readback in &self.readbacks {
+                turns.offer().await;
+                arrays.fault_in(&readback.piece())?;
+            }
         }
         for verdict in std::mem::take(&mut self.verdicts).into_iter().chain([verdict]) {
             device.until_ended(verdict).await?;
@@ -158,6 +184,10 @@ impl Execution {
                 return device.explain_failed_map().await;
             }
             if fresh {
+                // A wait is no turn, if what it waited for had happened.
+                if at > 0 {
+                    turns.offer().await;
+                }
                 self.copy_out(at..at + 1, arrays)?;
             }
         }
@@ -205,7 +235,7 @@ impl Execution {
         (verdict, maps)
     }
 
-    fn copy_out(&self, pieces: std::ops::Range<usize>, arrays: &mut dyn Arrays) -> Result<()> {
+    fn copy_out(&self, pieces: std::ops::Range<usize>, arrays: &mut dyn Transfers) -> Result<()> {
         let readbacks = &self.readbacks[pieces];
         self.lease.memory.reading(&mut || {
             self.lease.check_whole()?;
@@ -216,13 +246,38 @@ impl Execution {
     }
 }
 
-fn upload(lease: &Lease, sizes: &[u64], arrays: &mut dyn Arrays) -> Result<(Ranges, Verdict)> {
-    let device = &lease.device().raw;
-    let (scopes, mut ranges) = (Scopes::push(device), Ranges::default());
-    for (input, &bytes) in sizes.iter().enumerate() {
-        let buffer = (bytes > 0).then(|| lease.take(bytes, STORAGE));
-        buffer.iter().try_for_each(|buffer| arrays.upload(input, device, buffer))?;
-        ranges.inputs.push(buffer.map(|buffer| Range::new(&buffer, 0, bytes)));
+async fn upload(
+    lease: &Lease,
+    sizes: &[u64],
+    arrays: &mut dyn Transfers,
+    turns: &mut Turns<'_>,
+) -> Result<(Ranges, Vec<Verdict>)> {
+    let (device, mut ranges, mut verdicts) = (lease.device(), Ranges::default(), Vec::new());
+    let (mut input, mut at) = (0, 0);
+    loop {
+        // Scopes cannot stay open during a turn, so each slice has its own.
+        verdicts.push({
+            let scopes = Scopes::push(&device.raw);
+            while let Some(&bytes) = sizes.get(input) {
+                if at == 0 {
+                    let range = || Range::new(&lease.take(bytes, STORAGE), 0, bytes);
+                    ranges.inputs.push((bytes > 0).then(range));
+                }
+                let end = (bytes as usize).min(at + UPLOADED_BYTES);
+                if let Some(range) = &ranges.inputs[input] {
+                    arrays.upload(input, at..end, &device.queue, &range.buffer)?;
+                }
+                (input, at) = if end < bytes as usize { (input, end) } else { (input + 1, 0) };
+                if turns.is_due() {
+                    break;
+                }
+            }
+            scopes.pop()
+        });
+        if input == sizes.len() {
+            return Ok((ranges, verdicts));
+        }
+        turns.offer().await;
+        device.check_alive()?;
     }
-    Ok((ranges, scopes.pop()))
 }

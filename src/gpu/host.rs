@@ -28,6 +28,11 @@ pub(crate) trait Host: Shareable {
     /// A sleep of 0 gives the event loop one turn.
     fn sleep(&self, milliseconds: u32, awaited: bool) -> Task<'static, ()>;
 
+    /// A turn of the event loop in the middle of a call, unless calls run straight through.
+    fn turn(&self) -> Option<Task<'static, ()>> {
+        None
+    }
+
     /// Runs a task in the background, starting after this call returns.
     fn spawn(&self, task: Task<'static, ()>);
 

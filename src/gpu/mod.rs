@@ -1,6 +1,5 @@
 //! Runs plans on one wgpu device, and owns its memory. It knows no operation and no kernel.
 
-pub(crate) mod arrays;
 mod bindings;
 mod device;
 mod execution;
@@ -11,8 +10,9 @@ mod pipelines;
 mod recording;
 mod scopes;
 mod slices;
+pub(crate) mod transfers;
+mod turns;
 
-pub(crate) use arrays::Arrays;
 pub(crate) use device::Device;
 pub(crate) use execution::{Execution, execute};
 pub(crate) use host::{Adapter, Host, Mapped};
@@ -21,3 +21,5 @@ pub(crate) use memory::{Memory, Tenure};
 pub(crate) use pipelines::{Pipelines, Program};
 pub(crate) use scopes::Scopes;
 pub(crate) use slices::Slices;
+pub(crate) use transfers::Transfers;
+pub(crate) use turns::Turns;

@@ -1,7 +1,10 @@
 //! Arrays that lie in our own memory.
 
-use super::arrays::{Arrays, Lent, Piece};
+use std::ops::Range;
+
 use super::host::Host;
+use super::transfers::{Piece, Transfers};
+use crate::data::{Arrays, Lent};
 use crate::error::Result;
 
 pub(crate) struct Slices<'a> {
@@ -33,17 +36,6 @@ impl Arrays for Slices<'_> {
         Ok(())
     }
 
-    fn upload(&mut self, input: usize, device: &wgpu::Device, target: &wgpu::Buffer) -> Result<()> {
-        let (queue, (words, rest)) = (device.queue(), self.input(input).as_chunks::<4>());
-        queue.write_buffer(target, 0, words.as_flattened());
-        if !rest.is_empty() {
-            let mut last = [0; 4];
-            last[..rest.len()].copy_from_slice(rest);
-            queue.write_buffer(target, 4 * words.len() as u64, &last);
-        }
-        Ok(())
-    }
-
     fn outputs_are_fresh(&self) -> bool {
         !self.in_place
     }
@@ -57,6 +49,30 @@ impl Arrays for Slices<'_> {
         Ok(())
     }
 
+    fn lend(&mut self) -> Option<Lent<'_>> {
+        let outputs = self.outputs.iter_mut().map(|output| &mut **output);
+        (!self.in_place).then(|| (self.inputs.clone(), outputs.collect()))
+    }
+}
+
+impl Transfers for Slices<'_> {
+    fn upload(
+        &mut self,
+        input: usize,
+        part: Range<usize>,
+        queue: &wgpu::Queue,
+        target: &wgpu::Buffer,
+    ) -> Result<()> {
+        let (words, rest) = self.input(input)[part.clone()].as_chunks::<4>();
+        queue.write_buffer(target, part.start as u64, words.as_flattened());
+        if !rest.is_empty() {
+            let mut last = [0; 4];
+            last[..rest.len()].copy_from_slice(rest);
+            queue.write_buffer(target, (part.end - rest.len()) as u64, &last);
+        }
+        Ok(())
+    }
+
     fn download(&mut self, pieces: &[Piece<'_>]) -> Result<()> {
         let open = |piece: &Piece<'_>| self.host.open_mapped(piece.mapped, piece.bytes);
         let opened: Vec<_> = pieces.iter().map(open).collect::<Result<_>>()?;
@@ -64,10 +80,5 @@ impl Arrays for Slices<'_> {
             copy(&mut self.outputs[output][at..at + bytes]);
         }
         Ok(())
-    }
-
-    fn lend(&mut self) -> Option<Lent<'_>> {
-        let outputs = self.outputs.iter_mut().map(|output| &mut **output);
-        (!self.in_place).then(|| (self.inputs.clone(), outputs.collect()))
     }
 }

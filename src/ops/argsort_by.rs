@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::arguments::{Argument, Arguments, BACKEND, Form};
 use super::keys::{self, DESCENDING, DTYPE, KEYS, NAN, ZEROS};
-use super::request::{Checked, Cost, Operation, Signature};
-use crate::cpu::{Orderer, SortColumn};
+use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
+use crate::cpu::{Orderer, Pace, SortColumn, Steps};
 use crate::data::{Content, DType, Encoding, Input, Nulls, Order, Output, Rows, check_same_length};
 use crate::error::{Result, refuse};
 use crate::plan::{Plan, Slot};
@@ -106,20 +106,24 @@ impl Operation for ArgsortBy {
         Some(Arc::new(Self { table_length: self.table_length.div_ceil(2), ..self.clone() }))
     }
 
-    fn run_on_cpu(&self, rows: Rows, inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Result<()> {
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Steps<'a>> {
+        let OnCpu { inputs, outputs, .. } = arrays;
         let column = |&Column { encoding, input, nulls }| SortColumn {
             encoding,
             keys: inputs[input],
             validity: nulls.map(|nulls| (inputs[input + 1], nulls)),
         };
-        let (columns, length): (Vec<_>, _) =
-            (self.columns.iter().map(column).collect(), rows.total() as usize);
+        let columns: Vec<_> = self.columns.iter().map(column).collect();
         let row_numbers = inputs.last().filter(|_| self.has_row_numbers).map(|it| it.as_chunks().0);
-        let mut orderer = Orderer::new(length, columns.len())?;
-        orderer.sort_all(&columns, row_numbers, length).write_rows(row_numbers, outputs[0]);
-        Ok(())
+        let (mut orderer, out) = (Orderer::default(), &mut *outputs[0]);
+        Ok(Pace::steps(move |pace| {
+            let order = orderer.sort(&columns, row_numbers, rows.total() as usize, pace)?;
+            order.write_rows(row_numbers, out, pace)
+        }))
     }
+}
 
+impl OnGpu for ArgsortBy {
     /// One stable sort a column, the last column first.
     fn plan(&self, plan: &mut Plan, rows: Rows) -> Result<()> {
         let mut order = self.has_row_numbers.then(|| Slot::Input(plan.inputs.len() - 1));

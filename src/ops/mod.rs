@@ -4,6 +4,7 @@
 mod argsort_by;
 pub(crate) mod arguments;
 mod keys;
+mod on_cpu;
 mod partition;
 mod quantiles;
 mod request;

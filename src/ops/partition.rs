@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::arguments::{Argument, Arguments, BACKEND, Form};
 use super::keys::{self, DESCENDING, DTYPE, KEYS, KEYS_SLOT, Keys, NAN, NOT_LARGEST, ROWS, ZEROS};
-use super::request::{Checked, Cost, Operation, Signature};
-use crate::cpu::{RowWalk, Selector};
+use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
+use crate::cpu::{RowWalk, Selector, Steps};
 use crate::data::{DType, Encoding, Input, MAX_ELEMENTS, Output, Rows};
 use crate::error::Result;
 use crate::plan::{Plan, Slot};
@@ -57,22 +57,28 @@ impl Operation for Partition {
         Some(Arc::new(Self { kth, ..*self }))
     }
 
-    fn run_on_cpu(&self, rows: Rows, inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Result<()> {
-        let mut walk = RowWalk::new(rows, inputs, outputs, None)?;
-        let mut selector = <dyn Selector>::for_partitions(self.encoding, walk.longest)?;
-        while let Some(mut row) = walk.next() {
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Steps<'a>> {
+        let mut selector = Selector::new(self.encoding);
+        Ok(RowWalk::new(rows, arrays.inputs, arrays.outputs, None)?.each(move |row, pace| {
             let from_end = || row.length.wrapping_add_signed(self.kth as isize);
             let rank = usize::try_from(self.kth).unwrap_or_else(|_| from_end());
-            let order = selector.partition(row.input(0), rank);
+            selector.load(row.input(0), row.length, false, pace)?;
+            let order = selector.partition(rank, pace)?;
             if self.gives_keys {
-                order.gather(row.input(0), self.encoding.dtype.bytes() as usize, row.output(0));
+                order.gather(
+                    row.input(0),
+                    self.encoding.dtype.bytes() as usize,
+                    row.output(0),
+                    pace,
+                )
             } else {
-                order.write_rows(None, row.output(0));
+                order.write_rows(None, row.output(0), pace)
             }
-        }
-        Ok(())
+        }))
     }
+}
 
+impl OnGpu for Partition {
     fn plan(&self, plan: &mut Plan, rows: Rows) -> Result<()> {
         let source = Source::packed(KEYS_SLOT, self.encoding, Payload::None);
         let output = |wanted: bool| wanted.then_some(Slot::Output(0));

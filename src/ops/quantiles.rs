@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::arguments::{Argument, Arguments, BACKEND, Form};
 use super::keys::{DTYPE, KEYS, KEYS_SLOT, Keys, ROWS};
-use super::request::{Checked, Cost, Operation, Signature};
-use crate::cpu::{RowWalk, Selector};
-use crate::data::{DType, Encoding, Input, MAX_ELEMENTS, Order, Output, Rows, Zeros, zeroed};
+use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
+use crate::cpu::{RowWalk, Selector, Steps};
+use crate::data::{DType, Encoding, Input, MAX_ELEMENTS, Order, Output, Rows, Scratch, Zeros};
 use crate::error::{Number, Result, refuse};
-use crate::plan::{Plan, Slot};
+use crate::plan::{Finish, Plan, Slot};
 use crate::primitives::fractions::{self, Answer};
 use crate::primitives::{Payload, Source};
 
@@ -68,18 +68,18 @@ impl Quantiles {
         quantile.to_ne_bytes()
     }
 
-    /// The result, from the GPU's answers. Its axis takes the place of that of strided rows.
-    fn finish(&self, inner: usize, answers: &[u8]) -> Result<Vec<u8>> {
-        let (answers, qs) = (answers.chunks_exact(size_of::<Answer>()), self.qs.len());
-        let mut result = zeroed(8 * answers.len() as u64)?;
-        for (at, (answer, &q)) in answers.zip(self.qs.iter().cycle()).enumerate() {
-            let answer: Answer = bytemuck::pod_read_unaligned(answer);
+    /// The result from byte `start` on, given the GPU's answers. Its axis takes the place of that
+    /// of strided rows.
+    fn finish(&self, inner: usize, answers: &[u8], start: usize, result: &mut [u8]) {
+        let (answers, count) = (answers.as_chunks::<{ size_of::<Answer>() }>().0, self.qs.len());
+        for (place, quantile) in (start / 8..).zip(result.as_chunks_mut().0) {
+            let (row, which) =
+                (place / inner / count * inner + place % inner, place / inner % count);
+            let (answer, q): (Answer, _) =
+                (bytemuck::cast(answers[row * count + which]), self.qs[which]);
             let codes = ranks_around(q, answer.numbers()).0.map(|rank| answer.code(q, rank));
-            let (row, which) = (at / qs, at % qs);
-            let place = (row / inner * qs + which) * inner + row % inner;
-            result.as_chunks_mut().0[place] = self.between(q, answer.numbers(), codes);
+            *quantile = self.between(q, answer.numbers(), codes);
         }
-        Ok(result)
     }
 }
 
@@ -102,31 +102,44 @@ impl Operation for Quantiles {
         only_qs_are_left.then(|| Arc::new(Self { qs: kept.to_vec().into(), ..*self }) as _)
     }
 
-    fn run_on_cpu(&self, rows: Rows, inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Result<()> {
-        let mut walk = RowWalk::new(rows, inputs, outputs, Some(self.qs.len()))?;
-        let mut selector = <dyn Selector>::for_ranks(self.encoding, walk.longest)?;
-        let mut ranks = zeroed::<[u32; 2]>(self.qs.len() as u64)?;
-        while let Some(mut row) = walk.next() {
-            let numbers = selector.load(row.input(0));
-            for (ranks, &q) in ranks.iter_mut().zip(&*self.qs) {
-                *ranks = ranks_around(q, numbers).0;
-            }
-            if numbers > 0 {
-                selector.find_ranks(ranks.as_flattened_mut());
-            }
-            let results = row.output(0).as_chunks_mut().0;
-            for ((result, &q), tickets) in results.iter_mut().zip(&*self.qs).zip(&ranks) {
-                *result = self.between(q, numbers, tickets.map(|ticket| selector.code(ticket)));
-            }
-        }
-        Ok(())
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Steps<'a>> {
+        let (qs, mut selector, mut ranks) =
+            (&self.qs[..], Selector::new(self.encoding), Scratch::default());
+        Ok(RowWalk::new(rows, arrays.inputs, arrays.outputs, Some(qs.len()))?.each(
+            move |row, pace| {
+                let numbers = selector.load(row.input(0), row.length, true, pace)?;
+                let ranks = ranks.take::<[u32; 2]>(qs.len())?;
+                if numbers > 0 {
+                    pace.each(qs.len(), &mut |range| {
+                        range.for_each(|at| ranks[at] = ranks_around(qs[at], numbers).0)
+                    })?;
+                    selector.find_ranks(ranks.as_flattened_mut(), pace)?;
+                }
+                let results = row.output(0).as_chunks_mut().0;
+                pace.each(qs.len(), &mut |range| {
+                    for at in range {
+                        let [low, high] = ranks[at];
+                        results[at] = self.between(
+                            qs[at],
+                            numbers,
+                            [selector.code(low), selector.code(high)],
+                        );
+                    }
+                })
+            },
+        ))
     }
+}
 
+impl OnGpu for Quantiles {
     fn plan(&self, plan: &mut Plan, rows: Rows) -> Result<()> {
         let (quantiles, inner) = (self.clone(), rows.inner() as usize);
-        plan.outputs[0].bytes = plan.outputs[0].bytes / 8 * size_of::<Answer>() as u64;
-        plan.finish =
-            Some(Box::new(move |written| Ok(vec![quantiles.finish(inner, &written[0])?])));
+        let bytes = plan.outputs[0].bytes;
+        plan.outputs[0].bytes = bytes / 8 * size_of::<Answer>() as u64;
+        let make = Box::new(move |answers: &_, start, result: &mut _| {
+            quantiles.finish(inner, answers, start, result)
+        });
+        plan.finish = Some(Finish { bytes: bytes as usize, make });
         let source = Source::packed(KEYS_SLOT, self.encoding, Payload::None);
         fractions::find(plan, rows, source, &self.qs, Slot::Output(0))
     }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::arguments::{Argument, Arguments, Form, Use};
-use crate::data::{Content, DType, Encoding, Input, Output, Rows};
+use crate::cpu::Steps;
+use crate::data::{Arrays, Content, DType, Encoding, Input, Output, Rows};
 use crate::error::{Error, Result};
 use crate::plan::{Plan, Profile, Slot, Written};
 use crate::primitives;
 
 /// An operation with its arguments checked, but for its rows.
-pub(super) trait Operation: Send + Sync {
+pub(super) trait Operation: MaybeOnGpu + Send + Sync {
     /// In the order of its signature. The offsets or the count of its rows follow these.
     fn inputs(&self, rows: Rows) -> Vec<Input>;
 
@@ -22,13 +23,39 @@ pub(super) trait Operation: Send + Sync {
         None
     }
 
-    /// The arrays may have any alignment. It reserves all memory before its first write.
-    fn run_on_cpu(&self, rows: Rows, inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Result<()>;
+    /// Whether it had rather read its first input piece by piece than have a copy of it.
+    fn streams(&self, _rows: Rows) -> bool {
+        false
+    }
 
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Steps<'a>>;
+}
+
+/// An operation's steps on the GPU.
+pub(super) trait OnGpu {
     fn plan(&self, plan: &mut Plan, rows: Rows) -> Result<()>;
 
     /// For one that can be a job: steps that show its stages, as indices in the one output.
     fn trace(&self, _plan: &mut Plan, _rows: Rows) {}
+}
+
+/// The only way to those steps, so that the linker can leave them out of `wgsort/sync`.
+pub(super) trait MaybeOnGpu {
+    fn on_gpu(&self) -> Option<&dyn OnGpu>;
+}
+
+impl<T: OnGpu> MaybeOnGpu for T {
+    fn on_gpu(&self) -> Option<&dyn OnGpu> {
+        if cfg!(all(target_family = "wasm", feature = "js-sync")) { None } else { Some(self) }
+    }
+}
+
+/// The arrays of a run on the CPU, which may have any alignment. It may fail after it has written.
+pub(crate) struct OnCpu<'a, 'b> {
+    pub inputs: &'a [&'a [u8]],
+    pub outputs: &'a mut [&'b mut [u8]],
+    /// Where to read the first input, if it was not copied.
+    pub stream: Option<&'a mut dyn Arrays>,
 }
 
 /// What besides its rows and its size decides the time of a call.
@@ -76,6 +103,12 @@ impl Signature {
         let options = self.options.iter().copied().flatten();
         let options = options.filter(move |option| option.uses.contains(&usage));
         options.chain(self.operands.iter().filter(is_field))
+    }
+
+    /// The options of a call that can only run on the CPU.
+    #[cfg(all(target_family = "wasm", feature = "js"))]
+    pub fn sync_options(&self) -> impl Iterator<Item = &'static Argument> {
+        self.fields(Use::Call).filter(|option| !matches!(option.name, "backend" | "algorithm"))
     }
 
     pub fn request(&'static self, arguments: &Arguments) -> Result<Request> {
@@ -152,19 +185,23 @@ impl Request {
         self.operation.cost()
     }
 
-    /// After an error the outputs are as they were.
-    pub fn run_on_cpu(&self, inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Result<()> {
-        if self.is_empty() { Ok(()) } else { self.operation.run_on_cpu(self.rows, inputs, outputs) }
+    pub(super) fn streams(&self) -> bool {
+        self.operation.streams(self.rows)
+    }
+
+    /// The request must not be empty.
+    pub(super) fn steps<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Result<Steps<'a>> {
+        self.operation.run_on_cpu(self.rows, arrays)
     }
 
     pub fn plan(&self, profile: Profile) -> Result<Plan> {
         let written = |it: &Output| Written { bytes: it.array.bytes(), replaces: it.replaces };
         let mut plan = self.start_plan(profile, self.outputs.iter().map(written).collect());
-        if !self.is_empty() {
+        if let Some(operation) = self.operation.on_gpu().filter(|_| !self.is_empty()) {
             if let Rows::Counted { capacity } = self.rows {
                 primitives::rows::read_count(&mut plan, self.last_input(), capacity);
             }
-            self.operation.plan(&mut plan, self.rows)?;
+            operation.plan(&mut plan, self.rows)?;
         }
         Ok(plan)
     }
@@ -173,8 +210,8 @@ impl Request {
     pub fn trace(&self, profile: Profile) -> Plan {
         let indices = Written { bytes: self.stage().array.bytes(), replaces: None };
         let mut plan = self.start_plan(profile, vec![indices]);
-        if self.rows.total() > 0 {
-            self.operation.trace(&mut plan, self.rows);
+        if let Some(operation) = self.operation.on_gpu().filter(|_| self.rows.total() > 0) {
+            operation.trace(&mut plan, self.rows);
         }
         plan
     }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::arguments::{Argument, Arguments, BACKEND, Form, Use};
 use super::keys::{self, DESCENDING, DTYPE, KEYS, KEYS_SLOT, Keys, NAN, NOT_LARGEST, ROWS, ZEROS};
-use super::request::{Checked, Cost, Operation, Signature};
-use crate::cpu::{KeySorter, Orderer, RowWalk, SortColumn};
+use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
+use crate::cpu::{Counter, KeySorter, Orderer, RowWalk, SortColumn, Steps};
 use crate::data::{Choice, DType, Encoding, Input, Kind, Output, Rows, check_same_length};
 use crate::error::{Result, refuse};
 use crate::plan::{Plan, Slot};
@@ -120,38 +120,40 @@ impl Operation for Sort {
         Cost::new(&self.encoding, self.algorithm.name(), value_bytes)
     }
 
-    fn run_on_cpu(&self, rows: Rows, inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Result<()> {
-        let encoding = self.encoding;
-        let mut walk = RowWalk::new(rows, inputs, outputs, None)?;
-        if self.beside == Beside::Nothing && KeySorter::suits(encoding) {
-            let mut sorter = KeySorter::new(encoding, &walk)?;
-            while let Some(mut row) = walk.next() {
-                sorter.sort(row.input(0), row.output(0));
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Steps<'a>> {
+        let (encoding, mut sorter, mut orderer) =
+            (self.encoding, KeySorter::default(), Orderer::default());
+        let (indices_alone, mut counter) = (!self.gives_keys, Counter::default());
+        let keys_alone = self.beside == Beside::Nothing && KeySorter::suits(encoding);
+        Ok(RowWalk::new(rows, arrays.inputs, arrays.outputs, None)?.each(move |row, pace| {
+            let (keys, length) = (row.input(0), row.length);
+            if keys_alone {
+                return sorter.sort(encoding, keys, length, row.output(0), pace);
             }
-            return Ok(());
-        }
-        let mut orderer = Orderer::new(walk.longest, 1)?;
-        while let Some(mut row) = walk.next() {
-            let keys = row.input(0);
-            let order = orderer.sort_all(
+            if indices_alone && Counter::suits(encoding, row.output(0)) {
+                return counter.argsort(encoding, keys, row.output(0), pace);
+            }
+            let order = orderer.sort(
                 &[SortColumn { encoding, keys, validity: None }],
                 None,
-                row.length,
-            );
+                length,
+                pace,
+            )?;
             if self.gives_keys {
-                order.gather(keys, encoding.dtype.bytes() as usize, row.output(0));
+                order.gather(keys, encoding.dtype.bytes() as usize, row.output(0), pace)?;
             }
             match self.beside {
-                Beside::Nothing => {}
-                Beside::Indices => order.write_rows(None, row.output(self.gives_keys.into())),
+                Beside::Nothing => Ok(()),
+                Beside::Indices => order.write_rows(None, row.output(self.gives_keys.into()), pace),
                 Beside::Values(dtype) => {
-                    order.gather(row.input(1), dtype.bytes() as usize, row.output(1))
+                    order.gather(row.input(1), dtype.bytes() as usize, row.output(1), pace)
                 }
             }
-        }
-        Ok(())
+        }))
     }
+}
 
+impl OnGpu for Sort {
     fn plan(&self, plan: &mut Plan, rows: Rows) -> Result<()> {
         let (values, last) = (Slot::Input(1), Slot::Output(self.gives_keys.into()));
         let source = Source::packed(KEYS_SLOT, self.encoding, Payload::None);

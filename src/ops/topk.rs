@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::arguments::{Argument, Arguments, BACKEND, Form};
 use super::keys::{self, DTYPE, KEYS, KEYS_SLOT, Keys, NAN, ROWS, ZEROS};
-use super::request::{Checked, Cost, Operation, Signature};
-use crate::cpu::{Orderer, Positions, RowWalk, Selector, SortColumn};
-use crate::data::{DType, Encoding, Input, MAX_ELEMENTS, NO_INDEX, Order, Output, Rows};
+use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
+use crate::cpu::{Orderer, Pace, Paced, Positions, Row, RowWalk, STEP, SortColumn, Steps, Winners};
+use crate::data::{
+    Arrays, DType, Encoding, Input, MAX_ELEMENTS, NO_INDEX, Order, Output, Rows, Scratch,
+};
 use crate::error::Result;
 use crate::plan::{Plan, Slot, Tile};
 use crate::primitives::pad::pad;
@@ -16,6 +18,9 @@ use crate::primitives::{Pair, Payload, Source, gather, merge, transpose};
 
 /// Up to this length, one sort of each row beats selecting and then sorting the winners.
 const LONGEST_SORTED: u32 = 128;
+const LONGEST_SORTED_ON_CPU: usize = 96;
+/// The CPU reads a row this many keys at a time, which stay in its cache.
+const PIECE: usize = STEP / 2;
 
 pub(super) static TOPK: Signature = Signature {
     name: "topk",
@@ -93,29 +98,101 @@ impl Operation for TopK {
         Some(Arc::new(Self { k, ..*self }))
     }
 
-    fn run_on_cpu(&self, rows: Rows, inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Result<()> {
-        let (encoding, k) = (self.encoding, self.k as usize);
-        let key_bytes = encoding.dtype.bytes() as usize;
-        let mut walk = RowWalk::new(rows, inputs, outputs, Some(k))?;
-        let mut selector = <dyn Selector>::for_winners(encoding, walk.longest, k)?;
-        let mut orderer = Orderer::new(if self.sorted { walk.longest.min(k) } else { 0 }, 1)?;
-        while let Some(mut row) = walk.next() {
-            let (keys, found) = (row.input(0), row.length.min(k));
-            let winners = selector.winners(keys, k);
-            let column = SortColumn { encoding, keys, validity: None };
-            let order = if self.sorted {
-                orderer.sort_some(column, winners)
-            } else {
-                Positions::plain(winners)
-            };
-            order.gather(keys, key_bytes, row.output(0));
-            order.write_rows(None, row.output(1));
-            row.output(0)[found * key_bytes..].fill(0);
-            row.output(1)[found * 4..].as_chunks_mut().0.fill(NO_INDEX.to_ne_bytes());
-        }
-        Ok(())
+    /// A winner that is zero or NaN is read again by itself, so they must be few.
+    fn streams(&self, rows: Rows) -> bool {
+        let mean_length = rows.total() / rows.count().max(1);
+        !rows.is_strided() && self.k <= 2048 && 256 * self.k.max(64) <= mean_length
     }
 
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Steps<'a>> {
+        let (OnCpu { inputs, outputs, stream }, encoding) = (arrays, self.encoding);
+        let (k, width) = (self.k as usize, encoding.dtype.bytes() as usize);
+        let mut picker = Picker {
+            winners: Winners::new(encoding, k),
+            stream,
+            piece: Scratch::default(),
+            first: 0,
+        };
+        let (mut orderer, mut scratch) = (Orderer::default(), Scratch::default());
+        Ok(RowWalk::new(rows, inputs, outputs, Some(k))?.each(move |row, pace| {
+            let (length, found) = (row.length, row.length.min(k));
+            if self.sorted && picker.stream.is_none() && length <= LONGEST_SORTED_ON_CPU.max(3 * k)
+            {
+                let column = SortColumn { encoding, keys: row.input(0), validity: None };
+                let order = orderer.sort(&[column], None, length, pace)?.first(found);
+                order.gather(row.input(0), width, row.output(0), pace)?;
+                order.write_rows(None, row.output(1), pace)?;
+            } else {
+                picker.pick(row, width, pace)?;
+                if self.sorted && found > 1 {
+                    let column = SortColumn { encoding, keys: row.output(0), validity: None };
+                    let order = orderer.sort(&[column], None, found, pace)?;
+                    let copy = scratch.take(found * width.max(4))?;
+                    for (output, width) in [(0, width), (1, 4)] {
+                        let out = row.output(output);
+                        pace.each(found * width, &mut |range| {
+                            copy[range.clone()].copy_from_slice(&out[range])
+                        })?;
+                        order.gather(copy, width, out, pace)?;
+                    }
+                }
+            }
+            pace.each(k - found, &mut |spare| {
+                let spare = found + spare.start..found + spare.end;
+                row.output(0)[spare.start * width..spare.end * width].fill(0);
+                row.output(1).as_chunks_mut().0[spare].fill(NO_INDEX.to_ne_bytes());
+            })
+        }))
+    }
+}
+
+/// Finds the winners of each row on the CPU.
+struct Picker<'a> {
+    winners: Winners,
+    stream: Option<&'a mut dyn Arrays>,
+    /// The streamed keys from `first` on.
+    piece: Scratch,
+    first: usize,
+}
+
+impl Picker<'_> {
+    /// Writes their keys and positions, in input order.
+    fn pick(&mut self, row: &mut Row, width: usize, pace: &mut Pace) -> Paced {
+        let (Self { winners, stream, piece, first }, start, length) = (self, row.start, row.length);
+        pace.once(|_| {
+            *first = 0;
+            Ok(winners.start_row(length)?)
+        })?;
+        pace.repeat(&mut |pace| {
+            let end = length.min(*first + PIECE);
+            let keys = if let Some(stream) = stream {
+                let piece = piece.take((end - *first) * width)?;
+                pace.once(|_| Ok(stream.read(0, (start + *first) * width, piece)?))?;
+                piece
+            } else {
+                &row.input(0)[*first * width..end * width]
+            };
+            winners.offer(keys, *first, end == length, pace)?;
+            *first = end;
+            Ok(end < length)
+        })?;
+
+        if let Some(stream) = stream {
+            let read = &mut |at, key: &mut _| stream.read(0, (start + at) * width, key);
+            pace.once(|_| Ok(winners.write_keys(row.output(0), read)?))?;
+        } else {
+            Positions::plain(winners.positions()).gather(
+                row.input(0),
+                width,
+                row.output(0),
+                pace,
+            )?;
+        }
+        Positions::plain(winners.positions()).write_rows(None, row.output(1), pace)
+    }
+}
+
+impl OnGpu for TopK {
     fn plan(&self, plan: &mut Plan, rows: Rows) -> Result<()> {
         let (k, source) = (self.k, Source::packed(KEYS_SLOT, self.encoding, Payload::Indices));
         let sorting = self.sorting_tile(plan, rows);

@@ -7,7 +7,6 @@ use super::fixture::Fixture;
 use super::profile::{Profile, Tile};
 use super::shader::Kernel;
 use super::step::{Slot, Step, Written};
-use crate::error::Result;
 
 /// Windows resets a GPU that spends two seconds on one submit. A slow integrated one goes through
 /// this many keys in a fraction of that.
@@ -16,8 +15,14 @@ const MOST_WORK_A_SUBMIT: u64 = 1 << 25;
 /// Plans a primitive's kernels once more, on small hard inputs, and says what they must give.
 pub(crate) type Prober = Arc<dyn Fn(&mut Plan, &mut Fixture) + Send + Sync>;
 
-/// Makes a request's outputs from what its plan wrote, where the GPU cannot do it all.
-pub(crate) type Finish = Box<dyn Fn(&[Vec<u8>]) -> Result<Vec<Vec<u8>>> + Send + Sync>;
+/// A last step on the CPU, which turns a plan's one output into the call's.
+pub(crate) struct Finish {
+    pub bytes: usize,
+    pub make: MakePart,
+}
+
+/// Given what the GPU wrote, fills a part of the result that starts at some whole element's byte.
+type MakePart = Box<dyn Fn(&[u8], usize, &mut [u8]) + Send + Sync>;
 
 pub(crate) struct Plan {
     pub profile: Profile,

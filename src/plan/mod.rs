@@ -8,7 +8,7 @@ mod profile;
 mod shader;
 mod step;
 
-pub(crate) use builder::{Plan, Prober};
+pub(crate) use builder::{Finish, Plan, Prober};
 pub(crate) use fixture::Fixture;
 pub(crate) use probe::Probe;
 pub(crate) use profile::{Profile, Tile};

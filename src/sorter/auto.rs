@@ -25,7 +25,7 @@ const FIRST_REVIEW_MS: f64 = 500.0;
 pub(super) struct Activity {
     running: u32,
     started: u64,
-    /// The time of all calls on the CPU, and of the last one.
+    /// The time of all work on the CPU, and of its last slice.
     cpu_total: f64,
     cpu_last: f64,
     cpu_total_at_turn: f64,
@@ -33,32 +33,31 @@ pub(super) struct Activity {
     pub learning: bool,
 }
 
-/// Times one call. The time of a call that overlapped another says little, and is not kept.
+impl Activity {
+    pub fn note_slice(&mut self, milliseconds: f64) {
+        (self.cpu_total, self.cpu_last) = (self.cpu_total + milliseconds, milliseconds);
+    }
+}
+
+/// Watches one call. The time of a call that overlapped another says little, and is not kept.
 pub(super) struct Timer<'a> {
     engine: &'a Engine,
-    start: f64,
     /// The number of this call, if it started alone.
     alone: Option<u64>,
 }
 
 impl Timer<'_> {
-    /// Counts the call as finished, and returns its milliseconds.
-    pub fn finish(self, request: &Request, side: Side) -> f64 {
-        let milliseconds = self.engine.host.now() - self.start;
+    /// Counts the call as finished.
+    pub fn finish(self, request: &Request, side: Side, milliseconds: f64) {
         let state = &mut *lock(&self.engine.state);
-        // Nothing interrupts a call on the CPU.
+        // On the CPU, only the call's own slices are timed.
         if side == Side::Cpu || self.alone == Some(state.activity.started) {
             state.costs.record(request, side, milliseconds);
         }
         match side {
             Side::Gpu => state.gpu_calls += 1,
-            Side::Cpu => {
-                state.cpu_calls += 1;
-                state.activity.cpu_total += milliseconds;
-                state.activity.cpu_last = milliseconds;
-            }
+            Side::Cpu => state.cpu_calls += 1,
         }
-        milliseconds
     }
 }
 
@@ -70,11 +69,10 @@ impl Drop for Timer<'_> {
 
 impl Engine {
     pub(super) fn start_timer(&self) -> Timer<'_> {
-        let start = self.host.now();
         let activity = &mut lock(&self.state).activity;
         activity.running += 1;
         activity.started += 1;
-        Timer { engine: self, start, alone: (activity.running == 1).then_some(activity.started) }
+        Timer { engine: self, alone: (activity.running == 1).then_some(activity.started) }
     }
 
     /// The device, if it should be faster and needs no wait for a compile or a self-check.
@@ -91,17 +89,23 @@ impl Engine {
         None
     }
 
-    pub(super) async fn after_cpu_call(&self, request: &Request, milliseconds: f64) {
+    /// Whether the event loop should have a turn before the next call.
+    pub(super) fn owes_a_turn(&self) -> bool {
+        let activity = &mut lock(&self.state).activity;
+        let owes = activity.learning
+            && activity.cpu_total - activity.cpu_total_at_turn >= MS_BETWEEN_TURNS;
+        if owes {
+            activity.cpu_total_at_turn = activity.cpu_total;
+        }
+        owes
+    }
+
+    pub(super) fn after_cpu_call(&self, request: &Request, milliseconds: f64) {
         // A software adapter is the same processor, doing more work.
         let software = self.current().is_some_and(|gpu| gpu.device.adapter.software);
-        let (learn, review, turn) = {
+        let (learn, review) = {
             let state = &mut *lock(&self.state);
             let activity = &mut state.activity;
-            let worked = activity.cpu_total - activity.cpu_total_at_turn;
-            let turn = activity.learning && worked >= MS_BETWEEN_TURNS;
-            if turn {
-                activity.cpu_total_at_turn = activity.cpu_total;
-            }
             let review = !activity.learning
                 && milliseconds >= MIN_WORTH_MS
                 && activity.cpu_total >= FIRST_REVIEW_MS.max(4.0 * activity.cpu_total_at_review);
@@ -112,13 +116,10 @@ impl Engine {
             let unknown =
                 costs.is_worth_the_gpu(request, milliseconds) && !costs.knows_gpu(request);
             let promising = !software && state.connection.is_promising();
-            (promising && (unknown || review), review, turn)
+            (promising && (unknown || review), review)
         };
         if learn {
             self.start_learning(request, milliseconds, review);
-        }
-        if turn {
-            self.host.sleep(0, true).await;
         }
     }
 
@@ -184,7 +185,7 @@ impl Engine {
             else {
                 return Ok(None);
             };
-            // A call on the CPU can hold up the question and another the answer, but no more do.
+            // A slice on the CPU can hold up the question and another the answer, but no more do.
             *time = (elapsed - busy.min(2.0 * lock(&self.state).activity.cpu_last)).max(0.0);
         }
         let [a, b, c] = times;

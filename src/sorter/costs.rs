@@ -165,6 +165,11 @@ impl Costs {
         side
     }
 
+    #[cfg(all(test, not(target_family = "wasm")))]
+    pub fn last_time(&self, side: Side) -> Option<f64> {
+        Some(self.entries.last()?.sides[side as usize].samples.last()?.1)
+    }
+
     fn estimate(&self, workload: Workload, bytes: u64, side: Side) -> Option<f64> {
         let fixed = if side == Side::Gpu { self.latency? } else { 0.0 };
         let scale = |&(timed_bytes, milliseconds): &(f64, f64)| {

@@ -13,10 +13,11 @@ mod tracer;
 
 use std::sync::{Arc, Mutex};
 
+pub(crate) use on_cpu::Caller;
 pub(crate) use tracer::Tracer;
 
 use crate::error::{Error, Result};
-use crate::gpu::{Arrays, Host, Job, Tenure, execute};
+use crate::gpu::{Host, Job, Tenure, Transfers, Turns, execute};
 use crate::ops::{Backend, Request};
 use crate::plan::Profile;
 use crate::task::lock;
@@ -110,18 +111,21 @@ impl Engine {
         &self,
         request: &Request,
         backend: Option<Backend>,
-        arrays: &mut dyn Arrays,
+        caller: &mut dyn Caller,
     ) -> Result<()> {
-        self.check_not_destroyed()?;
-        on_cpu::check_positions(request, arrays)?;
         let backend = backend.unwrap_or(self.settings.backend);
+        if backend == Backend::Auto && self.owes_a_turn() {
+            self.host.sleep(0, true).await;
+        }
+        let turns = &mut Turns::new(&*self.host);
+        self.check(request, caller.arrays(), turns).await?;
         let gpu = match backend {
             Backend::Gpu => Some(self.gpu().await?),
             Backend::Auto => self.choose_gpu(request),
             Backend::Cpu => None,
         };
         if let Some(gpu) = gpu {
-            match self.run_on_gpu(&gpu, request, arrays).await {
+            match self.run_on_gpu(&gpu, request, caller.arrays(), turns).await {
                 Err(error) if backend == Backend::Auto && error.is_the_gpus() => {
                     lock(&self.state).costs.note_fault(request);
                     self.check_not_destroyed()?;
@@ -129,20 +133,33 @@ impl Engine {
                 outcome => return outcome,
             }
         }
+        let steps = caller.start_on_cpu(request).await;
         let timer = self.start_timer();
-        on_cpu::run(request, arrays)?;
-        let milliseconds = timer.finish(request, Side::Cpu);
+        let milliseconds = self.take_steps(steps, turns).await?;
+        timer.finish(request, Side::Cpu, milliseconds);
         if backend == Backend::Auto {
-            self.after_cpu_call(request, milliseconds).await;
+            self.after_cpu_call(request, milliseconds);
         }
         Ok(())
+    }
+
+    async fn check(
+        &self,
+        request: &Request,
+        arrays: &mut dyn Transfers,
+        turns: &mut Turns<'_>,
+    ) -> Result<()> {
+        self.check_not_destroyed()?;
+        let Some(steps) = request.check_positions(arrays) else { return Ok(()) };
+        self.take_steps(steps, turns).await.map(drop)
     }
 
     async fn run_on_gpu(
         &self,
         gpu: &Arc<Gpu>,
         request: &Request,
-        arrays: &mut dyn Arrays,
+        arrays: &mut dyn Transfers,
+        turns: &mut Turns<'_>,
     ) -> Result<()> {
         if request.is_empty() {
             arrays.open_outputs()?;
@@ -151,10 +168,10 @@ impl Engine {
         }
         let run = async {
             let program = gpu.program(request).await?;
-            let timer = self.start_timer();
-            let ran = execute(&gpu.memory, program, Tenure::Call, arrays).await;
+            let (timer, start) = (self.start_timer(), turns.clock());
+            let ran = execute(&gpu.memory, program, Tenure::Call, arrays, turns).await;
             ran.inspect_err(|error| self.note_if_lost(gpu, request, error))?;
-            timer.finish(request, Side::Gpu);
+            timer.finish(request, Side::Gpu, turns.clock() - start);
             Ok(())
         };
         let outcome = run.await;
@@ -176,9 +193,8 @@ impl Engine {
         self.note(&gpu, outcome)
     }
 
-    pub async fn trace(&self, request: &Request, arrays: &mut dyn Arrays) -> Result<Tracer> {
-        self.check_not_destroyed()?;
-        on_cpu::check_positions(request, arrays)?;
+    pub async fn trace(&self, request: &Request, arrays: &mut dyn Transfers) -> Result<Tracer> {
+        self.check(request, arrays, &mut Turns::new(&*self.host)).await?;
         let gpu = self.gpu().await?;
         let outcome = Tracer::start(&gpu, request, arrays).await;
         self.note(&gpu, outcome)

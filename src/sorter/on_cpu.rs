@@ -1,42 +1,54 @@
-//! The parts of a call that read the caller's arrays on the CPU.
+//! Takes work on the CPU step by step, and gives the event loop its turns.
 
-use crate::data::{Content, zeroed};
+use std::task::Poll;
+
+use super::Engine;
+use crate::cpu::{Steps, step};
 use crate::error::Result;
-use crate::gpu::Arrays;
+use crate::gpu::{Slices, Transfers, Turns};
 use crate::ops::Request;
+use crate::task::{Sendable, Task, lock};
 
-/// Positions are checked this many at a time, so that the GPU path does not grow WASM memory.
-const CHUNK_WORDS: usize = 1 << 14;
+/// A call's arrays, and the way in which their owner has work done on the CPU.
+pub(crate) trait Caller: Sendable {
+    fn arrays(&mut self) -> &mut dyn Transfers;
 
-/// Checks the inputs that may not hold just anything.
-pub(super) fn check_positions(request: &Request, arrays: &mut dyn Arrays) -> Result<()> {
-    for (at, input) in request.inputs.iter().enumerate() {
-        let words =
-            if input.content == Content::Anything { 0 } else { input.array.length as usize };
-        let mut chunk = vec![0; words.min(CHUNK_WORDS + 1)];
-        for first in (0..words).step_by(CHUNK_WORDS) {
-            chunk.truncate(words - first);
-            arrays.read(at, 4 * first, bytemuck::cast_slice_mut(&mut chunk))?;
-            input.check_words(first, &chunk)?;
-        }
-    }
-    Ok(())
+    /// Waits until there is room for the work.
+    fn start_on_cpu<'a>(&'a mut self, request: &'a Request) -> Task<'a, Steps<'a>>;
 }
 
-pub(super) fn run(request: &Request, arrays: &mut dyn Arrays) -> Result<()> {
-    if let Some((inputs, mut outputs)) = arrays.lend() {
-        return request.run_on_cpu(&inputs, &mut outputs);
+impl Caller for Slices<'_> {
+    fn arrays(&mut self) -> &mut dyn Transfers {
+        self
     }
-    let (mut copies, mut results) = (Vec::new(), Vec::new());
-    for (at, input) in request.inputs.iter().enumerate() {
-        arrays.read(at, 0, copies.push_mut(zeroed(input.array.bytes())?))?;
+
+    fn start_on_cpu<'a>(&'a mut self, request: &'a Request) -> Task<'a, Steps<'a>> {
+        Box::pin(std::future::ready(request.run_on_cpu(self)))
     }
-    for output in &request.outputs {
-        results.push(zeroed(output.array.bytes())?);
+}
+
+impl Engine {
+    /// Returns the milliseconds of the steps themselves. No turn follows the last one.
+    pub(super) async fn take_steps(
+        &self,
+        mut steps: Steps<'_>,
+        turns: &mut Turns<'_>,
+    ) -> Result<f64> {
+        let mut total = 0.0;
+        loop {
+            self.check_not_destroyed()?;
+            let start = self.host.now();
+            let mut progress = step(&mut steps);
+            while progress.is_pending() && !turns.is_due() {
+                progress = step(&mut steps);
+            }
+            let slice = self.host.now() - start;
+            lock(&self.state).activity.note_slice(slice);
+            total += slice;
+            if let Poll::Ready(outcome) = progress {
+                return outcome.map(|()| total);
+            }
+            turns.offer().await;
+        }
     }
-    let inputs: Vec<_> = copies.iter().map(Vec::as_slice).collect();
-    request
-        .run_on_cpu(&inputs, &mut results.iter_mut().map(Vec::as_mut_slice).collect::<Vec<_>>())?;
-    arrays.open_outputs()?;
-    results.iter().enumerate().try_for_each(|(at, bytes)| arrays.write(at, 0, bytes))
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use crate::error::{Error, Result, refuse};
-use crate::gpu::{Device, Memory, Pipelines, Program, Slices, Tenure, execute};
+use crate::gpu::{Device, Memory, Pipelines, Program, Slices, Tenure, Turns, execute};
 use crate::ops::Request;
 use crate::plan::{Kernel, Plan, Probe, Prober, Profile};
 use crate::task::{Signal, lock};
@@ -175,7 +175,8 @@ impl Gpu {
     ) -> Result<bool> {
         let (trims, mut arrays) =
             (self.memory.trims(), Slices::of(&*self.device.host, inputs, outputs));
-        match execute(&self.memory, program, tenure, &mut arrays).await {
+        let turns = &mut Turns::new(&*self.device.host);
+        match execute(&self.memory, program, tenure, &mut arrays, turns).await {
             Err(_) if tenure == Tenure::Trial && self.memory.trims() != trims => {
                 self.device.check_alive().map(|()| false)
             }

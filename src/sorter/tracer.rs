@@ -1,8 +1,10 @@
 //! Runs a plan one stage at a time.
 
+use std::sync::Arc;
+
 use super::self_check::Gpu;
 use crate::error::{Error, Result};
-use crate::gpu::{Arrays, Execution, Tenure};
+use crate::gpu::{Execution, Host, Tenure, Transfers, Turns};
 use crate::ops::Request;
 
 /// Dropping it frees its buffers.
@@ -10,25 +12,27 @@ pub(crate) struct Tracer {
     /// `None` after the last stage.
     execution: Result<Option<Execution>>,
     next_step: usize,
+    host: Arc<dyn Host>,
 }
 
 impl Tracer {
     pub(super) async fn start(
         gpu: &Gpu,
         request: &Request,
-        arrays: &mut dyn Arrays,
+        arrays: &mut dyn Transfers,
     ) -> Result<Self> {
         let plan = request.trace(gpu.profile());
         gpu.device.check_fits(&plan)?;
         gpu.pipelines.compile(&plan).await?;
+        let (program, host) = (gpu.pipelines.program(plan)?, gpu.device.host.clone());
         let execution =
-            Execution::start(&gpu.memory, gpu.pipelines.program(plan)?, Tenure::Held, arrays)
+            Execution::start(&gpu.memory, program, Tenure::Held, arrays, &mut Turns::new(&*host))
                 .await?;
-        Ok(Self { execution: Ok(Some(execution)), next_step: 0 })
+        Ok(Self { execution: Ok(Some(execution)), next_step: 0, host })
     }
 
     /// Writes the next arrangement to the one output, and returns its label.
-    pub async fn next(&mut self, arrays: &mut dyn Arrays) -> Result<Option<String>> {
+    pub async fn next(&mut self, arrays: &mut dyn Transfers) -> Result<Option<String>> {
         // A stage that fails, or that nobody waits for, leaves buffers half mapped.
         let broken = Error::Destroyed("a stage of this trace did not finish: start another".into());
         let execution = std::mem::replace(&mut self.execution, Err(broken))?;
@@ -43,7 +47,7 @@ impl Tracer {
             self.execution = Ok(None);
             return Ok(None);
         };
-        execution.advance(self.next_step..last + 1, arrays).await?;
+        execution.advance(self.next_step..last + 1, arrays, &mut Turns::new(&*self.host)).await?;
         (self.execution, self.next_step) = (Ok(Some(execution)), last + 1);
         Ok(Some(label))
     }

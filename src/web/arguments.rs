@@ -10,29 +10,62 @@ use super::value::{Thrown, show};
 use crate::data::{MAX_ELEMENTS, zeroed};
 use crate::error::Number;
 use crate::ops::arguments::{Argument, Form};
-use crate::ops::{Arguments, Backend, CALLS, Request, Signature, Use, Value};
+use crate::ops::{Arguments, CALLS, Request, Signature, Use, Value};
 
 /// The typed arrays among the arguments, in the order in which they are read.
 #[derive(Default)]
 struct Reader(Vec<TypedArray>);
 
-/// Reads a call, given its operands and then its options.
+/// Whether a call returns a promise.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Entry {
+    Async,
+    Sync,
+}
+
+/// A call as it was made.
+pub(super) struct Call {
+    pub signature: &'static Signature,
+    pub arguments: Arguments,
+    pub request: Request,
+    pub arrays: JsArrays,
+}
+
+/// Reads a call, given its operands and then its options. Returns it with its `signal`.
 pub(super) fn read_call(
-    call: &'static Signature,
+    name: &JsValue,
     given: [JsValue; 3],
-) -> Thrown<(Request, Option<Backend>, JsArrays)> {
+    entry: Entry,
+) -> Thrown<(Call, Option<JsValue>)> {
+    let signature = call_named("call", name, CALLS.to_vec())?;
     let (mut reader, mut arguments, mut given) =
         (Reader::default(), Arguments::default(), given.into_iter());
-    for (operand, value) in call.operands.iter().zip(&mut given) {
+    for (operand, value) in signature.operands.iter().zip(&mut given) {
         arguments.set(operand.name, reader.read(operand.name, operand.form, value)?);
     }
     let mut options = Fields::options(given.next().unwrap_or_default())?;
-    reader.read_fields(&mut options, &mut call.fields(Use::Call), &mut arguments)?;
+    let mut signal = None;
+    if options.are_absent() {
+        // Asking for each would be a good part of a small call.
+    } else if entry == Entry::Async {
+        reader.read_fields(&mut options, &mut signature.fields(Use::Call), &mut arguments)?;
+        signal = options.given("signal")?;
+    } else {
+        reader.read_fields(&mut options, &mut signature.sync_options(), &mut arguments)?;
+    }
     let out = options.given("out")?;
-    finish(options, call, Use::Call)?;
-    let request = call.request(&arguments)?;
+    if let Some(name) = options.first_unread()? {
+        if entry == Entry::Sync && matches!(&*name, "backend" | "algorithm" | "signal") {
+            throw!(
+                InvalidArgument,
+                "the option {name} does not apply to wgsort/sync: leave it out, or import from wgsort"
+            );
+        }
+        finish(options, signature, Use::Call)?;
+    }
+    let request = signature.request(&arguments)?;
     let arrays = JsArrays::for_call(&request, reader.0, out)?;
-    Ok((request, arguments.choice("backend"), arrays))
+    Ok((Call { signature, arguments, request, arrays }, signal))
 }
 
 /// Reads the spec of `prepare` or `explain`.
@@ -53,7 +86,7 @@ pub(super) fn read_trace(keys: JsValue, spec: JsValue) -> Thrown<(Request, JsArr
 }
 
 /// The one of `calls` that has this name.
-pub(super) fn call_named(
+fn call_named(
     argument: &str,
     name: &JsValue,
     mut calls: Vec<&'static Signature>,

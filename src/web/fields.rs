@@ -44,12 +44,16 @@ impl<'a> Fields<'a> {
         Self::new("options", object, wanted)
     }
 
+    pub fn are_absent(&self) -> bool {
+        self.object.is_undefined()
+    }
+
     pub fn path(&self, field: &str) -> String {
         format!("{}.{field}", self.name)
     }
 
     pub fn value(&mut self, field: &'static str) -> Thrown {
-        if self.object.is_undefined() {
+        if self.are_absent() {
             return Ok(JsValue::UNDEFINED);
         }
         self.known.push(field);
@@ -75,7 +79,7 @@ impl<'a> Fields<'a> {
 
     /// A field that is set to `undefined` is absent.
     pub fn first_unread(&self) -> Thrown<Option<String>> {
-        if self.object.is_undefined() {
+        if self.are_absent() {
             return Ok(None);
         }
         for field in own_names(&self.object)? {

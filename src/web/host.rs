@@ -50,7 +50,7 @@ async fn open_navigators_gpu() -> Thrown<(wgpu::Device, Adapter)> {
 }
 
 /// Waits for one turn of the event loop. A hidden tab delays timers by a second, but not messages.
-async fn next_turn() {
+pub(super) async fn next_turn() {
     let Ok(channel) = MessageChannel::new() else { return };
     let received = Promise::new(&mut |wake, _| channel.port1().set_onmessage(Some(&wake)));
     if channel.port2().post_message(&JsValue::NULL).is_ok() {
@@ -76,6 +76,10 @@ impl Host for JsHost {
             }
         });
         Box::pin(async move { drop(settled(Ok(woken.into())).await) })
+    }
+
+    fn turn(&self) -> Option<Task<'static, ()>> {
+        Some(Box::pin(next_turn()))
     }
 
     fn spawn(&self, task: Task<'static, ()>) {

@@ -9,15 +9,30 @@ macro_rules! throw {
 
 mod arguments;
 mod arrays;
-mod backend;
 mod errors;
 mod fields;
-mod host;
-mod job;
-mod sorter;
 mod typed_array;
 mod value;
+mod work;
 
 pub use errors::start;
+
+#[cfg(not(feature = "js-sync"))]
+mod abort;
+#[cfg(not(feature = "js-sync"))]
+mod apart;
+#[cfg(not(feature = "js-sync"))]
+mod backend;
+#[cfg(not(feature = "js-sync"))]
+mod host;
+#[cfg(not(feature = "js-sync"))]
+mod job;
+#[cfg(not(feature = "js-sync"))]
+mod sorter;
+#[cfg(not(feature = "js-sync"))]
+mod transfers;
+
+#[cfg(not(feature = "js-sync"))]
 pub use job::Job;
+#[cfg(not(feature = "js-sync"))]
 pub use sorter::{Sorter, Trace};

@@ -7,14 +7,16 @@ use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
-use super::arguments::{call_named, read_call, read_spec, read_trace};
+use super::abort::{read_signal, unless_aborted};
+use super::arguments::{Entry, read_call, read_spec, read_trace};
 use super::arrays::JsArrays;
 use super::backend::Device;
 use super::fields::Fields;
-use super::host::JsHost;
+use super::host::{JsHost, next_turn};
 use super::job::Job;
 use super::value::{Thrown, has_method, record, show};
-use crate::ops::{Backend, CALLS};
+use crate::gpu::Turns;
+use crate::ops::Backend;
 use crate::sorter::{Engine, Settings, Tracer};
 use crate::task::Task;
 
@@ -59,10 +61,14 @@ impl Sorter {
             backend: options.choice("backend")?.unwrap_or_default(),
             subgroups: options.flag("subgroups")?.unwrap_or(true),
         };
+        let signal = read_signal(options.given("signal")?)?;
         options.finish()?;
         let engine = Engine::new(Box::new(JsHost { device, gpu: RefCell::new(gpu) }), settings);
         Ok(promise(Box::pin(async move {
-            engine.connect().await?;
+            let connect =
+                Box::pin(async { Ok(engine.connect().await.map(|()| JsValue::UNDEFINED)?) });
+            // A device that is still on its way would stay open.
+            unless_aborted(signal, connect).await.inspect_err(|_| engine.destroy())?;
             Ok(Self { engine }.into())
         })))
     }
@@ -75,19 +81,34 @@ impl Sorter {
         second: JsValue,
         third: JsValue,
     ) -> Result<Promise, JsValue> {
-        let (request, backend, mut arrays) =
-            read_call(call_named("call", name, CALLS.to_vec())?, [first, second, third])?;
-        let engine = self.engine.clone();
+        let (mut call, signal) = read_call(name, [first, second, third], Entry::Async)?;
+        let (signal, engine) = (read_signal(signal)?, self.engine.clone());
         Ok(promise(Box::pin(async move {
-            engine.run(&request, backend, &mut arrays).await?;
-            Ok(arrays.into_result())
+            let (request, backend) = (call.request.clone(), call.arguments.choice("backend"));
+            let out = call.arrays.hold_back_large_out();
+            let run = Box::pin(async {
+                engine.run(&request, backend, &mut call).await?;
+                if !out.is_empty() {
+                    next_turn().await;
+                }
+                Ok(JsValue::UNDEFINED)
+            });
+            unless_aborted(signal, run).await?;
+            if !out.is_empty() {
+                call.arrays.fill(out, &mut Turns::new(engine.host())).await?;
+            }
+            Ok(call.arrays.into_result())
         })))
     }
 
     /// Resolves to a `Job`.
-    pub fn prepare(&self, spec: JsValue) -> Result<Promise, JsValue> {
-        let (request, engine) = (read_spec(spec)?, self.engine.clone());
-        Ok(promise(Box::pin(async move { Ok(Job::new(engine.prepare(request).await?).into()) })))
+    pub fn prepare(&self, spec: JsValue, options: JsValue) -> Result<Promise, JsValue> {
+        let (request, engine, mut options) =
+            (read_spec(spec)?, self.engine.clone(), Fields::options(options)?);
+        let signal = read_signal(options.given("signal")?)?;
+        options.finish()?;
+        let prepare = Box::pin(async move { Ok(Job::new(engine.prepare(request).await?).into()) });
+        Ok(promise(Box::pin(unless_aborted(signal, prepare))))
     }
 
     /// Resolves to a `Trace`.

@@ -1,35 +1,58 @@
 //! Typed arrays from any realm, over any memory.
 
-use js_sys::{Array, Function, Reflect, Symbol, Uint8Array};
+use js_sys::{Reflect, Symbol, Uint8Array};
 use wasm_bindgen::prelude::*;
 
-use super::value::{Thrown, class_of, message_of, property, show, with_article};
+use super::value::{Thrown, class_of, interned, message_of, property, show, with_article};
 use crate::data::{self, DType};
-use crate::error::{Result, refuse};
+use crate::error::{Error, Result, refuse};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) struct Class {
     name: &'static str,
     pub dtype: DType,
+    /// The constructor, given a length, or a buffer with an offset and a length.
+    new: fn(&JsValue, f64, f64) -> Thrown,
 }
 
-pub(super) const UINT32: Class = Class { name: "Uint32Array", dtype: DType::U32 };
-pub(super) const UINT8: Class = Class { name: "Uint8Array", dtype: DType::U8 };
-pub(super) const FLOAT64: Class = Class { name: "Float64Array", dtype: DType::F64 };
+impl PartialEq for Class {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+/// Each class has an import of its own, which is much faster than `Reflect.construct`.
+macro_rules! class {
+    ($name:ident, $dtype:ident) => {{
+        #[wasm_bindgen]
+        extern "C" {
+            type $name;
+            #[wasm_bindgen(constructor, catch)]
+            fn new(source: &JsValue, offset: f64, length: f64) -> Result<$name, JsValue>;
+        }
+        let new =
+            |source: &_, offset, length| $name::new(source, offset, length).map(JsValue::from);
+        Class { name: stringify!($name), dtype: DType::$dtype, new }
+    }};
+}
+
+pub(super) const UINT32: Class = class!(Uint32Array, U32);
+pub(super) const UINT8: Class = class!(Uint8Array, U8);
+pub(super) const FLOAT64: Class = class!(Float64Array, F64);
 
 static CLASSES: [Class; 12] = [
-    Class { name: "Float32Array", dtype: DType::F32 },
-    Class { name: "Int32Array", dtype: DType::I32 },
+    class!(Float32Array, F32),
+    class!(Int32Array, I32),
     UINT32,
     FLOAT64,
-    Class { name: "BigInt64Array", dtype: DType::I64 },
-    Class { name: "BigUint64Array", dtype: DType::U64 },
-    Class { name: "Float16Array", dtype: DType::F16 },
-    Class { name: "Int16Array", dtype: DType::I16 },
-    Class { name: "Uint16Array", dtype: DType::U16 },
-    Class { name: "Int8Array", dtype: DType::I8 },
+    class!(BigInt64Array, I64),
+    class!(BigUint64Array, U64),
+    class!(Float16Array, F16),
+    class!(Int16Array, I16),
+    class!(Uint16Array, U16),
+    class!(Int8Array, I8),
     UINT8,
-    Class { name: "Uint8ClampedArray", dtype: DType::U8 },
+    class!(Uint8ClampedArray, U8),
 ];
 
 #[wasm_bindgen]
@@ -76,11 +99,11 @@ impl Class {
     /// The built-in `toStringTag` getter reads an internal slot, so no realm or subclass fools it.
     pub fn of(value: &JsValue) -> Option<Self> {
         thread_local! {
-            static OWNER: Uint8Array = Uint8Array::new_with_length(0);
+            static GETTER: (Uint8Array, Symbol) = (Uint8Array::new_with_length(0), Symbol::to_string_tag());
         }
-        let tag = OWNER.with(|owner| inherited_getter(owner, &Symbol::to_string_tag(), value));
-        let name = tag.ok()?.as_string()?;
-        CLASSES.iter().find(|class| class.name == name).copied()
+        let tag = GETTER.with(|(owner, key)| inherited_getter(owner, key, value));
+        let tag = tag.ok().filter(|tag| !tag.is_undefined())?;
+        CLASSES.iter().find(|class| interned(class.name) == tag).copied()
     }
 }
 
@@ -129,11 +152,7 @@ impl TypedArray {
 
     /// A new array of this realm, over plain memory of its own.
     pub fn allocate(class: Class, length: u64) -> Result<Self> {
-        let made = property(&js_sys::global(), class.name).and_then(|constructor| {
-            let constructor: Function = constructor.unchecked_into();
-            Reflect::construct(&constructor, &Array::of1(&(length as f64).into()))
-        });
-        match made {
+        match (class.new)(&(length as f64).into(), 0.0, 0.0) {
             Ok(made) => {
                 Ok(Self { view: made.unchecked_into(), class, length, name: String::new() })
             }
@@ -165,6 +184,14 @@ impl TypedArray {
             refuse!(InvalidArgument, "{name} was detached or shrunk before the call had settled");
         };
         Ok(view)
+    }
+
+    /// The same elements, in a view that does not grow with its buffer.
+    pub fn fixed(&self) -> Result<JsValue> {
+        let bytes = self.bytes(0, 0)?;
+        let offset = self.view.byte_offset().unwrap_or(0.0);
+        (self.class.new)(&bytes.buffer(), offset, self.length as f64)
+            .map_err(|thrown| Error::OutOfMemory(message_of(&thrown)))
     }
 
     /// Whether the memory is an `ArrayBuffer` of fixed length. `writeBuffer` refuses resizable

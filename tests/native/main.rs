@@ -12,6 +12,7 @@ mod jobs;
 mod key_types;
 mod known_faults;
 mod large;
+mod long_rows;
 mod memory;
 mod plans;
 mod properties;

@@ -1,9 +1,11 @@
 //! What the public API cannot ask for. `tests/native` covers the rest.
 
 use super::{Value, request, table};
+use crate::cpu::step;
 use crate::data::DType::U32;
 use crate::data::{Output, Rows};
 use crate::ops::Request;
+use crate::ops::request::OnCpu;
 
 const UNWRITTEN: u8 = 0xee;
 
@@ -13,12 +15,12 @@ fn run_unaligned(request: &Request, inputs: &[&[u32]]) -> Vec<u32> {
     let inputs: Vec<Vec<u8>> = inputs.iter().map(shifted).collect();
     let blank = |output: &Output| vec![UNWRITTEN; output.array.bytes() as usize + 1];
     let mut outputs: Vec<_> = request.outputs.iter().map(blank).collect();
-    request
-        .run_on_cpu(
-            &inputs.iter().map(|input| &input[1..]).collect::<Vec<_>>(),
-            &mut outputs.iter_mut().map(|output| &mut output[1..]).collect::<Vec<_>>(),
-        )
-        .unwrap();
+    let mut lent: Vec<_> = outputs.iter_mut().map(|output| &mut output[1..]).collect();
+    let inputs: Vec<_> = inputs.iter().map(|input| &input[1..]).collect();
+    let mut steps =
+        request.steps(OnCpu { inputs: &inputs, outputs: &mut lent, stream: None }).unwrap();
+    while step(&mut steps).map(Result::unwrap).is_pending() {}
+    drop(steps);
     bytemuck::pod_collect_to_vec(&outputs[0][1..])
 }
 

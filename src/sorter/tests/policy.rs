@@ -202,3 +202,20 @@ fn a_check_that_fails_for_one_call_spares_the_call_beside_it() {
     BOTH_WAIT.wait();
     assert!(matches!(calls.map(block_on), [Err(Error::GpuFault(_)), Ok(())]));
 }
+
+#[test]
+fn the_times_that_auto_compares_leave_out_the_turns() {
+    const MINUTES_A_TURN: u32 = 1000;
+    for (backend, side) in [(Backend::Cpu, Side::Cpu), (Backend::Gpu, Side::Gpu)] {
+        let rig = Rig::new();
+        rig.rigging.tick.store(10, Relaxed);
+        rig.rigging.minutes_a_turn.store(MINUTES_A_TURN, Relaxed);
+        let sort = || block_on(rig.sort(300_000, Algorithm::Auto, backend)).unwrap();
+        sort();
+        let before = rig.rigging.turns.load(Relaxed);
+        sort();
+        assert!(rig.rigging.turns.load(Relaxed) > before);
+        let time = lock(&rig.engine.state).costs.last_time(side).unwrap();
+        assert!(0.0 < time && time < 60_000.0 * f64::from(MINUTES_A_TURN), "{side:?}: {time} ms");
+    }
+}

@@ -7,8 +7,8 @@ use std::time::Duration;
 use pollster::block_on;
 
 use crate::api::{background::Background, host::WgpuHost};
+use crate::cpu::Steps;
 use crate::data::{DType, Rows};
-use crate::gpu::arrays::{Lent, Piece};
 use crate::gpu::{Adapter, Mapped, Slices};
 use crate::ops::Value;
 use crate::ops::tests::request;
@@ -28,6 +28,11 @@ pub struct Rigging {
     pub spoil: Mutex<Option<Spoil>>,
     /// Added to the clock. Each call on the CPU adds a minute, which any GPU beats.
     minutes: AtomicU32,
+    /// Added at each reading of the clock, in milliseconds.
+    pub tick: AtomicU32,
+    ticked: AtomicU32,
+    pub turns: AtomicU32,
+    pub minutes_a_turn: AtomicU32,
     pub nvidia: AtomicBool,
     pub opens: AtomicU32,
     /// The source of every kernel compiled.
@@ -41,11 +46,18 @@ struct RiggedHost(WgpuHost, Arc<Rigging>);
 
 impl Host for RiggedHost {
     fn now(&self) -> f64 {
-        self.0.now() + 60_000.0 * f64::from(self.1.minutes.load(Relaxed))
+        let ticked = self.1.ticked.fetch_add(self.1.tick.load(Relaxed), Relaxed);
+        self.0.now() + f64::from(ticked) + 60_000.0 * f64::from(self.1.minutes.load(Relaxed))
     }
 
     fn sleep(&self, milliseconds: u32, awaited: bool) -> Task<'static, ()> {
         self.0.sleep(milliseconds.min(200), awaited)
+    }
+
+    fn turn(&self) -> Option<Task<'static, ()>> {
+        self.1.turns.fetch_add(1, Relaxed);
+        self.1.minutes.fetch_add(self.1.minutes_a_turn.load(Relaxed), Relaxed);
+        Some(Box::pin(async {}))
     }
 
     fn spawn(&self, task: Task<'static, ()>) {
@@ -98,34 +110,17 @@ impl Host for RiggedHost {
 
 struct SlowOnCpu<'a>(Slices<'a>, &'a Rigging);
 
-impl Arrays for SlowOnCpu<'_> {
-    fn read(&mut self, input: usize, at: usize, into: &mut [u8]) -> Result<()> {
-        self.0.read(input, at, into)
+impl Caller for SlowOnCpu<'_> {
+    fn arrays(&mut self) -> &mut dyn Transfers {
+        &mut self.0
     }
 
-    fn upload(&mut self, input: usize, device: &wgpu::Device, target: &wgpu::Buffer) -> Result<()> {
-        self.0.upload(input, device, target)
-    }
-
-    fn outputs_are_fresh(&self) -> bool {
-        true
-    }
-
-    fn open_outputs(&mut self) -> Result<()> {
-        Ok(())
-    }
-
-    fn write(&mut self, output: usize, at: usize, from: &[u8]) -> Result<()> {
-        self.0.write(output, at, from)
-    }
-
-    fn download(&mut self, pieces: &[Piece<'_>]) -> Result<()> {
-        self.0.download(pieces)
-    }
-
-    fn lend(&mut self) -> Option<Lent<'_>> {
-        self.1.minutes.fetch_add(1, Relaxed);
-        self.0.lend()
+    fn start_on_cpu<'a>(&'a mut self, request: &'a Request) -> Task<'a, Steps<'a>> {
+        let steps: Steps = Box::pin(async move {
+            self.1.minutes.fetch_add(1, Relaxed);
+            request.run_on_cpu(&mut self.0).await
+        });
+        Box::pin(std::future::ready(steps))
     }
 }
 

@@ -1,0 +1,91 @@
+//! Runs a request on the CPU, on arrays that may lie outside our memory.
+
+use futures_lite::future::yield_now as pause;
+
+use super::request::{OnCpu, Request};
+use crate::cpu::Steps;
+use crate::data::{Arrays, Content, Scratch};
+
+/// Positions are checked this many at a time, so that the GPU path does not grow WASM memory.
+const CHECKED_WORDS: usize = 1 << 14;
+/// Copies go this many bytes at a time.
+const COPIED_BYTES: usize = 1 << 20;
+
+impl Request {
+    /// Checks the inputs that may not hold just anything, if there are any.
+    pub fn check_positions<'a>(&'a self, arrays: &'a mut dyn Arrays) -> Option<Steps<'a>> {
+        let inputs = self.inputs.iter().enumerate();
+        let inputs = inputs.filter(|(_, input)| input.content != Content::Anything);
+        inputs.clone().next()?;
+        Some(Box::pin(async move {
+            let mut scratch = Scratch::default();
+            for (at, input) in inputs {
+                let words = input.array.length as usize;
+                for first in (0..words).step_by(CHECKED_WORDS) {
+                    let chunk = scratch.take((words - first).min(CHECKED_WORDS + 1))?;
+                    arrays.read(at, 4 * first, bytemuck::cast_slice_mut(chunk))?;
+                    input.check_words(first, chunk)?;
+                    pause().await;
+                }
+            }
+            Ok(())
+        }))
+    }
+
+    /// The bytes that `run_on_cpu` copies into our memory, if they are not there.
+    pub fn copied_bytes(&self) -> u64 {
+        self.bytes() - if self.streams() { self.inputs[0].array.bytes() } else { 0 }
+    }
+
+    /// After an error, outputs that are not fresh are as they were.
+    pub fn run_on_cpu<'a>(&'a self, arrays: &'a mut dyn Arrays) -> Steps<'a> {
+        Box::pin(async move {
+            if self.is_empty() {
+                return arrays.open_outputs();
+            }
+            if let Some((inputs, mut outputs)) = arrays.lend() {
+                let (inputs, outputs) = (&inputs[..], &mut outputs[..]);
+                return self.steps(OnCpu { inputs, outputs, stream: None })?.await;
+            }
+
+            // One allocation, in which each array starts at a whole word.
+            let room = |bytes: u64| bytes.next_multiple_of(8);
+            let (streams, mut copies) = (self.streams(), Scratch::default());
+            let count = (self.inputs.len() + self.outputs.len()) as u64;
+            let words = self.copied_bytes() / 8 + count + 1;
+            let words = copies.take::<u64>(usize::try_from(words).unwrap_or(usize::MAX))?;
+            let mut rest: &mut [u8] = bytemuck::cast_slice_mut(words);
+            let mut next = |bytes: u64| {
+                let array = rest.split_off_mut(..room(bytes) as usize).unwrap_or_default();
+                &mut array[..bytes as usize]
+            };
+            let mut outputs: Vec<_> =
+                self.outputs.iter().map(|it| next(it.array.bytes())).collect();
+            let mut inputs = Vec::new();
+            for (at, input) in self.inputs.iter().enumerate() {
+                let copy = next(if streams && at == 0 { 0 } else { input.array.bytes() });
+                for (number, piece) in copy.chunks_mut(COPIED_BYTES).enumerate() {
+                    arrays.read(at, number * COPIED_BYTES, piece)?;
+                    if piece.len() == COPIED_BYTES {
+                        pause().await;
+                    }
+                }
+                inputs.push(&*copy);
+            }
+
+            let stream = streams.then_some(&mut *arrays as _);
+            self.steps(OnCpu { inputs: &inputs, outputs: &mut outputs, stream })?.await?;
+
+            arrays.open_outputs()?;
+            for (at, output) in outputs.iter().enumerate() {
+                for (number, piece) in output.chunks(COPIED_BYTES).enumerate() {
+                    if piece.len() == COPIED_BYTES && arrays.outputs_are_fresh() {
+                        pause().await;
+                    }
+                    arrays.write(at, number * COPIED_BYTES, piece)?;
+                }
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,41 @@
+// Makes calls yield wherever they can, and watches them do it.
+
+/**
+ * Runs `action` under a clock that gains `tick` milliseconds at each reading, and counts the turns
+ * that it gives the event loop. `onTurn` gets the number of each, as it begins.
+ */
+export async function countTurns(action, { tick = 10, onTurn } = {}) {
+  const { MessageChannel: Real } = globalThis;
+  let [time, turns] = [performance.now(), 0];
+  performance.now = () => {
+    time += tick;
+    return time;
+  };
+  globalThis.MessageChannel = function Counted() {
+    onTurn?.(turns);
+    turns += 1;
+    return new Real();
+  };
+  try {
+    await action();
+    return turns;
+  } finally {
+    delete performance.now;
+    globalThis.MessageChannel = Real;
+  }
+}
+
+/** Runs `action`, and returns the instances that it made of any module. */
+export async function watchInstances(action) {
+  const { Instance: Real } = WebAssembly;
+  const made = [];
+  WebAssembly.Instance = new Proxy(Real, {
+    construct: (_, args) => made[made.push(new Real(...args)) - 1],
+  });
+  try {
+    await action();
+    return made;
+  } finally {
+    WebAssembly.Instance = Real;
+  }
+}
