@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -15,6 +15,9 @@ import { copyApp, output, scratchFolder, start, startServer } from './harness.js
 
 const ON_GPU = 'sorted on the GPU';
 const ON_CPU = 'sorted on the CPU';
+const BY_IMPORT_AND_REQUIRE = 'sorted at once, sorted at once';
+/** Each sorts with `wgsort` and `wgsort/sync`. The first imports them, and the second requires them. */
+const SOURCES = ['main.js', 'required.js'];
 
 const [deno, firefox] = [await runtime('deno'), await runtime('firefox')];
 const vulkan = await softwareVulkanEnvironment();
@@ -76,39 +79,44 @@ test('Vite, in development', async (t) => {
 
 test('Vite, built', async (t) => {
   await output(app, [tool('vite'), 'build']);
-  await assertSortsAt(t, await serveFolder(t, join(app, 'dist')));
+  const url = await serveFolder(t, join(app, 'dist'));
+  await assertSortsAt(t, url);
+  await assertSortsAt(t, `${url}/required.html`);
 });
 
-test('webpack 5', async (t) => {
-  const build = ['./main.js', '--mode', 'production', '--output-path', 'bundle', '--output-clean'];
-  assert.doesNotMatch(
-    await output(app, [tool('webpack'), ...build]),
-    /WARNING in \.\/node_modules/,
-  );
-  await assertSortsAt(t, `${await serveFolder(t, app)}/bundled.html`);
-});
-
-async function bundleWithEsbuild() {
-  await output(app, [tool('esbuild'), 'main.js', '--bundle', '--minify', '--outdir=bundle']);
+function bundleWithEsbuild(source) {
+  return output(app, [tool('esbuild'), source, '--bundle', '--minify', '--outfile=bundle/main.js']);
 }
 
-test('esbuild', async (t) => {
-  await bundleWithEsbuild();
-  await assertSortsAt(t, `${await serveFolder(t, app)}/bundled.html`);
-});
+for (const source of SOURCES) {
+  test(`webpack 5: ${source}`, async (t) => {
+    const build = ['--mode', 'production', '--output-path', 'bundle', '--output-clean'];
+    assert.doesNotMatch(
+      await output(app, [tool('webpack'), `./${source}`, ...build]),
+      /WARNING in \.\/node_modules/,
+    );
+    await assertSortsAt(t, `${await serveFolder(t, app)}/bundled.html`);
+  });
 
-test("a Content-Security-Policy needs 'wasm-unsafe-eval' and nothing else", async (t) => {
-  await bundleWithEsbuild();
-  const pageUnder = async (scripts) => {
-    const policy = {
-      'Content-Security-Policy': `default-src 'none'; img-src 'self'; script-src ${scripts}`,
+  test(`esbuild: ${source}`, async (t) => {
+    await bundleWithEsbuild(source);
+    await assertSortsAt(t, `${await serveFolder(t, app)}/bundled.html`);
+  });
+
+  // One source starts with an async call and the other with a sync one, so each entry is refused.
+  test(`a Content-Security-Policy needs only 'wasm-unsafe-eval': ${source}`, async (t) => {
+    await bundleWithEsbuild(source);
+    const pageUnder = async (scripts) => {
+      const policy = {
+        'Content-Security-Policy': `default-src 'none'; img-src 'self'; script-src ${scripts}`,
+      };
+      return `${await serveFolder(t, app, policy)}/bundled.html`;
     };
-    return `${await serveFolder(t, app, policy)}/bundled.html`;
-  };
-  const { outcome } = await visit(t, await pageUnder("'self'"));
-  assert.match(outcome, /^SortError no-wasm: .*'wasm-unsafe-eval'/s);
-  await assertSortsAt(t, await pageUnder("'self' 'wasm-unsafe-eval'"));
-});
+    const { outcome } = await visit(t, await pageUnder("'self'"));
+    assert.match(outcome, /^SortError no-wasm: .*'wasm-unsafe-eval'/s);
+    await assertSortsAt(t, await pageUnder("'self' 'wasm-unsafe-eval'"));
+  });
+}
 
 test('Next.js, on the server and in the client', async (t) => {
   await output(app, [tool('next'), 'build', 'next']);
@@ -123,6 +131,7 @@ test('Next.js, on the server and in the client', async (t) => {
   ]);
   const page = await assertSortsAt(t, url);
   assert.equal(await page.locator('#server').textContent(), ON_CPU);
+  assert.equal(await page.locator('#sync').textContent(), BY_IMPORT_AND_REQUIRE);
 });
 
 test('Node without a GPU', async () => {
@@ -157,6 +166,11 @@ test('Node survives destroying a sorter in the middle of its calls', async () =>
 test('Deno', async () => {
   const command = [deno, 'run', '--unstable-webgpu', 'scripts/plain.js'];
   assert.equal(await output(app, command, { env: vulkan, timeout: 90_000 }), ON_GPU);
+});
+
+test('wgsort/sync in Deno', async () => {
+  const command = [deno, 'run', '--allow-read=.', 'scripts/sync.js'];
+  assert.equal(await output(app, command, { timeout: 90_000 }), BY_IMPORT_AND_REQUIRE);
 });
 
 for (const webgpu of [true, false]) {
@@ -201,8 +215,6 @@ test('are the types wrong', () =>
   output(app, [
     tool('attw'),
     tarball,
-    '--profile',
-    'esm-only',
     '--exclude-entrypoints',
     'wgsort.wasm',
     '--no-definitely-typed',
@@ -229,5 +241,25 @@ for (const [title, tsc, file, lib, types] of [
     const files = ['calls.ts', `${file}.ts`];
     writeFileSync(join(app, 'types/tsconfig.json'), JSON.stringify({ compilerOptions, files }));
     await output(app, [tsc, '-p', 'types']);
+  });
+}
+
+for (const [moduleResolution, module, file] of [
+  ['node10', 'commonjs', 'entries.ts'],
+  ['node16', 'node16', 'entries.cts'],
+  ['node16', 'node16', 'entries.mts'],
+  ['bundler', 'esnext', 'entries.ts'],
+]) {
+  test(`every entry has its types under ${moduleResolution}, from ${file}`, async () => {
+    const compilerOptions = {
+      ...{ target: 'es2022', module, moduleResolution, lib: ['es2022', 'dom'], types: [] },
+      ...{ resolveJsonModule: true, strict: true, skipDefaultLibCheck: true, noEmit: true },
+    };
+    if (file !== 'entries.ts')
+      copyFileSync(join(app, 'types/entries.ts'), join(app, 'types', file));
+    const project = JSON.stringify({ compilerOptions, files: [file] });
+    writeFileSync(join(app, 'types/tsconfig.json'), project);
+    // The app's TypeScript 5, as later ones have dropped node10.
+    await output(app, [tool('tsc'), '-p', 'types']);
   });
 }

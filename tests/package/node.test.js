@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pack } from '../../scripts/shell.js';
@@ -21,6 +21,7 @@ const LOADS = {
   wgsort: `const wgsort = await import('wgsort');`,
   'wgsort/slim from bytes': `${SLIM} await wgsort.init(${BYTES});`,
   'wgsort/slim from a module': `${SLIM} await wgsort.init(WebAssembly.compile(${BYTES}));`,
+  'wgsort/sync': `const wgsort = await import('wgsort/sync');`,
 };
 const SORT = 'console.log(String(await wgsort.sort(Uint8Array.of(2, 1))));';
 
@@ -46,6 +47,7 @@ for (const [title, load] of Object.entries(LOADS)) {
       [`await wgsort.createSorter({ backend: 'gpu' })`, /code: 'no-gpu'/],
       ['(await wgsort.createSorter()).explain(3)', /^TypeError: spec is 3/m],
     ]) {
+      if (title === 'wgsort/sync' && mistake.includes('createSorter')) continue;
       assertDiesBriefly(node(load, mistake), message);
     }
   });
@@ -73,7 +75,7 @@ test('an uncaught failure to load prints a few short lines', () => {
 });
 
 test('no line that can throw is long', () => {
-  for (const entry of ['index.js', 'slim.js']) {
+  for (const entry of readdirSync(dist).filter((name) => /\.c?js$/.test(name))) {
     const lines = readFileSync(join(dist, entry), 'utf8').split('\n');
     const code = lines.filter((line) => !/^const \w+ = '[\w+/=]+';$/.test(line));
     const longest = Math.max(...code.map((line) => line.length));
@@ -86,3 +88,84 @@ test('wgsort/slim takes every kind of source', async (t) => {
   t.after(server.close);
   assert.equal(await output(app, ['node', 'scripts/slim-sources.js', server.url]), 'all sorted');
 });
+
+test('wgsort/sync, imported and required', async () => {
+  assert.equal(await output(app, ['node', 'scripts/sync.js']), 'sorted at once, sorted at once');
+});
+
+const requiresModules = process.features.require_module;
+
+test('require gives CommonJS where it cannot load ES modules', async () => {
+  const flags = requiresModules ? ['--no-experimental-require-module'] : [];
+  const files = await output(app, ['node', ...flags, 'scripts/require.cjs']);
+  assert.equal(files, 'index.cjs slim.cjs sync.cjs');
+});
+
+// Or an app that does both would hold two copies, each with a SortError of its own.
+test('require gives the same files as import where it can', {
+  skip: !requiresModules,
+}, async () => {
+  assert.equal(await output(app, ['node', 'scripts/require.cjs']), 'index.js slim.js sync.js');
+});
+
+test('wgsort/package.json can be required', async () => {
+  const command = ['node', '--print', `require('wgsort/package.json').name`];
+  assert.equal(await output(app, command), 'wgsort');
+});
+
+test('wgsort/sync holds no GPU code, in its JavaScript or its WebAssembly', async () => {
+  const wasm = join(app, 'sync.wasm');
+  await output(app, ['node', 'scripts/sync-wasm.js', wasm]);
+  const marks = ['@compute', 'requestAdapter', 'createComputePipeline', 'createBuffer', 'mapAsync'];
+  const marksIn = (...files) => {
+    const contents = Buffer.concat(files.map((file) => readFileSync(file)));
+    return marks.filter((mark) => contents.includes(mark));
+  };
+  // The search must be able to find them.
+  assert.deepEqual(marksIn(join(dist, 'slim.js'), join(dist, 'wgsort.wasm')), marks);
+  assert.deepEqual(marksIn(join(dist, 'sync.js'), join(dist, 'sync.cjs'), wasm), []);
+});
+
+/** Code that defines `held()`: the megabytes of WebAssembly memory that survive a collection. */
+const WATCH_MEMORY = `
+  const memories = [];
+  const watch = (instance) => (memories.push(new WeakRef(instance.exports.memory)), instance);
+  const { Instance, instantiate } = WebAssembly;
+  WebAssembly.Instance = new Proxy(Instance, { construct: (_, args) => watch(new Instance(...args)) });
+  WebAssembly.instantiate = async (...args) => watch(await instantiate(...args));
+  async function held() {
+    for (let round = 0; round < 5; round++) await new Promise(setImmediate).then(() => gc());
+    return memories.reduce((sum, it) => sum + (it.deref()?.buffer.byteLength ?? 0), 0) >> 20;
+  }
+  const { mock } = await import('node:test');
+  mock.timers.enable({ apis: ['setTimeout', 'Date'] });
+  const large = new Float64Array(1 << 21).map(Math.random);`;
+
+const OWN = `const wgsort = await (await import('wgsort')).createSorter({ backend: 'cpu' });`;
+const SMALLER_CALLS = `for (let second = 0; second < 6; second++) {
+  await wgsort.sort(large.subarray(0, 100_000));
+  mock.timers.tick(1000);
+}`;
+
+for (const [title, load, release] of [
+  ['at trim()', OWN, 'wgsort.trim();'],
+  ['at destroy()', OWN, 'wgsort.destroy();'],
+  ['once idle', OWN, 'mock.timers.tick(5000);'],
+  ['while smaller calls go on', OWN, SMALLER_CALLS],
+  ['by wgsort/sync, once idle', LOADS['wgsort/sync'], 'mock.timers.tick(5000);'],
+]) {
+  test(`the memory of a large call is given back ${title}`, async () => {
+    const report = 'console.log(await held());';
+    const [program, file] = node(
+      WATCH_MEMORY,
+      load,
+      'await wgsort.argsort(large);',
+      report,
+      release,
+      report,
+    );
+    const printed = await output(app, [program, '--expose-gc', '--no-warnings', file]);
+    const [during, after] = printed.trim().split('\n').map(Number);
+    assert.ok(during > 32 && after <= 8, `${during} MiB, and then ${after}`);
+  });
+}

@@ -1,4 +1,9 @@
 import { argsort, createSorter, sort } from 'wgsort';
-import { report, selfTest } from './self-test.js';
+import { argsort as argsortSync, sort as sortSync } from 'wgsort/sync';
+import { report, selfTest, syncTest } from './self-test.js';
 
-report(() => selfTest({ argsort, createSorter, sort }));
+report(async () => {
+  const outcome = await selfTest({ argsort, createSorter, sort });
+  syncTest({ argsort: argsortSync, sort: sortSync });
+  return outcome;
+});

@@ -18,6 +18,19 @@ export async function selfTest({ argsort, createSorter, sort }, options) {
   return `sorted on the ${side}`;
 }
 
+/** The same for `wgsort/sync`. The longer input needs memory of its own. */
+export function syncTest({ argsort, sort }) {
+  for (const length of [1000, 300_000]) {
+    const keys = new Float32Array(length).map((_, i) => (i * 7919) % 101);
+    const expected = keys.slice().sort();
+    const [sorted, order] = [sort(keys), argsort(keys)];
+    const isStable = (i) => expected[i - 1] !== expected[i] || order[i - 1] < order[i];
+    const isRight = (key, i) => sorted[i] === key && keys[order[i]] === key && isStable(i);
+    if (!expected.every(isRight)) throw new Error(`wgsort/sync failed on ${length} keys`);
+  }
+  return 'sorted at once';
+}
+
 /** Shows the outcome of `run` in an <output>, and sends it to the address in `?report=`, if any. */
 export async function report(run) {
   const text = await run().catch((error) => `${error.name} ${error.code}: ${error.message}`);

@@ -1,9 +1,11 @@
 import { argsortBy, createSorter, quantiles, SortError, sort, sortByKey, topk } from 'wgsort';
 import { init } from 'wgsort/slim';
+import { sort as sortSync } from 'wgsort/sync';
 
 const keys = new Float32Array(4);
 
 export const sorted: Float32Array = await sort(keys, { descending: true, out: keys });
+export const atOnce: Float32Array = sortSync(keys);
 export const best: { values: Float32Array; indices: Uint32Array } = await topk(keys, 2);
 export const moved: BigInt64Array = (await sortByKey(keys, new BigInt64Array(4))).values;
 export const median: Float64Array = await quantiles(keys, [0.5]);

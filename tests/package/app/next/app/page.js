@@ -1,5 +1,7 @@
 import { argsort, createSorter, sort } from 'wgsort';
-import { selfTest } from '../../self-test.js';
+import * as sync from 'wgsort/sync';
+import required from '../../required.cjs';
+import { selfTest, syncTest } from '../../self-test.js';
 import Client from './client.js';
 
 export const dynamic = 'force-dynamic';
@@ -8,6 +10,7 @@ export default async function Page() {
   return (
     <main>
       <p id="server">{await selfTest({ argsort, createSorter, sort })}</p>
+      <p id="sync">{`${syncTest(sync)}, ${syncTest(required.sync)}`}</p>
       <Client />
     </main>
   );

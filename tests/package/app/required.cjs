@@ -1,0 +1,2 @@
+exports.wgsort = require('wgsort');
+exports.sync = require('wgsort/sync');

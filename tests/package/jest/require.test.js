@@ -1,0 +1,3 @@
+const defineCases = require('./cases.js');
+
+defineCases(require('wgsort'), require('wgsort/sync'));
