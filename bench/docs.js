@@ -50,7 +50,8 @@ function provenance({ adapter, card, browser, processor, date, results, command 
     `${[browser, ...new Set(versions)].join(', ')}.`,
     clocks.length > 0 && `The GPU ran at ${clockRange} MHz.`,
     earlier && `The other libraries were timed in an earlier run, on ${earlier.slice(0, 10)}.`,
-    adapter.software && "This is a software adapter: it only shows what `'auto'` chooses.",
+    adapter.software &&
+      "This is a software adapter: it only shows the CPU path, and what `'auto'` chooses.",
   ]
     .filter(Boolean)
     .join(' ');

@@ -20,6 +20,47 @@ export function randomFloats(length: number, seed = 1): Float32Array {
   return keys;
 }
 
+/** `exp(z)` for a standard normal `z`, by Box and Muller's method. */
+function logNormal(seed: number, at: number): number {
+  const radius = Math.sqrt(-2 * Math.log(uniform(seed, at)));
+  return Math.exp(radius * Math.cos(2 * Math.PI * uniform(~seed, at)));
+}
+
+export type Keys = Float32Array | Float64Array | Uint32Array | Uint16Array;
+
+function uniformKeys({ dtype }: Work, length: number, seed: number): Keys {
+  if (dtype === 'f32') return randomFloats(length, seed);
+  if (dtype === 'f64') {
+    const keys = new Float64Array(length);
+    // A second draw fills the low bits, which a sort could otherwise skip.
+    for (let at = 0; at < length; at++) {
+      keys[at] = 2 * (uniform(seed, at) + (uniform(~seed, at) - 0.5) / 2 ** 32) - 1;
+    }
+    return keys;
+  }
+  const keys = dtype === 'u16' ? new Uint16Array(length) : new Uint32Array(length);
+  for (let at = 0; at < length; at++) keys[at] = uniform(seed, at) * 2 ** 32;
+  return keys;
+}
+
+const LOG_NORMAL = {
+  f32: { Type: Float32Array, median: 1, most: Infinity },
+  f64: { Type: Float64Array, median: 1, most: Infinity },
+  u32: { Type: Uint32Array, median: 1e6, most: 2 ** 32 - 1 },
+  u16: { Type: Uint16Array, median: 1e3, most: 2 ** 16 - 1 },
+};
+
+export function randomKeys(work: Work, seed: number): Keys {
+  const { dtype } = work;
+  const length = lengthOf(work);
+  if (!(dtype in LOG_NORMAL)) throw new Error(`no ${dtype} keys are made on the CPU`);
+  if (!work.logNormal) return uniformKeys(work, length, seed);
+  const { Type, median, most } = LOG_NORMAL[dtype as keyof typeof LOG_NORMAL];
+  const keys = new Type(length);
+  for (let at = 0; at < length; at++) keys[at] = Math.min(most, median * logNormal(seed, at));
+  return keys;
+}
+
 /** A category, a delay in whole minutes and a time, so that each column has ties to break. */
 export function randomTable(length: number): [Uint8Array, Int32Array, Float64Array] {
   const table = [new Uint8Array(length), new Int32Array(length), new Float64Array(length)] as const;

@@ -17,7 +17,7 @@ export const PATTERNS = [
   'whole numbers',
 ] as const;
 
-export const KEY_BYTES = { bf16: 2, u32: 4, i32: 4, f32: 4, u64: 8, i64: 8, f64: 8 };
+export const KEY_BYTES = { bf16: 2, u16: 2, u32: 4, i32: 4, f32: 4, u64: 8, i64: 8, f64: 8 };
 
 export interface Work {
   op:
@@ -28,6 +28,7 @@ export interface Work {
     | 'partition'
     | 'argpartition'
     | 'topk'
+    | 'quantiles'
     | 'argsortBy';
   dtype: keyof typeof KEY_BYTES;
   shape: [length: number] | [rows: number, columns: number];
@@ -41,7 +42,17 @@ export interface Work {
   ragged?: '0..64' | '0..4096' | 'Zipf';
   /** The share of the keys that a count on the GPU lets take part. */
   share?: number;
+  /** The rest are only for calls on typed arrays. */
+  logNormal?: true;
+  /** Of `argsortBy`, which otherwise has three. */
+  columns?: 2;
+  /** The call writes into an array of the caller's. */
+  out?: true;
 }
+
+/** What a page could do without a library. */
+export const BASELINES = ['JS radix', 'JS counting', 'JS heap', 'built-in'] as const;
+export type Baseline = (typeof BASELINES)[number];
 
 /** Who can do a piece of work, by how it is measured. Stages run in this order. */
 export const STAGES = {
@@ -57,8 +68,9 @@ export const STAGES = {
     'copy kernel',
   ],
   resource: ['scratch', 'frames', 'repeated calls'],
-  call: ['gpu', 'round trip', 'auto', 'cpu', 'JS radix', 'built-in'],
-  package: ['first result', 'gzipped'],
+  call: ['gpu', 'round trip', 'auto', 'cpu', 'sync', ...BASELINES],
+  task: ['tasks on cpu', 'tasks on gpu', 'tasks of a first call'],
+  package: ['first result', 'gzipped', 'gzipped sync'],
   browserPeer: ['PlayCanvas portable', 'PlayCanvas OneSweep', 'jax-js'],
   nativePeer: ['torch', 'CUB', 'lampshade'],
 } as const;
@@ -96,6 +108,10 @@ export function isPeer(measure: Measure): boolean {
   return isIn('browserPeer', measure) || isIn('nativePeer', measure);
 }
 
+export function isBaseline(by: Contender): by is Baseline {
+  return BASELINES.some((baseline) => baseline === by);
+}
+
 export function lengthOf({ shape: [rows, columns = 1] }: Work): number {
   return rows * columns;
 }
@@ -111,7 +127,8 @@ export function describeSize(size: number): string {
 }
 
 export function describe(work: Work): string {
-  const { op, dtype, shape, axis, k, sorted, pattern, ragged, share } = work;
+  const { op, dtype, shape, axis, k, sorted, pattern, ragged, share, logNormal, columns, out } =
+    work;
   const sizes = shape.map(describeSize);
   return [
     op,
@@ -123,6 +140,9 @@ export function describe(work: Work): string {
     pattern !== 'normal' && pattern,
     ragged && `rows ${ragged}`,
     share && `count ${100 * share}%`,
+    logNormal && 'log-normal',
+    columns && `${columns} columns`,
+    out && 'with out',
   ]
     .filter(Boolean)
     .join(' ');
@@ -138,6 +158,11 @@ export function shrink<W extends Work>(work: W): W {
   const shape =
     columns === undefined ? [Math.min(rows, 9001)] : [Math.min(rows, 6), Math.min(columns, 640)];
   return { ...work, shape, k: work.k && Math.min(work.k, 40) };
+}
+
+/** From each sample's longest task. A collection strikes some samples, but a slow step strikes all. */
+export function longestTask(samples: number[]): Result {
+  return { value: Math.max(...samples), also: { 'without GC': Math.min(...samples) } };
 }
 
 export function median(values: number[]): number {

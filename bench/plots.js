@@ -5,6 +5,7 @@ import { parseHTML } from 'linkedom';
 import { ratioText } from './format.js';
 
 /** @import { Report } from './host/verdicts.js' */
+/** @import { Work } from './measure.js' */
 
 const COLOURS = { blue: '#2166ac', red: '#d6301f', grey: '#777', green: '#1b7837' };
 const RATIO_TICKS = [0.001, 0.01, 0.1, 1, 10, 100];
@@ -63,6 +64,13 @@ export function ratioPlot({ targets }) {
 }
 
 /**
+ * Under 1,000 keys only the built-in sort is timed.
+ * @param {Work} work
+ */
+const isOnCrossover = ({ op, dtype, shape, logNormal }) =>
+  op === 'sort' && dtype === 'f32' && !logNormal && shape[0] >= 1000;
+
+/**
  * Wall time of a sort by size, which shows where the GPU starts to pay.
  * @param {Report} report
  */
@@ -70,7 +78,7 @@ export function crossoverPlot({ results }) {
   const points = Object.entries(CALLERS).flatMap(([by, name]) =>
     Object.values(results)
       .flatMap(({ measure, value }) =>
-        measure?.by === by && measure.op === 'sort' && value
+        measure?.by === by && isOnCrossover(measure) && value
           ? { name, keys: measure.shape[0], ms: value }
           : [],
       )

@@ -6,6 +6,7 @@ import esbuild from 'esbuild';
 import { attempt, findOnPath, ROOT, say, stop } from '../scripts/shell.js';
 
 const STAGED = 'bench/dist';
+const ENTRIES = ['index.js', 'sync.js'];
 const LAMPSHADE = 'target/lampshade';
 
 /**
@@ -17,7 +18,9 @@ function copy(from, to) {
 }
 
 process.chdir(ROOT);
-if (!fs.existsSync('dist/index.js')) stop('there is no package to measure: run npm run build');
+if (!ENTRIES.every((entry) => fs.existsSync(`dist/${entry}`))) {
+  stop('there is no package to measure: run npm run build');
+}
 for (const part of ['page', 'wgsort', 'node_modules']) {
   fs.rmSync(`${STAGED}/${part}`, { recursive: true, force: true });
 }
@@ -42,7 +45,7 @@ await esbuild.build({
 
 fs.writeFileSync(`${STAGED}/package.json`, '{ "type": "module" }\n');
 copy('bench/page/index.html', 'page/index.html');
-copy('dist/index.js', 'wgsort/index.js');
+for (const entry of ENTRIES) copy(`dist/${entry}`, `wgsort/${entry}`);
 copy('node_modules/playwright-core', 'node_modules/playwright-core');
 for (const peer of ['cub.cu', 'torch_peer.py']) copy(`bench/peers/${peer}`, `peers/${peer}`);
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { findOnPath } from '../../scripts/shell.js';
 import { launchChromium } from '../../tests/support/chromium.js';
 import { ISOLATED, serve } from '../../tests/support/server.js';
-import { type Measure, median, type Result } from '../measure.js';
+import { longestTask, type Measure, median, type Result } from '../measure.js';
 import type { Bench } from '../page/main.js';
 
 const NEW_PAGES = 5;
@@ -107,13 +107,20 @@ export async function openBench(settings: Settings) {
 
   const measureIn = (page: Page, measure: Measure) => ask(page, 'measure', measure, smoke);
 
-  async function inNewPages(measure: Measure): Promise<Result> {
+  async function inNewPages(measure: Measure): Promise<number[]> {
     const times: number[] = [];
     while (times.length < (smoke ? 1 : NEW_PAGES)) {
       const page = await newPage(running.browser);
       times.push((await measureIn(page, measure)).value ?? Number.NaN);
       await page.close();
     }
+    return times;
+  }
+
+  async function take(measure: Measure): Promise<Result> {
+    if (measure.by === 'tasks of a first call') return longestTask(await inNewPages(measure));
+    if (measure.by !== 'first result') return measureIn(running.page, measure);
+    const times = await inNewPages(measure);
     return { value: median(times), also: { slowest: Math.max(...times) } };
   }
 
@@ -126,11 +133,8 @@ export async function openBench(settings: Settings) {
         return {};
       }, 4 * patienceMs);
     },
-    measure: (measure: Measure) =>
-      guarded(() =>
-        measure.by === 'first result' ? inNewPages(measure) : measureIn(running.page, measure),
-      ),
-    /** Contenders on the same work, which stand or fall together. */
+    measure: (measure: Measure) => guarded(() => take(measure)),
+    /** Contenders that take turns, and stand or fall together. */
     async measureCalls(calls: Measure<'call'>[]): Promise<Result[]> {
       let results: Result[] = [];
       const failure = await guarded(async () => {

@@ -16,6 +16,7 @@ import {
   STAGES,
   type Stage,
   shrink,
+  type Work,
 } from '../measure.js';
 import { measuresOf, TARGETS, type Target } from '../targets.js';
 import { openBench } from './browser.js';
@@ -75,9 +76,9 @@ function commandLine(): string {
   return choices.length > 0 ? `npm run bench -- ${choices.join(' ')}` : 'npm run bench';
 }
 
-function gzippedSize(): Result {
-  const entry = fs.readFileSync(join(folder, 'wgsort', 'index.js'));
-  return { value: gzipSync(entry, { level: 9 }).length / 1000 };
+function gzippedSize(entry: string): Result {
+  const code = fs.readFileSync(join(folder, 'wgsort', entry));
+  return { value: gzipSync(code, { level: 9 }).length / 1000 };
 }
 
 const { values: options, positionals, tokens } = readArguments();
@@ -116,6 +117,8 @@ for (const [key, measure] of needed) {
     results[key] = { savedOn: saved.date, ...earlier, timedAt: undefined };
   } else if (isPeer(measure) && (options['no-peers'] || isLeftOut)) {
     results[key] = { absent: 'left out' };
+  } else if (measure.by === 'tasks on gpu' && adapter.software && !smoke) {
+    results[key] = { absent: 'a software adapter would compete with the page for the processor' };
   } else {
     pending.push(measure);
   }
@@ -167,6 +170,12 @@ function inOrder<S extends Stage>(name: S): Measure<S>[] {
   );
 }
 
+async function take(measure: Measure): Promise<Result> {
+  if (measure.by === 'gzipped') return gzippedSize('index.js');
+  if (measure.by === 'gzipped sync') return gzippedSize('sync.js');
+  return bench.measure(measure);
+}
+
 async function inBrowser(name: Stage): Promise<void> {
   const measures = inOrder(name);
   // In a smoke run, many measures shrink to the same one.
@@ -174,9 +183,7 @@ async function inBrowser(name: Stage): Promise<void> {
   await stage(name, measures, async () => {
     for (const measure of measures) {
       const key = keyOf(sized(measure));
-      const result =
-        done.get(key) ??
-        (measure.by === 'gzipped' ? gzippedSize() : await bench.measure(sized(measure)));
+      const result = done.get(key) ?? (await take(sized(measure)));
       done.set(key, result);
       results[keyOf(measure)] = result;
     }
@@ -185,9 +192,15 @@ async function inBrowser(name: Stage): Promise<void> {
 
 async function timeCalls(): Promise<void> {
   const measures = inOrder('call');
+  const joined = new Map(
+    targets
+      .flatMap(({ rows }) => rows.filter(({ inTurns }) => inTurns))
+      .flatMap(({ ours, against }) => against.map((other) => [describe(other), describe(ours)])),
+  );
+  const roundOf = (work: Work) => joined.get(describe(work)) ?? describe(work);
   await stage('call', measures, async () => {
-    for (const work of new Set(measures.map(describe))) {
-      const calls = measures.filter((measure) => describe(measure) === work);
+    for (const round of new Set(measures.map(roundOf))) {
+      const calls = measures.filter((measure) => roundOf(measure) === round);
       const answers = await bench.measureCalls(calls.map(sized));
       for (const [at, call] of calls.entries()) results[keyOf(call)] = answers[at] ?? {};
     }
@@ -207,6 +220,7 @@ await inBrowser('job');
 await Promise.all(natives.map(({ program }) => program));
 await inBrowser('resource');
 await timeCalls();
+await inBrowser('task');
 await inBrowser('package');
 await inBrowser('browserPeer');
 await bench.close();

@@ -1,6 +1,6 @@
 // Turns results into each target's ratios and verdict.
 
-import { isPeer, keyOf, type Measure, type Result } from '../measure.js';
+import { isBaseline, isPeer, keyOf, type Measure, type Result } from '../measure.js';
 import type { Row, Target } from '../targets.js';
 
 /** `open`: a peer gave no figure. `shown`: there is no limit to meet. From worst to best. */
@@ -61,7 +61,7 @@ function judgeRow(row: Row, results: Report['results']): JudgedRow {
   const figureOf = (measure: Measure): Figure => {
     const { value, also, launched, error } = results[keyOf(measure)] ?? {};
     const figure = row.figure ? also?.[row.figure] : value;
-    const isRival = isPeer(measure) || measure.by === 'built-in' || measure.by === 'JS radix';
+    const isRival = isPeer(measure) || isBaseline(measure.by);
     if (figure !== undefined) return { by: measure.by, value: figure, launched, isRival };
     return { by: measure.by, state: error ? 'failed' : 'absent' };
   };

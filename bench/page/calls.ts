@@ -2,35 +2,22 @@
 
 import type { Backend, Sorter } from 'wgsort';
 import { randomFloats } from '../inputs.js';
-import { describe, type Measure, type Result, type Work } from '../measure.js';
+import { type Baseline, isBaseline, type Measure, type Result, type Work } from '../measure.js';
+import { areEqual } from './checks.js';
 import { Rig, requestDevice } from './gpu/rig.js';
 import { withHotCard } from './heater.js';
-import { importWgsort, lazy, sleep } from './library.js';
-import { areEqual, type Problem, problemOf } from './problems.js';
-import { type Attempt, sampler, timeInTurns } from './wall-time.js';
+import { type Calls, importSync, importWgsort, lazy, SORTERS, sleep } from './library.js';
+import { type Problem, problemOf, problemsOf } from './problems.js';
+import { type Attempt, PACES, sampler, timeInTurns } from './wall-time.js';
 
 /** How long 'auto' may take to compile its kernels and try the GPU. */
 const SETTLE_MS = 3000;
 /** It then gets up to ten calls of each size, but no more after this long. */
 const PRACTICE_MS = 500;
 
-// A sorter each, so that 'auto' learns nothing from the forced calls.
-const sorterOn = (backend: Backend) =>
-  lazy(async () => (await importWgsort()).createSorter({ backend }));
-const SORTERS = { auto: sorterOn('auto'), gpu: sorterOn('gpu'), cpu: sorterOn('cpu') };
 const plainDevice = lazy(() => requestDevice('best'));
 const settled = new Set<Work['op']>();
-let latest = { name: '', problems: [] as Problem[] };
-
-/** Short inputs come in turns, or the processor would learn their branches by heart. */
-function problemsOf(work: Work): Problem[] {
-  if (latest.name !== describe(work)) {
-    const length = Math.ceil(2 ** 18 / work.shape[0]);
-    const problems = Array.from({ length }, (_, seed) => problemOf(work, seed + 1));
-    latest = { name: describe(work), problems };
-  }
-  return latest.problems;
-}
+const rehearsed = new Set<string>();
 
 /** Lets 'auto' learn this machine, as it would from an app's first calls. */
 async function settle(sorter: Sorter, work: Work, attempts: Attempt[]): Promise<void> {
@@ -57,12 +44,20 @@ interface Entry {
   finish?(): Result['also'];
 }
 
+function attemptOn(calls: Calls, { ours, isRight }: Problem): Attempt {
+  return { run: () => ours(calls), isRight };
+}
+
+function attemptsOn(calls: Calls, work: Work): Attempt[] {
+  return problemsOf(work).map((problem) => attemptOn(calls, problem));
+}
+
 async function ourEntry(backend: Backend, work: Work, smoke: boolean): Promise<Entry> {
   const sorter = await SORTERS[backend]();
-  const attempts = problemsOf(work).map(({ ours, isRight }) => ({
-    run: () => ours(sorter),
-    isRight,
-  }));
+  const attempts = attemptsOn(sorter, work);
+  const isFlatSort = work.shape.length === 1 && work.op.endsWith('sort');
+  if (backend === 'cpu' && isFlatSort && !smoke)
+    await rehearse(backend, work, (short) => [attemptOn(sorter, problemOf(short))]);
   // The first calls compile and allocate. 'auto' must not learn from a card that it has to share.
   if (backend === 'auto' && !smoke) await withHotCard(() => settle(sorter, work, attempts));
   else await sampler(attempts)(1);
@@ -97,25 +92,48 @@ async function roundTripEntry(rig: Rig, { shape: [length] }: Work): Promise<Entr
   return { attempts: [attempt] };
 }
 
+function attemptBy(by: Baseline, { baselines, isRight }: Problem): Attempt {
+  const run = baselines?.[by];
+  if (!run) throw new Error(`${by} cannot do this work`);
+  return { run, isRight };
+}
+
+/**
+ * JS and WASM reach their last tier only after hundreds of calls, and are several times slower before.
+ * The inputs grow, so that growing the scratch later does not discard the compiled code.
+ */
+async function rehearse(by: string, work: Work, attempt: (work: Work) => Attempt[]): Promise<void> {
+  const name = [by, work.op, work.dtype].join();
+  if (rehearsed.has(name)) return;
+  rehearsed.add(name);
+  for (let length = 500; length <= 20_000; length += 500) {
+    await sampler(attempt({ ...work, shape: [length] }))(50);
+    await sleep(0);
+  }
+}
+
 async function entryOf(rig: Rig, measure: Measure<'call'>, smoke: boolean): Promise<Entry> {
   const { by } = measure;
   if (by === 'round trip') return roundTripEntry(rig, measure);
-  if (by !== 'built-in' && by !== 'JS radix') return ourEntry(by, measure, smoke);
-  const attempts = problemsOf(measure).map(({ builtIn, radix, isRight }) => {
-    const run = by === 'built-in' ? builtIn : radix;
-    if (!run) throw new Error(`${by} has no ${measure.op}`);
-    return { run, isRight };
-  });
-  return { attempts };
+  if (by === 'sync') {
+    const calls = await importSync();
+    if (!smoke) await rehearse(by, measure, (work) => [attemptOn(calls, problemOf(work))]);
+    return { attempts: attemptsOn(calls, measure) };
+  }
+  if (!isBaseline(by)) return ourEntry(by, measure, smoke);
+  if (by !== 'built-in' && !smoke)
+    await rehearse(by, measure, (work) => [attemptBy(by, problemOf(work))]);
+  return { attempts: problemsOf(measure).map((problem) => attemptBy(by, problem)) };
 }
 
-/** Times several contenders on the same work. */
+/** Times several contenders, which take turns. */
 export async function measureCalls(measures: Measure<'call'>[], smoke: boolean): Promise<Result[]> {
   return Rig.use(await plainDevice(), async (rig) => {
     const entries: Entry[] = [];
     for (const measure of measures) entries.push(await entryOf(rig, measure, smoke));
     const contenders = entries.map(({ attempts }) => attempts);
-    const results = await timeInTurns(contenders, smoke);
+    const onCpu = measures.every(({ by }) => by === 'cpu' || by === 'sync' || isBaseline(by));
+    const results = await timeInTurns(contenders, onCpu ? PACES.cpu : PACES.gpu, smoke);
     return results.map((result, at) => ({ ...result, also: entries[at]?.finish?.() }));
   });
 }

@@ -13,7 +13,8 @@ function heat(heater: Worker, ms: number): void {
     heater.onmessage = ({ data }) => resolve(data);
   });
   heater.postMessage(true);
-  hotAt = performance.now() + ms;
+  const now = performance.now();
+  hotAt = now + Math.min(METHOD.warmMs, Math.max(0, hotAt - now) + ms);
 }
 
 export function startHeater(): void {
@@ -23,9 +24,14 @@ export function startHeater(): void {
 
 /** Gives `time` a hot card to itself, and tells it how many turns of `Rig.spin` fill a millisecond. */
 export async function withHotCard<T>(time: (spinsPerMs: number) => Promise<T>): Promise<T> {
+  if (worker) await sleep(hotAt - performance.now());
+  return withoutHeater(time);
+}
+
+/** Stops the heater during `time`, however cool the card still is. */
+export async function withoutHeater<T>(time: (spinsPerMs: number) => Promise<T>): Promise<T> {
   const heater = worker;
   if (!heater) return time(0);
-  await sleep(hotAt - performance.now());
   heater.postMessage(false);
   const spinsPerMs = await stopped;
   if (typeof spinsPerMs === 'string') throw new Error(`lost the heater: ${spinsPerMs}`);
@@ -33,6 +39,6 @@ export async function withHotCard<T>(time: (spinsPerMs: number) => Promise<T>): 
   try {
     return await time(spinsPerMs);
   } finally {
-    heat(heater, Math.min(METHOD.warmMs, (performance.now() - pausedAt) / 2));
+    heat(heater, (performance.now() - pausedAt) / 2);
   }
 }

@@ -1,10 +1,28 @@
+import type { Backend, Sorter } from 'wgsort';
+
 export type Wgsort = typeof import('wgsort');
+
+type CallName = 'sort' | 'argsort' | 'sortByKey' | 'partition' | 'topk' | 'quantiles' | 'argsortBy';
+
+/** What a sorter and both entries have in common. A call gives its result, or a promise of it. */
+export type Calls = { [Name in CallName]: (...args: Parameters<Sorter[Name]>) => unknown };
 
 /** Imports the built package. Each `copy` is another module, with WASM memory of its own. */
 export function importWgsort(copy = 'main'): Promise<Wgsort> {
   const url = `/wgsort/index.js?${copy}`;
   return import(url);
 }
+
+export function importSync(): Promise<Calls> {
+  const url = '/wgsort/sync.js';
+  return import(url);
+}
+
+const sorterOn = (backend: Backend) =>
+  lazy(async () => (await importWgsort()).createSorter({ backend }));
+
+/** A sorter each, so that 'auto' learns nothing from the forced calls. */
+export const SORTERS = { auto: sorterOn('auto'), gpu: sorterOn('gpu'), cpu: sorterOn('cpu') };
 
 /** Makes a value on first use, and keeps it. */
 export function lazy<T>(make: () => T): () => T {

@@ -6,6 +6,7 @@ import { compileJobs, measureJob } from './gpu/jobs.js';
 import { requestAdapter } from './gpu/rig.js';
 import { startHeater } from './heater.js';
 import { measureResource } from './resources.js';
+import { measureTasks } from './tasks.js';
 
 async function adapter() {
   const { vendor, architecture, description, isFallbackAdapter } = (await requestAdapter()).info;
@@ -16,6 +17,7 @@ async function adapter() {
 async function measure(measure: Measure, smoke: boolean): Promise<Result> {
   if (isIn('job', measure)) return measureJob(measure, smoke);
   if (isIn('resource', measure)) return measureResource(measure, smoke);
+  if (isIn('task', measure)) return measureTasks(measure, smoke);
   if (measure.by === 'first result') return measureFirstResult(measure);
   if (measure.by === 'jax-js') return (await import('./gpu/jax.js')).measureJax(measure, smoke);
   return (await import('./gpu/playcanvas.js')).measurePlayCanvas(measure, smoke);

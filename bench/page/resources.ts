@@ -1,4 +1,4 @@
-// Memory, watched from outside: at the device's `createBuffer` and at the module's WASM memory.
+// Memory, watched from outside: at the device's `createBuffer` and at each WASM instance's memory.
 
 import { type Measure, median, type Result, type Work } from '../measure.js';
 import { keyBytes } from './gpu/data.js';
@@ -25,22 +25,38 @@ function watchBuffers(device: GPUDevice) {
   return () => ({ made, gpuBytes: [...live].reduce((sum, { size }) => sum + size, 0) });
 }
 
-/** Runs `load`, and catches the memory of the WASM module that it instantiates. */
+/**
+ * Runs `load`, and adds up the memory of every instance of the WASM module that it instantiates,
+ * later ones too. An instance that was dropped still counts, so none can come and go unseen.
+ */
 async function watchWasm<T>(load: () => Promise<T>) {
-  const { instantiate } = WebAssembly;
-  let memory: unknown;
-  WebAssembly.instantiate = (async (bytes: BufferSource, imports: WebAssembly.Imports) => {
-    const source = await instantiate(bytes, imports);
-    memory = source.instance.exports.memory;
-    return source;
-  }) as typeof instantiate;
-  try {
-    const loaded = await load();
-    if (!(memory instanceof WebAssembly.Memory)) throw new Error('found no WASM memory to watch');
-    return { loaded, memory };
-  } finally {
-    WebAssembly.instantiate = instantiate;
-  }
+  const modules = new Set<WebAssembly.Module>();
+  const memories: WebAssembly.Memory[] = [];
+  let isLoading = true;
+  const note = (module: WebAssembly.Module, { exports: { memory } }: WebAssembly.Instance) => {
+    if (isLoading) modules.add(module);
+    if (modules.has(module) && memory instanceof WebAssembly.Memory) memories.push(memory);
+  };
+  WebAssembly.instantiate = new Proxy(WebAssembly.instantiate, {
+    async apply(instantiate, self, args) {
+      const made = await Reflect.apply(instantiate, self, args);
+      note(made.module ?? args[0], made.instance ?? made);
+      return made;
+    },
+  });
+  WebAssembly.Instance = new Proxy(WebAssembly.Instance, {
+    construct(Instance, [module, imports]) {
+      const instance = new Instance(module, imports);
+      note(module, instance);
+      return instance;
+    },
+  });
+  const loaded = await load().finally(() => {
+    isLoading = false;
+  });
+  if (memories.length === 0) throw new Error('found no WASM memory to watch');
+  const wasmBytes = () => memories.reduce((sum, { buffer }) => sum + buffer.byteLength, 0);
+  return { loaded, wasmBytes };
 }
 
 /** A copy of the package that no CPU call has grown, on a watched device. */
@@ -50,8 +66,8 @@ const watched = lazy(async () => {
     requestDevice('best'),
   ]);
   const buffers = watchBuffers(device);
-  const { loaded, memory } = await watchWasm(() => createSorter({ device, backend: 'gpu' }));
-  const usage = () => ({ ...buffers(), wasmBytes: memory.buffer.byteLength });
+  const { loaded, wasmBytes } = await watchWasm(() => createSorter({ device, backend: 'gpu' }));
+  const usage = () => ({ ...buffers(), wasmBytes: wasmBytes() });
   return { device, sorter: loaded, usage };
 });
 

@@ -1,20 +1,31 @@
 // Times calls by the wall clock. A machine's pace drifts, so contenders take turns, sample by sample.
 
 import { METHOD, median, type Result } from '../measure.js';
-import { withHotCard } from './heater.js';
+import { withHotCard, withoutHeater } from './heater.js';
 import { sleep } from './library.js';
 
 /** Quick calls are timed in batches about this long, as the clock is coarse. */
 const SAMPLE_MS = 2;
 /** Untimed calls first, for the JIT. */
 const JIT_MS = 60;
-/** A contender stops early after this long, given `MIN_SAMPLES`. */
-const BUDGET_MS = 2000;
-const MIN_SAMPLES = 5;
-/** A call slower than this is timed once. */
-const SLOW_MS = 2000;
 /** The card is heated again after this long. */
 const COOLING_MS = 300;
+
+interface Pace {
+  /** A contender stops early after this long, given `minSamples`. */
+  budgetMs: number;
+  minSamples: number;
+  /** A call slower than this is timed once. */
+  slowMs: number;
+  /** Keeps the heater from competing for the processor. */
+  alone<T>(time: () => Promise<T>): Promise<T>;
+}
+
+export const PACES = {
+  gpu: { budgetMs: 2000, minSamples: 5, slowMs: 2000, alone: withHotCard },
+  // These have many long cases. A first call also allocates its scratch, so it never counts.
+  cpu: { budgetMs: 600, minSamples: 3, slowMs: Infinity, alone: withoutHeater },
+} satisfies Record<string, Pace>;
 
 export interface Attempt {
   run(): unknown;
@@ -42,10 +53,10 @@ export function sampler(attempts: Attempt[]) {
 }
 
 /** Warms the calls up. `takeTurn` then adds a sample to `times`, until there are enough. */
-async function contestant(attempts: Attempt[], smoke: boolean) {
+async function contestant(attempts: Attempt[], pace: Pace, smoke: boolean) {
   const sample = sampler(attempts);
   let ms = await sample(1);
-  const isTimedOnce = smoke || ms > SLOW_MS;
+  const isTimedOnce = smoke || ms > pace.slowMs;
   const times = isTimedOnce ? [ms] : [];
   const batch = () => Math.ceil(SAMPLE_MS / Math.max(ms, 0.005));
   const until = performance.now() + (isTimedOnce ? 0 : JIT_MS);
@@ -54,7 +65,7 @@ async function contestant(attempts: Attempt[], smoke: boolean) {
     await sleep(0);
   }
   const calls = batch();
-  const wanted = Math.min(METHOD.samples, Math.max(MIN_SAMPLES, BUDGET_MS / ms));
+  const wanted = Math.min(METHOD.samples, Math.max(pace.minSamples, pace.budgetMs / ms));
   return {
     times,
     isDone: () => isTimedOnce || times.length >= wanted,
@@ -66,13 +77,19 @@ async function contestant(attempts: Attempt[], smoke: boolean) {
   };
 }
 
-/** The median time of each contender. None is timed while the heater competes for the processor. */
-export async function timeInTurns(contenders: Attempt[][], smoke: boolean): Promise<Result[]> {
+/** The median time of each contender. */
+export async function timeInTurns(
+  contenders: Attempt[][],
+  pace: Pace,
+  smoke: boolean,
+): Promise<Result[]> {
   const all: Awaited<ReturnType<typeof contestant>>[] = [];
-  for (const attempts of contenders) all.push(await withHotCard(() => contestant(attempts, smoke)));
+  for (const attempts of contenders) {
+    all.push(await pace.alone(() => contestant(attempts, pace, smoke)));
+  }
   const waiting = () => all.filter(({ isDone }) => !isDone());
   while (waiting().length > 0) {
-    await withHotCard(async () => {
+    await pace.alone(async () => {
       const until = performance.now() + COOLING_MS;
       while (waiting().length > 0 && performance.now() < until) {
         for (const { takeTurn } of waiting()) await takeTurn();
