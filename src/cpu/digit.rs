@@ -136,3 +136,17 @@ fn place_fours<C: Code, const N: usize>(
         [to[a], to[b], to[c], to[d]] = four;
     }
 }
+
+/// Reads the cache lines that the runs will reach next. WASM has no prefetch, but loads that miss
+/// overlap, where each store that misses holds up those behind it.
+#[inline(never)]
+pub(super) fn fetch_ahead<C: Code>(starts: &[u32], to: &[C]) {
+    const LINES: usize = 3;
+    let (mut seen, last) = (C::zeroed(), to.len() - 1);
+    for line in 1..=LINES {
+        for &start in starts {
+            seen = seen ^ to[last.min(start as usize + line * 64 / size_of::<C>())];
+        }
+    }
+    std::hint::black_box(seen);
+}

@@ -35,6 +35,7 @@ pub(super) struct Radix {
     digits: Scratch,
     counts: Scratch,
     buckets: Scratch,
+    bucket_count: usize,
 }
 
 #[derive(Clone, Default)]
@@ -183,7 +184,7 @@ impl Radix {
         })?;
         pace.each_in_steps(length, &mut |range| {
             if range.start == 0 {
-                merge_digits(
+                self.bucket_count = merge_digits(
                     digit,
                     &mut counts[..1 << bits],
                     &mut buckets[..1 << bits],
@@ -192,16 +193,22 @@ impl Radix {
                     &mut self.runs,
                 );
             }
+            let mut placed = 0;
             read((fill, stored), range, piece, &mut |from| {
                 digit.cut_out(from, digits);
                 digit::look_up(digits, from.len(), buckets);
                 digit::place(from, digits, counts, items);
+                placed += from.len();
+                if placed % (4 * PIECE) == 0 {
+                    digit::fetch_ahead(&counts[..self.bucket_count.min(2 * BUCKETS)], items);
+                }
             });
         })
     }
 }
 
 /// Gives each digit a bucket, and turns the first `counts` into the buckets' starts within `run`.
+/// Returns the number of buckets.
 #[inline(never)]
 fn merge_digits(
     Digit { spread, shift, .. }: Digit,
@@ -210,7 +217,7 @@ fn merge_digits(
     run: Range<usize>,
     only_ranks: &[u32],
     unsorted: &mut Vec<Run>,
-) {
+) -> usize {
     // With a bucket for each value of the last digit, nothing is left to sort.
     let is_final =
         shift == spread.low && counts.iter().filter(|count| **count > 0).count() <= 8 * BUCKETS;
@@ -242,4 +249,5 @@ fn merge_digits(
             (*entry, held.end, is_wanted) = (bucket as u16, held.end + count, wants);
         }
     }
+    bucket
 }

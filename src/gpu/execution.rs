@@ -179,12 +179,13 @@ impl Execution {
         for verdict in std::mem::take(&mut self.verdicts).into_iter().chain([verdict]) {
             device.until_ended(verdict).await?;
         }
+        turns.note_wait();
         for (at, mapped) in maps.iter().enumerate() {
             if device.until_ended(Box::pin(mapped.wait())).await.is_err() {
                 return device.explain_failed_map().await;
             }
             if fresh {
-                // A wait is no turn, if what it waited for had happened.
+                // Several pieces may have been mapped in one turn.
                 if at > 0 {
                     turns.offer().await;
                 }

@@ -26,6 +26,11 @@ impl<'a> Turns<'a> {
         self.host.now() - self.slice_start >= SLICE_MS
     }
 
+    /// The call has waited for something that the event loop had to bring.
+    pub fn note_wait(&mut self) {
+        self.slice_start = self.host.now();
+    }
+
     /// Gives a turn if the last one was long enough ago.
     pub async fn offer(&mut self) {
         if self.is_due() {

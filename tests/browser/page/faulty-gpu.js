@@ -19,14 +19,18 @@ export async function untilIdle() {
     await Promise.allSettled(unanswered.splice(0));
     await nextTask();
   } while (unanswered.length > 0);
+  deviceWasUsed = false;
 }
 
-/** Runs `action` under a clock on which only the CPU takes time, so that `'auto'` wants the GPU. */
+/**
+ * Runs `action` under a clock on which only the CPU takes time, so that `'auto'` wants the GPU. It
+ * stands still from any use of a device until `untilIdle`.
+ */
 export async function withSlowCpu(action) {
   let time = 0;
+  deviceWasUsed = false;
   performance.now = () => {
     if (!deviceWasUsed) time += 20;
-    deviceWasUsed = false;
     return time;
   };
   try {
