@@ -4,7 +4,6 @@ import bind from '../pkg/sync/bind.js';
 import { refuseExtraArguments } from './arguments.js';
 import type { Calls, In } from './calls.js';
 import { inflate, text } from './codecs.js';
-import { gzipped } from './embedded.js';
 import { noWasm } from './errors.js';
 import { Instances } from './instances.js';
 import type * as Options from './options.js';
@@ -25,7 +24,7 @@ let instances: Instances | undefined;
 
 function load(): Instances {
   try {
-    return new Instances(new WebAssembly.Module(inflate(gzipped())), () => bind(text));
+    return new Instances(new WebAssembly.Module(inflate()), () => bind(text));
   } catch (cause) {
     throw noWasm(cause);
   }

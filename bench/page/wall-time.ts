@@ -96,5 +96,7 @@ export async function timeInTurns(
       }
     });
   }
-  return all.map(({ times }) => ({ value: median(times), timedAt: Date.now() }));
+  // The card's clock is looked up by this time, and means nothing for the CPU alone.
+  const timedAt = pace === PACES.gpu ? Date.now() : undefined;
+  return all.map(({ times }) => ({ value: median(times), timedAt }));
 }
