@@ -104,7 +104,9 @@ export async function createSorter(options?: SorterOptions): Promise<Sorter> {
       spec: Spec & { op: Op },
       options?: Abortable,
     ): Promise<Job<Op>> {
-      const job: Bound.Job = await sorter.prepare(spec, options);
+      // `specs.map(sorter.prepare)` passes an index.
+      const given = typeof options === 'number' ? undefined : options;
+      const job: Bound.Job = await sorter.prepare(spec, given);
       return {
         encode: (encoder: unknown, buffers: unknown) => job.encode(encoder, buffers),
         destroy: () => job.destroy(),

@@ -47,7 +47,11 @@ interface SorterMembers extends Calls {
    * const job = await sorter.prepare({ op: 'argsort', dtype: 'f32', shape: [1_000_000] });
    * job.encode(encoder, { keys: depths, out: order });
    */
-  prepare<Op extends Spec['op']>(spec: Spec & { op: Op }, options?: Abortable): Promise<Job<Op>>;
+  prepare<Op extends Spec['op']>(
+    spec: Spec & { op: Op },
+    options: Abortable | undefined,
+  ): Promise<Job<Op>>;
+  prepare<Op extends Spec['op']>(spec: Spec & { op: Op }): Promise<Job<Op>>;
   /** Describes the GPU plan for a spec, and runs nothing. */
   explain(spec: Spec): Explanation;
   /** Runs on the GPU and yields the real arrangement after each stage, for pictures and debugging. */

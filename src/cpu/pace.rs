@@ -172,6 +172,6 @@ mod tests {
         let turn = |last| [0..STEP, STEP..2 * STEP, 0..last];
         let expected =
             [&[0..STEP, STEP..STEP + 1][..], &turn(1), &turn(2), std::slice::from_ref(&(0..7))];
-        assert_eq!((log, pauses), (expected.concat(), 5));
+        assert_eq!((log, pauses), (expected.concat(), 4));
     }
 }

@@ -141,15 +141,16 @@ impl<'a> RowWalk<'a> {
         })
     }
 
-    /// Whatever the offsets hold, the range is in bounds.
+    /// Whatever the offsets hold, the range is in bounds, and every key is in some row.
     fn keys_of(&self, row: usize) -> Range<usize> {
         let word =
             |at: usize| self.bounds.get(at).map_or(0, |word| u32::from_ne_bytes(*word)) as usize;
         match self.rows {
             Rows::Dense { length, .. } => row * length as usize..(row + 1) * length as usize,
-            Rows::Ragged { total, .. } => {
-                let end = word(row + 1).min(total as usize);
-                word(row).min(end)..end
+            Rows::Ragged { rows, total } => {
+                let end = if row + 1 == rows as usize { usize::MAX } else { word(row + 1) }
+                    .min(total as usize);
+                if row == 0 { 0..end } else { word(row).min(end)..end }
             }
             Rows::Counted { capacity } => 0..word(0).min(capacity as usize),
         }

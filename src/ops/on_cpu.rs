@@ -48,30 +48,30 @@ impl Request {
                 return self.steps(OnCpu { inputs, outputs, stream: None })?.await;
             }
 
-            // One allocation, in which each array starts at a whole word.
-            let room = |bytes: u64| bytes.next_multiple_of(8);
-            let (streams, mut copies) = (self.streams(), Scratch::default());
-            let count = (self.inputs.len() + self.outputs.len()) as u64;
-            let words = self.copied_bytes() / 8 + count + 1;
-            let words = copies.take::<u64>(usize::try_from(words).unwrap_or(usize::MAX))?;
-            let mut rest: &mut [u8] = bytemuck::cast_slice_mut(words);
-            let mut next = |bytes: u64| {
-                let array = rest.split_off_mut(..room(bytes) as usize).unwrap_or_default();
-                &mut array[..bytes as usize]
-            };
-            let mut outputs: Vec<_> =
-                self.outputs.iter().map(|it| next(it.array.bytes())).collect();
-            let mut inputs = Vec::new();
-            for (at, input) in self.inputs.iter().enumerate() {
-                let copy = next(if streams && at == 0 { 0 } else { input.array.bytes() });
+            let (streams, mut copies) = (self.streams(), Vec::new());
+            copies.resize_with(self.outputs.len() + self.inputs.len(), Scratch::default);
+            let (results, copies) = copies.split_at_mut(self.outputs.len());
+            let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+            // All memory is taken first, so that a call that cannot have it fails at once.
+            for (output, result) in self.outputs.iter().zip(results) {
+                outputs.push(result.take(output.array.bytes() as usize)?);
+            }
+            for (at, (input, copy)) in self.inputs.iter().zip(copies).enumerate() {
+                inputs.push(copy.take(if streams && at == 0 {
+                    0
+                } else {
+                    input.array.bytes() as usize
+                })?);
+            }
+            for (at, copy) in inputs.iter_mut().enumerate() {
                 for (number, piece) in copy.chunks_mut(COPIED_BYTES).enumerate() {
                     arrays.read(at, number * COPIED_BYTES, piece)?;
                     if piece.len() == COPIED_BYTES {
                         pause().await;
                     }
                 }
-                inputs.push(&*copy);
             }
+            let inputs: Vec<_> = inputs.into_iter().map(|copy| &*copy).collect();
 
             let stream = streams.then_some(&mut *arrays as _);
             self.steps(OnCpu { inputs: &inputs, outputs: &mut outputs, stream })?.await?;

@@ -68,12 +68,17 @@ fn admit() {
     let is_running = |(_, admitted): &&(u64, Signal)| admitted.outcome().is_some();
     QUEUE.with_borrow(|queue| {
         let mut running: Vec<_> = queue.iter().filter(is_running).map(|call| call.0).collect();
+        // Nobody passes a call of about its own size, which could otherwise wait for ever.
+        let mut waiting_classes = 0u64;
         for (bytes, admitted) in queue.iter().filter(|call| !is_running(call)) {
             let fits =
                 running.len() < MOST_CALLS && running.iter().sum::<u64>() + bytes <= MOST_BYTES;
-            if fits || running.iter().all(|other| class(*other) != class(*bytes)) {
+            let is_alone = running.iter().all(|other| class(*other) != class(*bytes));
+            if waiting_classes >> class(*bytes) & 1 == 0 && (fits || is_alone) {
                 running.push(*bytes);
                 admitted.settle(Ok(()));
+            } else {
+                waiting_classes |= 1 << class(*bytes);
             }
         }
     });

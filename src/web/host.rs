@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use js_sys::{Function, Promise};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::{MessageChannel, Performance};
+use web_sys::{MessageChannel, MessagePort, Performance};
 
 use super::backend::{Device, adopt_device, mapped_bytes, request_device};
 use super::value::{Thrown, message_of, property, settled};
@@ -51,12 +51,21 @@ async fn open_navigators_gpu() -> Thrown<(wgpu::Device, Adapter)> {
 
 /// Waits for one turn of the event loop. A hidden tab delays timers by a second, but not messages.
 pub(super) async fn next_turn() {
+    /// An open port keeps Node alive, also when the call that waits for it has been dropped.
+    struct Open(MessagePort);
+
+    impl Drop for Open {
+        fn drop(&mut self) {
+            self.0.close();
+        }
+    }
+
     let Ok(channel) = MessageChannel::new() else { return };
-    let received = Promise::new(&mut |wake, _| channel.port1().set_onmessage(Some(&wake)));
+    let port = Open(channel.port1());
+    let received = Promise::new(&mut |wake, _| port.0.set_onmessage(Some(&wake)));
     if channel.port2().post_message(&JsValue::NULL).is_ok() {
         settled(Ok(received.into())).await.ok();
     }
-    channel.port1().close();
 }
 
 impl Host for JsHost {

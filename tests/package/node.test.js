@@ -169,3 +169,28 @@ for (const [title, load, release] of [
     assert.ok(during > 32 && after <= 8, `${during} MiB, and then ${after}`);
   });
 }
+
+test('Node exits after a call was aborted during a turn', async () => {
+  const command = node(
+    LOADS.wgsort,
+    'let time = 0; performance.now = () => (time += 10);',
+    'const controller = new AbortController();',
+    'globalThis.MessageChannel = class extends MessageChannel {',
+    '  constructor() { super(); queueMicrotask(() => controller.abort(7)); }',
+    '};',
+    'await wgsort.sort(new Float64Array(1e6), { signal: controller.signal }).catch(console.log);',
+    // It fires only if something else keeps the process alive.
+    'setTimeout(() => process.exit(1), 10_000).unref();',
+  );
+  assert.equal((await output(app, command)).trim(), '7');
+});
+
+test('the arrays of a call on the CPU may add up to more than 2 GiB', async () => {
+  const command = node(
+    LOADS['wgsort/sync'],
+    'const column = new Float64Array(9e7);',
+    'column[0] = 1;',
+    'console.log(String(wgsort.argsortBy([column, column, column], { rows: Uint32Array.of(0, 1) })));',
+  );
+  assert.equal((await output(app, command)).trim(), '1,0');
+});

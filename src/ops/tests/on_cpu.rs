@@ -61,3 +61,12 @@ fn rows_that_changed_after_validation_are_still_listed() {
     let table = table(U32, 2, &[false], 3);
     assert_eq!(run_unaligned(&table, &[&[9, 8], &[0, u32::MAX, 1]]), [u32::MAX, 1, 0]);
 }
+
+#[test]
+fn offsets_that_changed_after_validation_leave_nothing_unwritten() {
+    let ragged = request("sort", U32, Rows::Ragged { rows: 2, total: 4 }, &[]);
+    for offsets in [[0, 0, 0], [4, 4, 4], [3, 1, 2], [1, 9, 0]] {
+        let sorted = run_unaligned(&ragged, &[&[4, 3, 2, 1], &offsets]);
+        assert!(sorted.iter().all(|key| (1..=4).contains(key)), "{offsets:?} gave {sorted:?}");
+    }
+}

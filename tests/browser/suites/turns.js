@@ -170,6 +170,23 @@ export default Object.assign(tests, {
     assert(instances.length >= 1 && instances.length <= 4, `${instances.length} instances`);
   },
 
+  async 'a call that waits for room is not passed by a later one of its size'() {
+    const [sorter, ended] = [await createSorter({ backend: 'cpu' }), []];
+    // With their results these take 64, 200 and 64 MiB, so only the second cannot run beside another.
+    const start = (mebibytes, at) =>
+      sorter.sort(new Uint32Array(mebibytes << 17)).then(() => ended.push(at));
+    const running = [64, 200, 64].map(start);
+    await Promise.all(running).finally(() => sorter.destroy());
+    assertEqual(ended.join(), '0,1,2', 'the order of their ends');
+  },
+
+  async 'prepare can still be mapped over specs'() {
+    const specs = [{ op: 'sort', dtype: 'f32', shape: [100] }];
+    const [job] = await Promise.all(specs.map((await ownSorter()).prepare));
+    assertEqual(typeof job.encode, 'function', 'job.encode');
+    job.destroy();
+  },
+
   async 'a large call keeps its arguments as they were given'(random) {
     const [sorter, table] = [await cpuSorter(), makeTable(random, ['u8', 'f64'], LONG)];
     const [expected, pending] = [reference(table), invoke(sorter, table)];
