@@ -33,6 +33,7 @@ impl Request {
     }
 
     /// The bytes that `run_on_cpu` copies into our memory, if they are not there.
+    #[cfg(all(target_family = "wasm", feature = "js"))]
     pub fn copied_bytes(&self) -> u64 {
         self.bytes() - if self.streams() { self.inputs[0].array.bytes() } else { 0 }
     }
