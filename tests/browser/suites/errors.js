@@ -170,7 +170,7 @@ export default {
     const ragged = { op: 'sort', shape: [6], offsets: [0, 6], segments: 1 };
     for (const [call, ending] of [
       [() => sorter.prepare({ op: 'x' }), "'argpartition', 'topk'"],
-      [() => argsortBy([keys], { x: 1 }), 'names are backend, rows, out'],
+      [() => argsortBy([keys], { x: 1 }), 'names are backend, rows, signal, out'],
       [() => partition(keys, 1.5, { offsets: [0, 6] }), 'must be a whole number'],
       [() => sort(['a']), 'such as a Float32Array'],
       [() => Array.fromAsync(sorter.trace(keys, ragged)), 'a trace takes offsets alone'],
