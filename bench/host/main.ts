@@ -18,7 +18,8 @@ import {
   shrink,
   type Work,
 } from '../measure.js';
-import { measuresOf, TARGETS, type Target } from '../targets.js';
+import { TARGETS } from '../targets/index.js';
+import { measuresOf, type Target } from '../targets/rows.js';
 import { openBench } from './browser.js';
 import { logClock, nvidiaCard } from './clocks.js';
 import { programOf, runPeer } from './native.js';

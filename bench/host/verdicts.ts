@@ -1,7 +1,7 @@
 // Turns results into each target's ratios and verdict.
 
 import { isBaseline, isPeer, keyOf, type Measure, type Result } from '../measure.js';
-import type { Row, Target } from '../targets.js';
+import type { Row, Target } from '../targets/rows.js';
 
 /** `open`: a peer gave no figure. `shown`: there is no limit to meet. From worst to best. */
 const VERDICTS = ['failed', 'missed', 'open', 'met', 'shown'] as const;

@@ -1,0 +1,7 @@
+// Every target. A run measures whatever the chosen rows name, once each.
+
+import { COST_TARGETS } from './costs.js';
+import { CPU_TARGETS } from './cpu.js';
+import { GPU_TARGETS } from './gpu.js';
+
+export const TARGETS = [...GPU_TARGETS, ...CPU_TARGETS, ...COST_TARGETS];
