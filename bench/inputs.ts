@@ -2,6 +2,8 @@
 
 import { lengthOf, type Work } from './measure.js';
 
+const YEAR_MS = 365 * 86_400_000;
+
 function hash(x: number): number {
   const once = Math.imul(x ^ (x >>> 16), 0x7feb352d);
   const twice = Math.imul(once ^ (once >>> 15), 0x846ca68b);
@@ -9,8 +11,19 @@ function hash(x: number): number {
 }
 
 /** Uniform in (0, 1), and never exactly a half. */
-function uniform(seed: number, at: number): number {
+export function uniform(seed: number, at: number): number {
   return (hash(hash(at) + seed) + 0.5) / 2 ** 32;
+}
+
+/** Each whole number under `length` once, in random order. */
+export function shuffled(length: number): Uint32Array {
+  const order = new Uint32Array(length);
+  for (let at = 0; at < length; at++) {
+    const other = Math.floor((at + 1) * uniform(7, at));
+    order[at] = order[other] as number;
+    order[other] = at;
+  }
+  return order;
 }
 
 /** Uniform in (-1, 1). */
@@ -18,6 +31,37 @@ export function randomFloats(length: number, seed = 1): Float32Array {
   const keys = new Float32Array(length);
   for (let at = 0; at < length; at++) keys[at] = 2 * uniform(seed, at) - 1;
   return keys;
+}
+
+/** Uniform in (-1, 1). A second draw fills the low bits, which a sort could otherwise skip. */
+export function randomDoubles(length: number, seed = 1): Float64Array {
+  const keys = new Float64Array(length);
+  for (let at = 0; at < length; at++) {
+    keys[at] = 2 * (uniform(seed, at) + (uniform(~seed, at) - 0.5) / 2 ** 32) - 1;
+  }
+  return keys;
+}
+
+/** Whole numbers under `count`. */
+export function randomCodes(length: number, count: number): Int32Array {
+  const codes = new Int32Array(length);
+  for (let at = 0; at < length; at++) codes[at] = count * uniform(4, at);
+  return codes;
+}
+
+/** Milliseconds since 1970, over a year. */
+export function randomTimes(length: number): Float64Array {
+  const times = new Float64Array(length);
+  const start = Date.UTC(2024, 0);
+  for (let at = 0; at < length; at++) times[at] = start + Math.floor(uniform(3, at) * YEAR_MS);
+  return times;
+}
+
+/** One row in twenty is null. */
+export function randomValidity(length: number, seed = 5): Uint8Array {
+  const validity = new Uint8Array(length);
+  for (let at = 0; at < length; at++) validity[at] = Number(uniform(seed, at) > 0.05);
+  return validity;
 }
 
 /** `exp(z)` for a standard normal `z`, by Box and Muller's method. */
@@ -30,14 +74,7 @@ export type Keys = Float32Array | Float64Array | Uint32Array | Uint16Array;
 
 function uniformKeys({ dtype }: Work, length: number, seed: number): Keys {
   if (dtype === 'f32') return randomFloats(length, seed);
-  if (dtype === 'f64') {
-    const keys = new Float64Array(length);
-    // A second draw fills the low bits, which a sort could otherwise skip.
-    for (let at = 0; at < length; at++) {
-      keys[at] = 2 * (uniform(seed, at) + (uniform(~seed, at) - 0.5) / 2 ** 32) - 1;
-    }
-    return keys;
-  }
+  if (dtype === 'f64') return randomDoubles(length, seed);
   const keys = dtype === 'u16' ? new Uint16Array(length) : new Uint32Array(length);
   for (let at = 0; at < length; at++) keys[at] = uniform(seed, at) * 2 ** 32;
   return keys;
@@ -63,12 +100,11 @@ export function randomKeys(work: Work, seed: number): Keys {
 
 /** A category, a delay in whole minutes and a time, so that each column has ties to break. */
 export function randomTable(length: number): [Uint8Array, Int32Array, Float64Array] {
-  const table = [new Uint8Array(length), new Int32Array(length), new Float64Array(length)] as const;
-  const [category, delay, time] = table;
+  const table = [new Uint8Array(length), new Int32Array(length), randomTimes(length)] as const;
+  const [category, delay] = table;
   for (let row = 0; row < length; row++) {
     category[row] = 50 * uniform(1, row);
     delay[row] = -30 * Math.log(uniform(2, row)) - 20;
-    time[row] = Date.UTC(2024, 0) + Math.floor(uniform(3, row) * 365 * 86_400_000);
   }
   return [...table];
 }

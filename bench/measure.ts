@@ -19,6 +19,26 @@ export const PATTERNS = [
 
 export const KEY_BYTES = { bf16: 2, u16: 2, u32: 4, i32: 4, f32: 4, u64: 8, i64: 8, f64: 8 };
 
+export type Text =
+  | '10,000 texts'
+  | 'names'
+  | 'sorted names'
+  | 'Cyrillic names'
+  | 'Japanese names'
+  | 'URLs'
+  | 'numbered files';
+
+/** What the columns or the objects of a table hold. */
+export type Data =
+  | Text
+  | 'numbers'
+  | 'Dates'
+  | 'three fields'
+  | 'timestamps'
+  | 'dictionary'
+  | 'with validity and rows'
+  | '200 groups';
+
 export interface Work {
   op:
     | 'sort'
@@ -29,7 +49,11 @@ export interface Work {
     | 'argpartition'
     | 'topk'
     | 'quantiles'
-    | 'argsortBy';
+    | 'argsortBy'
+    | 'sortBy'
+    | 'keep'
+    | 'groupBy'
+    | 'rank';
   dtype: keyof typeof KEY_BYTES;
   shape: [length: number] | [rows: number, columns: number];
   /** Works down the columns, instead of along the last axis. */
@@ -48,11 +72,21 @@ export interface Work {
   columns?: 2;
   /** The call writes into an array of the caller's. */
   out?: true;
+  /** Makes this work on a table, which ignores `dtype`. The rest are only for those. */
+  data?: Data;
+  /** The library that holds the column, as an Arrow vector. */
+  arrow?: 'Arrow JS' | 'flechette';
+  collated?: true;
+  limit?: number;
 }
 
 /** What a page could do without a library. */
 export const BASELINES = ['JS radix', 'JS counting', 'JS heap', 'built-in'] as const;
 export type Baseline = (typeof BASELINES)[number];
+
+const TABLE_BASELINES = ['comparator', 'heap of objects'] as const;
+/** Other libraries, timed in turns with our calls on tables. */
+const TABLE_PEERS = ['Arquero', 'd3', 'DuckDB-Wasm'] as const;
 
 /** Who can do a piece of work, by how it is measured. Stages run in this order. */
 export const STAGES = {
@@ -69,6 +103,7 @@ export const STAGES = {
   ],
   resource: ['scratch', 'frames', 'repeated calls'],
   call: ['gpu', 'round trip', 'auto', 'cpu', 'sync', ...BASELINES],
+  table: ['table on cpu', 'bare typed array', ...TABLE_BASELINES, ...TABLE_PEERS],
   task: ['tasks on cpu', 'tasks on gpu', 'tasks of a first call'],
   package: ['first result', 'gzipped', 'gzipped sync'],
   browserPeer: ['PlayCanvas portable', 'PlayCanvas OneSweep', 'jax-js'],
@@ -105,7 +140,14 @@ export function isIn<S extends Stage>(stage: S, measure: Measure): measure is Me
 }
 
 export function isPeer(measure: Measure): boolean {
-  return isIn('browserPeer', measure) || isIn('nativePeer', measure);
+  const peers: Contender[] = [...STAGES.browserPeer, ...STAGES.nativePeer, ...TABLE_PEERS];
+  return peers.includes(measure.by);
+}
+
+/** Another way to get the same result, and not just a yardstick. */
+export function isRival(measure: Measure): boolean {
+  const baselines: Contender[] = [...BASELINES, ...TABLE_BASELINES];
+  return isPeer(measure) || baselines.includes(measure.by);
 }
 
 export function isBaseline(by: Contender): by is Baseline {
@@ -132,7 +174,8 @@ export function describe(work: Work): string {
   const sizes = shape.map(describeSize);
   return [
     op,
-    op !== 'argsortBy' && dtype,
+    work.arrow,
+    work.data ? `${work.data},` : op !== 'argsortBy' && dtype,
     shape.length === 1 ? sizes[0] : sizes.join('x').replaceAll(',', ''),
     axis === 0 && 'axis 0',
     k !== undefined && `k=${k}`,
@@ -143,6 +186,8 @@ export function describe(work: Work): string {
     logNormal && 'log-normal',
     columns && `${columns} columns`,
     out && 'with out',
+    work.collated && 'collated',
+    work.limit && `limit ${work.limit}`,
   ]
     .filter(Boolean)
     .join(' ');

@@ -1,5 +1,6 @@
 // Drives the benchmark's page.
 
+import fs from 'node:fs';
 import { join } from 'node:path';
 import { findOnPath } from '../../scripts/shell.js';
 import { launchChromium } from '../../tests/support/chromium.js';
@@ -64,7 +65,13 @@ function launch({ firefox, software }: Settings, serverPort: number): Promise<Br
 
 export async function openBench(settings: Settings) {
   const { folder, smoke } = settings;
-  const mounts = { '/': join(folder, 'page'), '/wgsort/': join(folder, 'wgsort') };
+  // DuckDB-Wasm is too large to stage, so it is there only while the folder is in the checkout.
+  const duckdb = join(folder, '../../node_modules/@duckdb/duckdb-wasm/dist');
+  const mounts = {
+    '/': join(folder, 'page'),
+    '/wgsort/': join(folder, 'wgsort'),
+    '/duckdb/': duckdb,
+  };
   const server = await serve(mounts, ISOLATED);
 
   async function newPage(browser: Browser): Promise<Page> {
@@ -126,6 +133,7 @@ export async function openBench(settings: Settings) {
 
   return {
     adapter: running.adapter,
+    hasDuckDb: fs.existsSync(duckdb),
     browser: `${settings.firefox ? 'Firefox' : 'Chromium'} ${(await running.browser.version()).split('/').at(-1)}`,
     async compileJobs(jobs: Measure<'job'>[]) {
       await guarded(async () => {
@@ -135,10 +143,10 @@ export async function openBench(settings: Settings) {
     },
     measure: (measure: Measure) => guarded(() => take(measure)),
     /** Contenders that take turns, and stand or fall together. */
-    async measureCalls(calls: Measure<'call'>[]): Promise<Result[]> {
+    async measureRound(calls: Measure[]): Promise<Result[]> {
       let results: Result[] = [];
       const failure = await guarded(async () => {
-        results = await ask(running.page, 'measureCalls', calls, smoke);
+        results = await ask(running.page, 'measureRound', calls, smoke);
         return {};
       }, calls.length * patienceMs);
       return calls.map((_, at) => results[at] ?? failure);

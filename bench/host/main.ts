@@ -120,6 +120,8 @@ for (const [key, measure] of needed) {
     results[key] = { absent: 'left out' };
   } else if (measure.by === 'tasks on gpu' && adapter.software && !smoke) {
     results[key] = { absent: 'a software adapter would compete with the page for the processor' };
+  } else if (measure.by === 'DuckDB-Wasm' && !bench.hasDuckDb) {
+    results[key] = { absent: "it needs the checkout's node_modules" };
   } else {
     pending.push(measure);
   }
@@ -160,12 +162,13 @@ async function stage(name: string, measures: Measure[], run: () => Promise<void>
   save();
 }
 
-/** Contenders on the same work come next to each other, to run in the same conditions. */
+/** Work on the same data comes together, to share its input and run in the same conditions. */
 function inOrder<S extends Stage>(name: S): Measure<S>[] {
   const contenders: readonly string[] = STAGES[name];
   return pendingIn(name).sort(
     (a, b) =>
       lengthOf(a) - lengthOf(b) ||
+      (a.data ?? '').localeCompare(b.data ?? '') ||
       describe(a).localeCompare(describe(b)) ||
       contenders.indexOf(a.by) - contenders.indexOf(b.by),
   );
@@ -191,21 +194,27 @@ async function inBrowser(name: Stage): Promise<void> {
   });
 }
 
+/** Measures with the same `roundOf` go to the page together. */
+async function inRounds(name: Stage, roundOf: (work: Work) => string): Promise<void> {
+  const measures = inOrder(name);
+  await stage(name, measures, async () => {
+    for (const round of new Set(measures.map(roundOf))) {
+      const calls = measures.filter((measure) => roundOf(measure) === round);
+      const answers = await bench.measureRound(calls.map(sized));
+      for (const [at, call] of calls.entries()) results[keyOf(call)] = answers[at] ?? {};
+    }
+  });
+}
+
 async function timeCalls(): Promise<void> {
-  const measures = inOrder('call');
   const joined = new Map(
     targets
       .flatMap(({ rows }) => rows.filter(({ inTurns }) => inTurns))
       .flatMap(({ ours, against }) => against.map((other) => [describe(other), describe(ours)])),
   );
   const roundOf = (work: Work) => joined.get(describe(work)) ?? describe(work);
-  await stage('call', measures, async () => {
-    for (const round of new Set(measures.map(roundOf))) {
-      const calls = measures.filter((measure) => roundOf(measure) === round);
-      const answers = await bench.measureCalls(calls.map(sized));
-      for (const [at, call] of calls.entries()) results[keyOf(call)] = answers[at] ?? {};
-    }
-  });
+  await inRounds('call', roundOf);
+  await inRounds('table', roundOf);
 }
 
 // CUB compiles while only the GPU is being timed.

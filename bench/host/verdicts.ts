@@ -1,6 +1,6 @@
 // Turns results into each target's ratios and verdict.
 
-import { isBaseline, isPeer, keyOf, type Measure, type Result } from '../measure.js';
+import { isRival, keyOf, type Measure, type Result } from '../measure.js';
 import type { Row, Target } from '../targets/rows.js';
 
 /** `open`: a peer gave no figure. `shown`: there is no limit to meet. From worst to best. */
@@ -11,7 +11,6 @@ export interface Figure {
   by: Measure['by'];
   value?: number;
   launched?: number;
-  /** Another way to get the same result, and not just a yardstick. */
   isRival?: boolean;
   /** Stands in for a value that there is not. */
   state?: 'failed' | 'absent';
@@ -61,8 +60,8 @@ function judgeRow(row: Row, results: Report['results']): JudgedRow {
   const figureOf = (measure: Measure): Figure => {
     const { value, also, launched, error } = results[keyOf(measure)] ?? {};
     const figure = row.figure ? also?.[row.figure] : value;
-    const isRival = isPeer(measure) || isBaseline(measure.by);
-    if (figure !== undefined) return { by: measure.by, value: figure, launched, isRival };
+    if (figure !== undefined)
+      return { by: measure.by, value: figure, launched, isRival: isRival(measure) };
     return { by: measure.by, state: error ? 'failed' : 'absent' };
   };
   const { label, limit, unit = 'ms' } = row;

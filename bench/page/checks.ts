@@ -8,30 +8,43 @@ export function areEqual(a: ArrayLike<number>, b: ArrayLike<number>): boolean {
   return at === a.length && at === b.length;
 }
 
-/** Whether `order` is exactly the first `k` positions of the stable sort of `length` keys. */
-function startsStableSort(order: Uint32Array, k: number, length: number, compare: Compare) {
-  const precedes = (a: number, b: number) => (compare(a, b) || a - b) < 0;
-  if (order.length !== k) return false;
-  for (let place = 0; place < k; place++) {
-    const index = order[place] as number;
-    if (index >= length || (place > 0 && !precedes(order[place - 1] as number, index)))
-      return false;
-  }
-  // Positions that rise strictly are distinct, so a whole order has left none out.
-  if (k === length) return true;
-  const last = order[k - 1] as number;
-  let ahead = 0;
-  for (let at = 0; at < length; at++) if (precedes(at, last)) ahead++;
-  return ahead === k - 1;
+/** Checks one output in full. There is only one right output, so the rest just have to equal it. */
+export function onceInFull<T extends Uint32Array | Float64Array>(isRight: (output: T) => boolean) {
+  let known: ArrayLike<number> | undefined;
+  return (output: T) => {
+    if (!known && isRight(output)) known = output.slice();
+    return known !== undefined && areEqual(output, known);
+  };
 }
 
-/** Checks one order in full. There is only one right order, so the rest just have to equal it. */
-export function orderCheck(k: number, length: number, compare: Compare) {
-  let known: Uint32Array | undefined;
-  return (order: Uint32Array) => {
-    if (!known && startsStableSort(order, k, length, compare)) known = order.slice();
-    return known !== undefined && areEqual(order, known);
-  };
+/** Checks that an order is exactly `k` places, from `skip` on, of the stable sort of `length` keys. */
+export function orderCheck(k: number, length: number, compare: Compare, skip = 0) {
+  const precedes = (a: number, b: number) => (compare(a, b) || a - b) < 0;
+  function placeOf(index: number): number {
+    let ahead = 0;
+    for (let at = 0; at < length; at++) if (precedes(at, index)) ahead++;
+    return ahead;
+  }
+  return onceInFull((order: Uint32Array) => {
+    if (order.length !== k) return false;
+    for (let place = 0; place < k; place++) {
+      const index = order[place] as number;
+      if (index >= length || (place > 0 && !precedes(order[place - 1] as number, index)))
+        return false;
+    }
+    // Positions that rise strictly are distinct, so a whole order has left none out.
+    if (k === length) return true;
+    if (skip > 0 && placeOf(order[0] as number) !== skip) return false;
+    return placeOf(order[k - 1] as number) === skip + k - 1;
+  });
+}
+
+/** Orders rows by `keys`, with nulls last. */
+export function withNullsLast(keys: ArrayLike<number>, validity: Uint8Array): Compare {
+  return (a, b) =>
+    validity[a] && validity[b]
+      ? (keys[a] as number) - (keys[b] as number)
+      : (validity[b] as number) - (validity[a] as number);
 }
 
 /** Whether `moved` holds the keys that `order` names. */

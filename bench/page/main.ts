@@ -23,6 +23,15 @@ async function measure(measure: Measure, smoke: boolean): Promise<Result> {
   return (await import('./gpu/playcanvas.js')).measurePlayCanvas(measure, smoke);
 }
 
-const bench = { adapter, startHeater, compileJobs, measure, measureCalls };
+/** Contenders that are measured together. */
+async function measureRound(round: Measure[], smoke: boolean): Promise<Result[]> {
+  if (round.every((one) => isIn('call', one))) return measureCalls(round, smoke);
+  if (round.every((one) => isIn('table', one))) {
+    return (await import('./tables/timing.js')).measureTable(round, smoke);
+  }
+  throw new Error('these cannot be measured together');
+}
+
+const bench = { adapter, startHeater, compileJobs, measure, measureRound };
 export type Bench = typeof bench;
 Object.assign(globalThis, { bench });

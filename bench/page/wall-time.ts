@@ -25,6 +25,8 @@ export const PACES = {
   gpu: { budgetMs: 2000, minSamples: 5, slowMs: 2000, alone: withHotCard },
   // These have many long cases. A first call also allocates its scratch, so it never counts.
   cpu: { budgetMs: 600, minSamples: 3, slowMs: Infinity, alone: withoutHeater },
+  // Many of these take seconds.
+  table: { budgetMs: 200, minSamples: 3, slowMs: 500, alone: withoutHeater },
 } satisfies Record<string, Pace>;
 
 export interface Attempt {

@@ -1,7 +1,7 @@
 // The CPU path (C).
 
 import { describe, type Measure, type Work } from '../measure.js';
-import { by, flat, LARGE, type Row, race, row, type Target } from './rows.js';
+import { by, flat, LARGE, type Row, race, row, type Target, table } from './rows.js';
 
 const eitherSpread = (work: Work): Work[] => [work, { ...work, logNormal: true }];
 
@@ -42,6 +42,17 @@ const LONG_CALLS: Work[] = [
   { ...LONG_SORT, out: true },
   { ...LONG_SORT, shape: [625_000, 16] },
   { ...LONG_SORT, ragged: 'Zipf' },
+  table('sortBy', 'three fields', 1e6),
+  table('argsort', 'timestamps', 1e7, { arrow: 'Arrow JS' }),
+  table('argsort', 'with validity and rows', 1e7),
+  table('keep', 'dictionary', 1e7, { arrow: 'Arrow JS' }),
+  table('rank', 'numbers', 1e7),
+];
+const LONG_CPU_CALLS: Work[] = [
+  ...LONG_CALLS,
+  table('sortBy', 'names', 1e6),
+  table('sortBy', 'names', 1e6, { collated: true }),
+  table('groupBy', '200 groups', 1e7),
 ];
 
 export const CPU_TARGETS: Target[] = [
@@ -94,7 +105,7 @@ export const CPU_TARGETS: Target[] = [
     id: 'C7',
     title: 'The longest task during an async call',
     rows: [
-      ...LONG_CALLS.flatMap((work) => longestTaskRows(by('tasks on cpu', work), 'on the CPU')),
+      ...LONG_CPU_CALLS.flatMap((work) => longestTaskRows(by('tasks on cpu', work), 'on the CPU')),
       ...LONG_CALLS.flatMap((work) => longestTaskRows(by('tasks on gpu', work), 'on the GPU')),
       ...longestTaskRows(by('tasks of a first call', LONG_SORT), 'first in a page'),
     ],

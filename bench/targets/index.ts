@@ -3,5 +3,6 @@
 import { COST_TARGETS } from './costs.js';
 import { CPU_TARGETS } from './cpu.js';
 import { GPU_TARGETS } from './gpu.js';
+import { TABLE_TARGETS } from './tables.js';
 
-export const TARGETS = [...GPU_TARGETS, ...CPU_TARGETS, ...COST_TARGETS];
+export const TARGETS = [...GPU_TARGETS, ...CPU_TARGETS, ...TABLE_TARGETS, ...COST_TARGETS];

@@ -1,6 +1,6 @@
 // What a target is, and the ways to write its rows.
 
-import { type Contender, describe, type Measure, type Work } from '../measure.js';
+import { type Contender, type Data, describe, type Measure, type Work } from '../measure.js';
 
 export interface Row {
   label: string;
@@ -34,6 +34,10 @@ export const by = (contender: Contender, work: Work): Measure => ({ ...work, by:
 
 export function flat(op: Work['op'], dtype: Work['dtype'], length: number): Work {
   return { op, dtype, shape: [length] };
+}
+
+export function table(op: Work['op'], data: Data, length: number, rest?: Partial<Work>): Work {
+  return { ...flat(op, 'f64', length), data, ...rest };
 }
 
 export function matrix(rows: number, columns: number, rest?: Partial<Work>): Work {
