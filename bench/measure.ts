@@ -37,7 +37,8 @@ export type Data =
   | 'timestamps'
   | 'dictionary'
   | 'with validity and rows'
-  | '200 groups';
+  | '200 groups'
+  | 'kept columns';
 
 export interface Work {
   op:
@@ -78,6 +79,8 @@ export interface Work {
   arrow?: 'Arrow JS' | 'flechette';
   collated?: true;
   limit?: number;
+  /** Each call asks for another page, and not for the first. */
+  anySkip?: true;
 }
 
 /** What a page could do without a library. */
@@ -104,6 +107,14 @@ export const STAGES = {
   resource: ['scratch', 'frames', 'repeated calls'],
   call: ['gpu', 'round trip', 'auto', 'cpu', 'sync', ...BASELINES],
   table: ['table on cpu', 'bare typed array', ...TABLE_BASELINES, ...TABLE_PEERS],
+  click: [
+    'first click',
+    'click on gpu',
+    'readback',
+    'click on cpu',
+    'heap of rows',
+    'argsort of f64',
+  ],
   task: ['tasks on cpu', 'tasks on gpu', 'tasks of a first call'],
   package: ['first result', 'gzipped', 'gzipped sync'],
   browserPeer: ['PlayCanvas portable', 'PlayCanvas OneSweep', 'jax-js'],
@@ -146,7 +157,7 @@ export function isPeer(measure: Measure): boolean {
 
 /** Another way to get the same result, and not just a yardstick. */
 export function isRival(measure: Measure): boolean {
-  const baselines: Contender[] = [...BASELINES, ...TABLE_BASELINES];
+  const baselines: Contender[] = [...BASELINES, ...TABLE_BASELINES, 'heap of rows'];
   return isPeer(measure) || baselines.includes(measure.by);
 }
 
@@ -188,6 +199,7 @@ export function describe(work: Work): string {
     out && 'with out',
     work.collated && 'collated',
     work.limit && `limit ${work.limit}`,
+    work.anySkip && 'any skip',
   ]
     .filter(Boolean)
     .join(' ');

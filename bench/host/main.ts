@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { say, stop } from '../../scripts/shell.js';
 import {
+  type Contender,
   describe,
   isIn,
   isPeer,
@@ -37,6 +38,8 @@ const USAGE = `usage: npm run bench -- [TARGET...] [options]
   --firefox       run in the Firefox on PATH, instead of Chromium
   --software      run on a software adapter
   --smoke         tiny inputs, to see that every part works`;
+
+const NEED_REAL_GPU: Contender[] = ['tasks on gpu', 'click on gpu', 'readback'];
 
 const folder = fileURLToPath(new URL('.', import.meta.url));
 
@@ -118,7 +121,7 @@ for (const [key, measure] of needed) {
     results[key] = { savedOn: saved.date, ...earlier, timedAt: undefined };
   } else if (isPeer(measure) && (options['no-peers'] || isLeftOut)) {
     results[key] = { absent: 'left out' };
-  } else if (measure.by === 'tasks on gpu' && adapter.software && !smoke) {
+  } else if (NEED_REAL_GPU.includes(measure.by) && adapter.software && !smoke) {
     results[key] = { absent: 'a software adapter would compete with the page for the processor' };
   } else if (measure.by === 'DuckDB-Wasm' && !bench.hasDuckDb) {
     results[key] = { absent: "it needs the checkout's node_modules" };
@@ -230,6 +233,8 @@ await inBrowser('job');
 await Promise.all(natives.map(({ program }) => program));
 await inBrowser('resource');
 await timeCalls();
+// One round, so that the heater stays off throughout.
+await inRounds('click', () => 'all');
 await inBrowser('task');
 await inBrowser('package');
 await inBrowser('browserPeer');

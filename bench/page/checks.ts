@@ -53,3 +53,38 @@ export function areGathered(moved: ArrayLike<number>, keys: ArrayLike<number>, o
   while (place < order.length && moved[place] === keys[order[place] as number]) place++;
   return place === order.length && place === moved.length;
 }
+
+/** Whether `found` is the quantile `q`, going by the keys next to it and how many come before. */
+function isQuantile(found: number, q: number, keys: Float64Array, validity?: Uint8Array): boolean {
+  let [count, below, equal, before, after] = [0, 0, 0, -Infinity, Infinity];
+  for (let at = 0; at < keys.length; at++) {
+    if (validity && !validity[at]) continue;
+    const key = keys[at] as number;
+    count++;
+    if (key < found) {
+      below++;
+      if (key > before) before = key;
+    } else if (key === found) equal++;
+    else if (key < after) after = key;
+  }
+  function keyAt(place: number): number {
+    if (place < below) return place === below - 1 ? before : Number.NaN;
+    if (place < below + equal) return found;
+    return place === below + equal ? after : Number.NaN;
+  }
+  const rank = (count - 1) * q;
+  const [a, b] = [keyAt(Math.floor(rank)), keyAt(Math.ceil(rank))];
+  return found === a + (b - a) * (rank % 1);
+}
+
+export function areQuantiles(
+  found: ArrayLike<number>,
+  qs: number[],
+  keys: Float64Array,
+  validity?: Uint8Array,
+): boolean {
+  return (
+    found.length === qs.length &&
+    qs.every((q, at) => isQuantile(found[at] as number, q, keys, validity))
+  );
+}

@@ -29,6 +29,9 @@ async function measureRound(round: Measure[], smoke: boolean): Promise<Result[]>
   if (round.every((one) => isIn('table', one))) {
     return (await import('./tables/timing.js')).measureTable(round, smoke);
   }
+  if (round.every((one) => isIn('click', one))) {
+    return (await import('./tables/clicks.js')).measureClicks(round, smoke);
+  }
   throw new Error('these cannot be measured together');
 }
 

@@ -3,6 +3,13 @@
 import { COST_TARGETS } from './costs.js';
 import { CPU_TARGETS } from './cpu.js';
 import { GPU_TARGETS } from './gpu.js';
+import { KEPT_TARGETS } from './kept.js';
 import { TABLE_TARGETS } from './tables.js';
 
-export const TARGETS = [...GPU_TARGETS, ...CPU_TARGETS, ...TABLE_TARGETS, ...COST_TARGETS];
+export const TARGETS = [
+  ...GPU_TARGETS,
+  ...CPU_TARGETS,
+  ...TABLE_TARGETS,
+  ...KEPT_TARGETS,
+  ...COST_TARGETS,
+];
