@@ -132,7 +132,8 @@ const gpuFigures = (report) => [
   '## All figures',
   'Times are in ms. A ratio is our figure over the best of those that the target names. ' +
     'A CUDA library counts with the better of a replayed graph and plain launches; ' +
-    'where the launches are slower, their time is in brackets.',
+    'where the launches are slower, their time is in brackets. ' +
+    'DuckDB-Wasm is absent unless the run was made in the checkout.',
   ...report.targets.map(targetSection),
   ...failures(report),
 ];

@@ -38,6 +38,9 @@ export type Data =
   | 'dictionary'
   | 'with validity and rows'
   | '200 groups'
+  | '20 distinct'
+  | '500,000 distinct'
+  | '2 needles through rows'
   | 'kept columns';
 
 export interface Work {
@@ -54,7 +57,9 @@ export interface Work {
     | 'sortBy'
     | 'keep'
     | 'groupBy'
-    | 'rank';
+    | 'rank'
+    | 'unique'
+    | 'searchsorted';
   dtype: keyof typeof KEY_BYTES;
   shape: [length: number] | [rows: number, columns: number];
   /** Works down the columns, instead of along the last axis. */
@@ -87,7 +92,7 @@ export interface Work {
 export const BASELINES = ['JS radix', 'JS counting', 'JS heap', 'built-in'] as const;
 export type Baseline = (typeof BASELINES)[number];
 
-const TABLE_BASELINES = ['comparator', 'heap of objects'] as const;
+const TABLE_BASELINES = ['comparator', 'heap of objects', 'Map and sort'] as const;
 /** Other libraries, timed in turns with our calls on tables. */
 const TABLE_PEERS = ['Arquero', 'd3', 'DuckDB-Wasm'] as const;
 

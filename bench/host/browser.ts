@@ -104,7 +104,7 @@ export async function openBench(settings: Settings) {
     const result = await step().catch((error: Error) => ({ error: error.message }));
     clearTimeout(timer);
     if (result.error === undefined) return result;
-    const reason = result.error.replace(/^page.evaluate: |Error: |\n +at .*/g, '').slice(0, 300);
+    const reason = result.error.replace(/^page.evaluate: |\bError: |\n +at .*/g, '').slice(0, 300);
     if (hung || /\blost\b|crashed|closed|instance/i.test(reason)) {
       await running.browser.close();
       if (++mishaps <= RESTARTS) running = await start();

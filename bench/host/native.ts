@@ -56,7 +56,10 @@ export async function programOf(
 function argumentOf(peer: Contender<'nativePeer'>, work: Work, temporary: string): string {
   const { op, dtype, shape, axis = 1, k = 0, ragged } = work;
   const calls = callsPerSample(work);
-  if (peer === 'torch') return [op, shape, axis, k, calls].join();
+  if (peer === 'torch') {
+    const matrix = shape.length === 1 ? [1, ...shape] : shape;
+    return [op, matrix, axis, k, calls].join();
+  }
   if (peer === 'lampshade') return [op, shape, calls].join();
   if (!ragged) return [op, dtype, shape, calls].join();
   const file = join(temporary, ragged);

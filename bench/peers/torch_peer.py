@@ -1,8 +1,9 @@
-"""Times torch.sort and torch.topk on CUDA, over normally distributed f32.
+"""Times torch.sort, torch.topk and torch.searchsorted on CUDA, over f32.
 
     python3 torch_peer.py WARM_MS SAMPLES CASE...      CASE = OP,ROWS,COLUMNS,AXIS,K,BATCH
 
-OP is sortWithIndices or topk. Prints one line of JSON a case, in order.
+OP is sortWithIndices or topk, of normally distributed keys, or searchsorted, of as many uniform
+needles as keys. Prints one line of JSON a case, in order.
 """
 
 import json
@@ -46,18 +47,37 @@ def is_topk(keys, axis, k, values, indices):
     return distinct and torch.equal(best, values) and torch.equal(keys.gather(axis, indices), values)
 
 
+def is_search(keys, needles, places):
+    """Each needle is above the key before its place, and not above the key at it."""
+    end = keys.new_full((1,), float("inf"))
+    padded, at = torch.cat([-end, keys, end]), places.long()
+    return bool(((padded[at] < needles) & (needles <= padded[at + 1])).all())
+
+
+def problem(op, rows, columns, axis, k):
+    """A call, and a check of its result."""
+    if op == "searchsorted":
+        keys = (2 * torch.rand(columns, device="cuda") - 1).sort().values
+        needles = 2 * torch.rand(columns, device="cuda") - 1
+        return lambda: torch.searchsorted(keys, needles, out_int32=True), lambda places: is_search(keys, needles, places)
+    keys = torch.randn(rows, columns, device="cuda")
+    if op == "topk":
+        return lambda: torch.topk(keys, k, dim=axis), lambda result: is_topk(keys, axis, k, *result)
+    return lambda: torch.sort(keys, dim=axis, stable=True), lambda result: is_stable_sort(keys, axis, *result)
+
+
 def run(case, samples):
     op, *numbers = case.split(",")
     rows, columns, axis, k, calls = map(int, numbers)
-    keys = torch.randn(rows, columns, device="cuda")
+    call, is_right = problem(op, rows, columns, axis, k)
 
     def batch():
         for _ in range(calls):
-            result = torch.topk(keys, k, dim=axis) if op == "topk" else torch.sort(keys, dim=axis, stable=True)
+            result = call()
         return result
 
     def check(result):
-        if not (is_topk(keys, axis, k, *result) if op == "topk" else is_stable_sort(keys, axis, *result)):
+        if not is_right(result):
             raise RuntimeError("wrong output")
 
     check(batch())

@@ -3,6 +3,7 @@
 import { COST_TARGETS } from './costs.js';
 import { CPU_TARGETS } from './cpu.js';
 import { GPU_TARGETS } from './gpu.js';
+import { GROUP_TARGETS } from './groups.js';
 import { KEPT_TARGETS } from './kept.js';
 import { TABLE_TARGETS } from './tables.js';
 
@@ -11,5 +12,6 @@ export const TARGETS = [
   ...CPU_TARGETS,
   ...TABLE_TARGETS,
   ...KEPT_TARGETS,
+  ...GROUP_TARGETS,
   ...COST_TARGETS,
 ];

@@ -1,7 +1,7 @@
 // Prepared jobs, and the baselines that run on the same device.
 
 import type { JobBuffers, Sorter, Spec } from 'wgsort';
-import { raggedOffsets } from '../../inputs.js';
+import { raggedOffsets, randomFloats } from '../../inputs.js';
 import { KEY_BYTES, keyOf, lengthOf, type Measure, type Result, type Work } from '../../measure.js';
 import { importWgsort, lazy } from '../library.js';
 import copyCode from './copy.wgsl';
@@ -28,6 +28,7 @@ export function specOf(work: Work & { by?: string }): Spec {
   const { op, dtype, shape, axis, k, sorted, ragged, by } = work;
   const algorithm = by === 'bitonic' || by === 'merge' || by === 'radix' ? by : undefined;
   const segments = ragged && raggedOffsets(work).length - 1;
+  if (op === 'searchsorted') return { op, dtype, shape, needles: shape[0] };
   const rank = op === 'topk' ? { k, sorted } : { kth: k };
   return { op, dtype, shape, axis, segments, algorithm, ...rank } as Spec;
 }
@@ -70,6 +71,31 @@ export async function jobSubject(rig: Rig, sorter: Sorter, work: Work) {
       const ragged = offsets && { offsets, rows: spec.segments ?? 0 };
       const indicesAreFlat = op === 'sortByKey';
       await check(rig, work, { keys: inputs.keys, indices, resultKeys, ragged, indicesAreFlat });
+    },
+  };
+}
+
+/** As many needles as keys, in no order. */
+async function searchSubject(rig: Rig, sorter: Sorter, work: Work): Promise<Subject> {
+  const length = lengthOf(work);
+  const [keys, needles] = [randomFloats(length).sort(), randomFloats(length, 2)];
+  const job = rig.own(await sorter.prepare(specOf(work)));
+  const buffers = {
+    keys: rig.upload(new Uint32Array(keys.buffer)),
+    needles: rig.upload(new Uint32Array(needles.buffer)),
+    out: rig.buffer(4 * length),
+  };
+  return {
+    call: recording((encoder) => job.encode(encoder, buffers)),
+    outputs: [buffers.out],
+    async check() {
+      const places = new Uint32Array(await rig.download(buffers.out));
+      const isRight = needles.every((needle, at) => {
+        const place = places[at] as number;
+        const [before = -Infinity, next = Infinity] = [keys[place - 1], keys[place]];
+        return place <= length && before < needle && needle <= next;
+      });
+      if (!isRight) throw new Error('wrong output');
     },
   };
 }
@@ -127,6 +153,7 @@ async function workaroundSubject(rig: Rig, sorter: Sorter, work: Measure): Promi
 }
 
 async function subjectOf(rig: Rig, sorter: Sorter, measure: Measure<'job'>): Promise<Subject> {
+  if (measure.op === 'searchsorted') return searchSubject(rig, sorter, measure);
   switch (measure.by) {
     case 'copy command':
     case 'copy kernel':

@@ -4,7 +4,14 @@ import type { Sorter } from 'wgsort';
 import { type Contender, describe, type Work } from '../../measure.js';
 import type { Attempt } from '../wall-time.js';
 import { arrowProblem, rowsProblem } from './columns.js';
-import { groupProblem, rankProblem } from './groups.js';
+import {
+  groupProblem,
+  quartilesProblem,
+  rankProblem,
+  searchProblems,
+  topProblem,
+  uniqueProblem,
+} from './groups.js';
 import { objectProblem } from './objects.js';
 
 export interface TableProblem<Output = unknown> {
@@ -23,6 +30,10 @@ function make(work: Work): TableProblem[] {
   if (data === 'with validity and rows') return [rowsProblem(length)];
   if (op === 'groupBy') return [groupProblem(length)];
   if (op === 'rank') return [rankProblem(length)];
+  if (op === 'quantiles') return [quartilesProblem(length)];
+  if (op === 'topk') return [topProblem(length, work.k ?? 0)];
+  if (op === 'unique') return [uniqueProblem(length, data === '20 distinct' ? 20 : 500_000)];
+  if (op === 'searchsorted') return searchProblems(length);
   throw new Error(`there is no check for a call of ${describe(work)}`);
 }
 
