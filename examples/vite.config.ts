@@ -1,5 +1,10 @@
+import { existsSync, readdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vite';
+
+const pages = readdirSync(new URL('.', import.meta.url))
+  .map((name) => fileURLToPath(new URL(`${name}/index.html`, import.meta.url)))
+  .filter(existsSync);
 
 export default defineConfig({
   base: './',
@@ -10,9 +15,7 @@ export default defineConfig({
     // three.js alone is larger than the default.
     chunkSizeWarningLimit: 1200,
     rolldownOptions: {
-      input: ['webgpu', 'three'].map((name) =>
-        fileURLToPath(new URL(`${name}/index.html`, import.meta.url)),
-      ),
+      input: pages,
     },
   },
 });

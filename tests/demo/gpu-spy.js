@@ -25,6 +25,8 @@ export function spyOnGpu() {
     return getCurrentTexture.call(this);
   };
 
+  spy.loseDevice = (label) => buffers.get(label).device.destroy();
+
   // Every copy is submitted before the first await, so all of them come from one frame.
   spy.read = (labels) =>
     Promise.all(
@@ -55,6 +57,44 @@ export function holdFrames() {
     waiting = [];
     for (const callback of due) callback(now);
   };
+}
+
+/**
+ * Runs in the page before its scripts. Between `gate.close()` and `gate.open()` nothing is read
+ * back, so work on the GPU stays in flight; `gate.waiting` tells that some is.
+ */
+export function gateReadbacks() {
+  const { mapAsync } = GPUBuffer.prototype;
+  let closed;
+  window.gate = {
+    waiting: false,
+    close() {
+      this.waiting = false;
+      closed = Promise.withResolvers();
+    },
+    open() {
+      closed.resolve();
+      closed = undefined;
+    },
+  };
+  GPUBuffer.prototype.mapAsync = function (...args) {
+    const mapped = mapAsync.apply(this, args);
+    if (!closed) return mapped;
+    window.gate.waiting = true;
+    return Promise.all([mapped, closed.promise]).then(() => {});
+  };
+}
+
+/** Runs `during` while the GPU work that `begin` starts is in flight. Needs `gateReadbacks`. */
+export async function whileInFlight(page, begin, during) {
+  await page.evaluate(() => window.gate.close());
+  try {
+    await begin();
+    await page.waitForFunction(() => window.gate.waiting);
+    await during();
+  } finally {
+    await page.evaluate(() => window.gate.open());
+  }
 }
 
 /** Reads buffers by label, each as the typed array given for it. */

@@ -1,8 +1,24 @@
 import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
 import { test } from 'node:test';
+import { fileURLToPath } from 'node:url';
+import { preview } from 'vite';
 import { ON_HARDWARE } from '../support/chromium.js';
-import { BUILT_SITE, choose, readPixels, settled, useSite } from './site.js';
+import { gateReadbacks, whileInFlight } from './gpu-spy.js';
+import {
+  assertFitsPhone,
+  BUILT_SITE,
+  bannerText,
+  choose,
+  goTo,
+  inTurn,
+  PHONE,
+  press,
+  radio,
+  readPixels,
+  settled,
+  useSite,
+} from './site.js';
 
 const visit = useSite();
 
@@ -19,46 +35,92 @@ function skyline({ width, height, at }) {
 
 const falls = (heights) => heights.filter((height, i) => height < heights[i - 1] - 1).length;
 
-for (const gpu of [true, false]) {
-  test(`the first page sorts and times the delays, ${gpu ? 'with' : 'without'} WebGPU`, () =>
-    visit('', { gpu }, async (page) => {
-      await settled(page);
-      await choose(page, '20,000');
-      const lines = (await readFile(`${BUILT_SITE}flights.csv`, 'utf8')).split('\n');
-      const delays = lines.slice(1, 20_001).map((line) => Number(line.split(',')[3]));
-      const range = [Math.min(...delays), Math.max(...delays).toLocaleString('en')];
-      assert.equal(await page.textContent('#summary'), `from ${range.join(' to ')} minutes`);
-      assert.ok(falls(skyline(await readPixels(page, '#before'))) > 50);
-      assert.equal(falls(skyline(await readPixels(page, '#after'))), 0);
+async function assertSortedAndTimed(page, laps) {
+  await settled(page);
+  await choose(page, '20,000');
+  const delays = new Int16Array(new Uint8Array(await readFile(`${BUILT_SITE}delays.i16`)).buffer);
+  const first = delays.subarray(0, 20_000);
+  const range = [Math.min(...first), Math.max(...first).toLocaleString('en')];
+  assert.equal(await page.textContent('#summary'), `from ${range.join(' to ')} minutes`);
+  assert.ok(falls(skyline(await readPixels(page, '#before'))) > 50);
+  assert.equal(falls(skyline(await readPixels(page, '#after'))), 0);
 
-      const times = await page.locator('.times dd').allTextContents();
-      assert.equal(times.length, gpu ? 3 : 2);
-      for (const time of times) assert.match(time, /^[\d.]+ (µs|ms|s)$/);
-
-      const [chip, note] = await page.locator('#adapter, #adapter-note').allTextContents();
-      if (!gpu) return assert.match(note, /offers no adapter/);
-      const { vendor, description } = await page.evaluate(async () => {
-        const { info } = await navigator.gpu.requestAdapter();
-        return { vendor: info.vendor, description: info.description };
-      });
-      assert.ok(chip.includes(description || vendor));
-      assert.ok((await page.textContent('#verdict')).includes(chip));
-      assert.equal(/software adapter/.test(note), !ON_HARDWARE);
-    }));
+  const times = await page.locator('.times dd').allTextContents();
+  assert.equal(times.length, laps);
+  for (const time of times) assert.match(time, /^[\d.]+ (µs|ms|s)$/);
 }
 
-test('a browser with no WebGPU at all is told so, and GPU-only views explain themselves', () =>
-  visit('#watch', { gpu: false, init: () => delete Navigator.prototype.gpu }, async (page) => {
-    await page.getByText('does not imitate them').waitFor();
-    assert.match(await page.textContent('#adapter-note'), /has no WebGPU/);
-    await page.getByRole('link', { name: 'Particles' }).click();
-    await page.getByText('without leaving the GPU').waitFor();
-    await page.getByRole('link', { name: 'Sort pixels on the CPU' }).click();
-    await page.getByText('One call').waitFor();
+const WITH_GPU = {
+  async 'it gives up timing a size that is no longer chosen'(page) {
+    await page.locator('.controls input').first().waitFor();
+    await whileInFlight(
+      page,
+      () => radio(page, '20,000').check(),
+      async () => {
+        await radio(page, '200,000').check();
+        await page.getByText('Timing 200,000 delays').waitFor();
+        await radio(page, '20,000').check();
+        await page.getByText('Timing 20,000 delays').waitFor();
+      },
+    );
+  },
+
+  async 'it sorts and times the delays, and names the adapter'(page) {
+    await assertSortedAndTimed(page, 3);
+    const [chip, note] = await page.locator('#adapter, #adapter-note').allTextContents();
+    const { vendor, description } = await page.evaluate(async () => {
+      const { info } = await navigator.gpu.requestAdapter();
+      return { vendor: info.vendor, description: info.description };
+    });
+    assert.ok(chip.includes(description || vendor));
+    assert.ok((await page.textContent('#verdict')).includes(chip));
+    assert.equal(/software adapter/.test(note), !ON_HARDWARE);
+  },
+};
+
+test('the first page with WebGPU', (t) => visit('', { init: gateReadbacks }, inTurn(t, WITH_GPU)));
+
+test('the first page sorts and times the delays without an adapter', () =>
+  visit('', { gpu: false }, async (page) => {
+    await assertSortedAndTimed(page, 2);
+    assert.match(await page.textContent('#adapter-note'), /offers no adapter/);
   }));
 
-test('every view is reached by keyboard, shows its code, and fits a phone', () =>
-  visit('', { viewport: { width: 360, height: 700 }, colorScheme: 'dark' }, async (page) => {
+const NO_CONNECTION = 'Part of this page did not download. Check your connection.';
+
+const ON_A_PHONE = {
+  async 'a view that needs WebGPU says so, and leads to one that does not'(page) {
+    await page.getByText('without leaving the GPU').waitFor();
+    assert.match(await page.textContent('#adapter-note'), /has no WebGPU/);
+    await goTo(page, 'Sort pixels on the CPU');
+    await page.getByText('One call').waitFor();
+  },
+
+  async 'data that did not download is explained, in its own view, and can be tried again'(page) {
+    await page.route('**/delays.i16', (route) => route.abort(), { times: 1 });
+    await goTo(page, 'wgsort');
+    assert.equal(await bannerText(page), NO_CONNECTION);
+    await page.locator('footer').scrollIntoViewIfNeeded();
+    assert.equal(await bannerText(page), NO_CONNECTION);
+    await goTo(page, 'Pixels');
+    await page.locator('#failure').waitFor({ state: 'hidden' });
+    await page.goBack();
+    await press(page, 'Try again');
+    await settled(page);
+    await assertFitsPhone(page);
+  },
+
+  async 'so can a view whose code did not download'(page) {
+    await page.route('**/*.js', (route) => route.abort());
+    await goTo(page, 'Watch');
+    assert.equal(await bannerText(page), NO_CONNECTION);
+    await page.unrouteAll();
+    await press(page, 'Try again');
+    await page.getByText('does not imitate them').waitFor();
+    assert.ok(await page.isHidden('#failure'));
+  },
+
+  async 'every view is reached by keyboard, shows its code, and fits'(page) {
     const calls = {
       Watch: 'sorter.trace(',
       Race: 'await sort(',
@@ -66,13 +128,36 @@ test('every view is reached by keyboard, shows its code, and fits a phone', () =
       Pixels: 'sortByKey(',
       Particles: 'job.encode(',
     };
-    await page.keyboard.press('Tab');
+    await page.focus('.wordmark');
     for (const [name, call] of Object.entries(calls)) {
       await page.keyboard.press('Tab');
       await page.keyboard.press('Enter');
       await page.locator('pre', { hasText: call }).waitFor();
       assert.equal(await page.title(), `${name} · wgsort`);
-      if (name !== 'Race') await settled(page);
-      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, name);
+      if (name === 'Table' || name === 'Pixels') await settled(page);
+      await assertFitsPhone(page);
     }
-  }));
+  },
+};
+
+test('a phone with no WebGPU at all', (t) => {
+  const options = {
+    gpu: false,
+    init: () => delete Navigator.prototype.gpu,
+    viewport: PHONE,
+    colorScheme: 'dark',
+    expectedErrors: /net::ERR_FAILED/,
+  };
+  return visit('#particles', options, inTurn(t, ON_A_PHONE));
+});
+
+test('the server of `npm start` adds a folder’s last slash, and invents no page', async (t) => {
+  const root = fileURLToPath(new URL('../../www', import.meta.url));
+  const server = await preview({ root, preview: { host: '127.0.0.1', port: 0 } });
+  t.after(() => server.close());
+  const [site] = server.resolvedUrls.local;
+  const response = await fetch(`${site}examples/three?a=1`);
+  assert.equal(response.url, `${site}examples/three/?a=1`);
+  assert.match(await response.text(), /<title>wgsort in three\.js/);
+  assert.equal((await fetch(`${site}examples/four`)).status, 404);
+});

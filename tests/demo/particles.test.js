@@ -1,12 +1,21 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { readBuffers, spyOnGpu, stableOrder } from './gpu-spy.js';
-import { choose, settled, useSite } from './site.js';
+import {
+  assertFitsPhone,
+  bannerText,
+  choose,
+  goTo,
+  PHONE,
+  press,
+  settled,
+  useSite,
+} from './site.js';
 
 const visit = useSite();
 
-test('the points are sorted from far to near in each frame, until the switch is off', () =>
-  visit('#particles', { init: spyOnGpu }, async (page) => {
+test('the points are sorted from far to near in each frame, until the switch is off', (t) =>
+  visit('#particles', { init: spyOnGpu, viewport: { ...PHONE, height: 1000 } }, async (page) => {
     await settled(page);
     await choose(page, '10k');
     await page.getByText('10,000 points, sorted back to front').waitFor();
@@ -38,6 +47,28 @@ test('the points are sorted from far to near in each frame, until the switch is 
     await page.getByText('sorted back to front').waitFor();
     assert.ok(sorted.equals(await scene.screenshot()));
 
-    await page.getByLabel('Spin').check();
-    await page.getByText('frames a second').waitFor();
+    await assertFitsPhone(page);
+
+    await t.test(
+      'a lost device is reported, and trying again brings the same picture back',
+      async () => {
+        await page.evaluate(() => window.spy.loseDevice('order'));
+        assert.match(await bannerText(page), /lost its connection to the GPU/);
+        await press(page, 'Try again');
+        await page.getByText('sorted back to front').waitFor();
+        assert.ok(sorted.equals(await scene.screenshot()));
+      },
+    );
+
+    await t.test('it spins only while it is in sight', async () => {
+      await page.getByLabel('Spin').check();
+      await page.getByText('frames a second').waitFor();
+      await goTo(page, 'Pixels');
+      await scene.waitFor({ state: 'detached' });
+      const drawn = await spied('frames');
+      await settled(page);
+      assert.equal(await spied('frames'), drawn);
+      await goTo(page, 'Particles');
+      await page.waitForFunction((drawn) => window.spy.frames > drawn, drawn);
+    });
   }));

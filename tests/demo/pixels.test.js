@@ -1,6 +1,19 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { choose, dropFile, press, readPixels, settled, useSite } from './site.js';
+import { gateReadbacks, whileInFlight } from './gpu-spy.js';
+import {
+  bannerText,
+  choose,
+  dropFile,
+  inTurn,
+  leaveAndReturn,
+  PHONE,
+  press,
+  radio,
+  readPixels,
+  settled,
+  useSite,
+} from './site.js';
 
 const visit = useSite();
 const brightness = ([red, green, blue]) => Math.floor((77 * red + 150 * green + 29 * blue) / 256);
@@ -35,38 +48,112 @@ async function assertSorted(page, along, threshold, sign) {
   }
 }
 
-for (const side of ['GPU', 'CPU']) {
-  test(`pixels are sorted in lines and in runs on the ${side}`, () =>
-    visit('#pixels', { gpu: side === 'GPU' }, async (page) => {
-      await settled(page);
-      await assertSorted(page, 'Columns', await page.getByLabel('threshold').inputValue(), -1);
-
-      await dropFile(page, 'notes.txt', 'not a picture');
-      await page.getByText('Could not decode notes.txt').waitFor();
-      const corner = await page.locator('.compare').boundingBox();
-      const png = await page.screenshot({ clip: { ...corner, width: 151, height: 97 } });
-      await dropFile(page, 'corner.png', png);
-      await page.getByText('14,647 pixels').waitFor();
-      assert.ok(await page.isHidden('#problem'));
-      assert.deepEqual(
-        (await readPixels(page, '#original')).data,
-        (await readPixels(page, png)).data,
-      );
-
-      await page.getByLabel('threshold').fill('70');
-      await choose(page, side, 'Rows', 'Descending');
-      await assertSorted(page, 'Rows', 70, -1);
-      await choose(page, 'Whole lines');
-      await assertSorted(page, 'Rows', 256, -1);
-      await choose(page, 'Columns', 'Ascending');
-      await assertSorted(page, 'Columns', 256, 1);
-      assert.match(await page.textContent('#took'), new RegExp(`on the ${side}`));
-
-      const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Save')]);
-      const saved = Buffer.concat(await (await download.createReadStream()).toArray());
-      assert.deepEqual(
-        (await readPixels(page, saved)).data,
-        (await readPixels(page, '#sorted')).data,
-      );
-    }));
+async function savedPng(page) {
+  const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Save')]);
+  return Buffer.concat(await (await download.createReadStream()).toArray());
 }
+
+const sizeOf = (png) => [png.readUInt32BE(16), png.readUInt32BE(20)];
+
+async function dropGradient(page, width, height) {
+  const bytes = await page.evaluate(
+    async ([width, height]) => {
+      const canvas = new OffscreenCanvas(width, height);
+      const context = canvas.getContext('2d');
+      for (let y = 0; y < height; y++) {
+        context.fillStyle = `rgb(${(37 * y) % 256} 40 90)`;
+        context.fillRect(0, y, width, 1);
+      }
+      return [...new Uint8Array(await (await canvas.convertToBlob()).arrayBuffer())];
+    },
+    [width, height],
+  );
+  await dropFile(page, 'stripes.png', bytes);
+  await settled(page);
+}
+
+async function sortsOn(side, page) {
+  const corner = await page.locator('.compare').boundingBox();
+  const png = await page.screenshot({ clip: { ...corner, width: 151, height: 97 } });
+  await dropFile(page, 'corner.png', png);
+  await page.getByText('14,647 pixels').waitFor();
+  assert.deepEqual((await readPixels(page, '#original')).data, (await readPixels(page, png)).data);
+  assert.ok(await page.isHidden('#sizes'));
+  await assertSorted(page, 'Columns', await page.getByLabel('threshold').inputValue(), -1);
+
+  await page.getByLabel('threshold').fill('70');
+  await choose(page, 'Rows', 'Descending', side);
+  await assertSorted(page, 'Rows', 70, -1);
+  await choose(page, 'Whole lines');
+  await assertSorted(page, 'Rows', 256, -1);
+  await choose(page, 'Columns', 'Ascending');
+  await assertSorted(page, 'Columns', 256, 1);
+  assert.match(await page.textContent('#took'), new RegExp(`on the ${side}`));
+}
+
+const WITH_GPU = {
+  async 'pixels are sorted in lines and in runs'(page) {
+    await settled(page);
+    await sortsOn('GPU', page);
+  },
+
+  async 'Save during a sort writes the picture that is being made'(page) {
+    const previous = await readPixels(page, '#sorted');
+    let png;
+    await whileInFlight(
+      page,
+      () => radio(page, 'Descending').check(),
+      async () => {
+        assert.equal(await page.textContent('#work'), 'Sorting…');
+        png = await savedPng(page);
+      },
+    );
+    await settled(page);
+    const { data } = await readPixels(page, png);
+    assert.ok(!data.equals(previous.data));
+    assert.ok(data.equals((await readPixels(page, '#sorted')).data));
+  },
+};
+
+const WITHOUT_GPU = {
+  async 'pixels are sorted in lines and in runs'(page) {
+    await settled(page);
+    await sortsOn('CPU', page);
+  },
+
+  async 'the picture and its settings outlast a visit to another view'(page) {
+    await leaveAndReturn(page);
+    assert.match(await page.textContent('#work'), /^14,647 pixels in 151 columns/);
+    await assertSorted(page, 'Columns', 256, 1);
+  },
+
+  async 'a picture that is shown smaller is saved whole, and the page says so'(page) {
+    await dropGradient(page, 3000, 20);
+    assert.match(await page.textContent('#sizes'), /at 2,400\s×\s16\. .* full 3,000\s×\s20/);
+    const saved = await readPixels(page, await savedPng(page));
+    assert.deepEqual([saved.width, saved.height], [3000, 20]);
+    const column = Array.from({ length: 20 }, (_, y) => [(37 * y) % 256, 40, 90, 255]);
+    assert.deepEqual(
+      column.map((_, y) => saved.at(2999, y)),
+      sortDarkRuns(column, 256, 1),
+    );
+  },
+
+  async 'a picture too large for some browsers is saved at the size that the page names'(page) {
+    await dropGradient(page, 20_480, 10);
+    assert.match(await page.textContent('#sizes'), /from 20,480\s×\s10 to 16,384\s×\s8/);
+    assert.deepEqual(sizeOf(await savedPng(page)), [16_384, 8]);
+  },
+
+  async 'a file that is no picture is named on the screen, until one opens'(page) {
+    await page.setViewportSize(PHONE);
+    await page.locator('#save').scrollIntoViewIfNeeded();
+    await dropFile(page, '<b>notes.txt', 'not a picture');
+    assert.match(await bannerText(page), /^Could not decode <b>notes\.txt/);
+    await dropGradient(page, 30, 20);
+    assert.match(await page.textContent('#work'), /^600 pixels/);
+  },
+};
+
+test('Pixels on the GPU', (t) => visit('#pixels', { init: gateReadbacks }, inTurn(t, WITH_GPU)));
+test('Pixels on the CPU', (t) => visit('#pixels', { gpu: false }, inTurn(t, WITHOUT_GPU)));

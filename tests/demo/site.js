@@ -9,7 +9,7 @@ const BASE = '/some/base/path/';
 
 /**
  * Serves the built demo below a base path, for one test file. Returns `visit(path, options, use)`,
- * which fails on a console error or a request to any other place.
+ * which fails on a request to any other place, or a console error other than `expectedErrors`.
  */
 export function useSite() {
   let server;
@@ -22,7 +22,7 @@ export function useSite() {
     server.close();
   });
 
-  return async (path, { gpu = true, init, ...context }, use) => {
+  return async (path, { gpu = true, init, expectedErrors, ...context }, use) => {
     if (!browsers.has(gpu)) browsers.set(gpu, await launchChromium(gpu ? {} : { adapter: 'none' }));
     const { page, errors } = await openPage(browsers.get(gpu), 'about:blank', {
       reducedMotion: 'reduce',
@@ -38,12 +38,20 @@ export function useSite() {
       await page.goto(base + path);
       await use(page);
       assert.deepEqual(await page.locator('#failure:visible').allTextContents(), []);
-      assert.deepEqual(errors, []);
+      assert.deepEqual(
+        errors.filter((error) => !expectedErrors?.test(error)),
+        [],
+      );
     } finally {
       await page.context().close();
     }
   };
 }
+
+/** Makes a `use` for `visit` that runs named tests on one page, whose kernels then compile once. */
+export const inTurn = (t, tests) => async (page) => {
+  for (const [name, run] of Object.entries(tests)) await t.test(name, () => run(page));
+};
 
 /** Waits until the view has finished its work, and fails if it reported a failure. */
 export async function settled(page) {
@@ -51,12 +59,57 @@ export async function settled(page) {
   assert.equal(await page.textContent('#failure'), '');
 }
 
+export const radio = (page, name) => page.getByRole('radio', { name, exact: true });
+
 export async function choose(page, ...labels) {
-  for (const name of labels) await page.getByRole('radio', { name, exact: true }).check();
+  for (const name of labels) await radio(page, name).check();
   await settled(page);
 }
 
 export const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
+
+export const goTo = (page, name) => page.getByRole('link', { name, exact: true }).click();
+
+/** Goes to the first page, and comes back. */
+export async function leaveAndReturn(page) {
+  const name = await page.textContent('nav [aria-current]');
+  await goTo(page, 'wgsort');
+  await page.locator('.hero').waitFor();
+  await goTo(page, name);
+  await page.locator('.hero').waitFor({ state: 'detached' });
+}
+
+export const PHONE = { width: 320, height: 568 };
+
+export async function assertFitsPhone(page) {
+  const width = await page.evaluate(() => document.documentElement.scrollWidth);
+  assert.equal(width, PHONE.width, await page.title());
+}
+
+/** Waits for the banner, checks that all of it is on the screen, and returns its words. */
+export async function bannerText(page) {
+  const banner = page.locator('#failure');
+  await banner.waitFor();
+  const { y, height } = await banner.boundingBox();
+  assert.ok(y >= 0 && y + height <= page.viewportSize().height, 'the banner is off the screen');
+  return banner.locator('p').textContent();
+}
+
+/** Runs `action`, and has `alter` rewrite the source of each worker that starts meanwhile. */
+export async function withWorkerSource(page, alter, action) {
+  await page.route(/worker-.*\.js$/, async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, body: alter(await response.text()) });
+  });
+  try {
+    return await action();
+  } finally {
+    await page.unrouteAll({ behavior: 'ignoreErrors' });
+  }
+}
+
+export const CLIPBOARD = { permissions: ['clipboard-read', 'clipboard-write'] };
+export const readClipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
 
 /** Drops a file on the page, as from a file manager. */
 export function dropFile(page, name, contents) {

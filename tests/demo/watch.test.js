@@ -1,6 +1,17 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { choose, press, readPixels, settled, useSite } from './site.js';
+import { gateReadbacks, whileInFlight } from './gpu-spy.js';
+import {
+  assertFitsPhone,
+  choose,
+  inTurn,
+  PHONE,
+  press,
+  radio,
+  readPixels,
+  settled,
+  useSite,
+} from './site.js';
 
 const visit = useSite();
 const KEYS = 128;
@@ -25,8 +36,8 @@ async function scrubToEnd(page) {
   assert.ok((await stageShown(page)) > 1, 'too few stages to watch');
 }
 
-test('each sort steps through arrangements of its input to the stable order', () =>
-  visit('#watch', {}, async (page) => {
+const TESTS = {
+  async 'each sort steps through arrangements of its input to the stable order'(page) {
     await settled(page);
     const secondStages = new Set();
     for (const [algorithm, direction, sign] of [
@@ -54,12 +65,11 @@ test('each sort steps through arrangements of its input to the stable order', ()
       assert.match(await page.textContent('#stage-effect'), /leaving 1 sorted run\./);
     }
     assert.equal(secondStages.size, 3, 'each algorithm takes its own way');
-  }));
+  },
 
-test('select ends in the stable split around the median, which stays lit', () =>
-  visit('#watch', {}, async (page) => {
+  async 'select ends in the stable split around the median, which stays lit'(page) {
     await page.getByLabel('Input', { exact: true }).selectOption('Five values');
-    await choose(page, `${KEYS}`, 'Select');
+    await choose(page, `${KEYS}`, 'Select', 'Ascending');
     const input = await readBars(page);
     const median = input.toSorted(rising)[KEYS / 2];
     const group = (side) => input.filter((bar) => Math.sign(rising(bar, median)) === side);
@@ -70,15 +80,48 @@ test('select ends in the stable split around the median, which stays lit', () =>
       bars.filter(({ colour }) => colour[3] === 255),
       group(0),
     );
-  }));
+  },
 
-test('it plays by itself unless motion is reduced, and pauses and steps back', async () => {
-  await visit('#watch', {}, async (page) => {
+  async 'select rules keys out even if none of them has to move'(page) {
+    await page.getByLabel('Input', { exact: true }).selectOption('Reversed');
+    await choose(page, 'Select', 'Descending');
+    const input = keysOf(await readBars(page));
+    const counts = [];
+    for (let left = Number(await page.getAttribute('#scrub', 'max')); left > 0; left--) {
+      await press(page, 'Next stage');
+      const lit = (await readBars(page)).filter(({ colour }) => colour[3] === 255);
+      assert.match(await page.textContent('#stage-effect'), RegExp(`leaving ${lit.length} `));
+      counts.push(lit.length);
+    }
+    assert.deepEqual(
+      counts,
+      counts.toSorted((a, b) => b - a),
+    );
+    assert.ok(new Set(counts).size > 2, `${counts}`);
+    assert.equal(counts.at(-1), input.filter((key) => key === input[KEYS / 2]).length);
+  },
+
+  async 'while a trace loads, the words and the code are those of the newest choice'(page) {
+    await whileInFlight(
+      page,
+      () => radio(page, 'Bitonic').check(),
+      async () => {
+        await radio(page, 'Merge').check();
+        assert.equal(await page.textContent('#stage-label'), 'Loading merge…');
+        assert.match(await page.textContent('#method'), /^Merge sort/);
+        assert.match(await page.textContent('pre'), /algorithm: 'merge'/);
+        assert.ok(await page.isDisabled('#play'));
+      },
+    );
     await settled(page);
+    assert.equal(await page.textContent('#stage-label'), 'Input');
+  },
+
+  async 'it plays by itself unless motion is reduced, and pauses and steps back'(page) {
     assert.equal(await page.textContent('#play'), 'Play');
-  });
-  await visit('#watch', { reducedMotion: 'no-preference' }, async (page) => {
-    await page.waitForFunction(() => document.querySelector('#scrub')?.valueAsNumber > 0);
+    await page.emulateMedia({ reducedMotion: 'no-preference' });
+    await choose(page, 'Bitonic');
+    await page.waitForFunction(() => document.querySelector('#scrub').valueAsNumber > 0);
     await press(page, 'Pause');
     const paused = await stageShown(page);
     await press(page, 'Previous stage');
@@ -88,5 +131,14 @@ test('it plays by itself unless motion is reduced, and pauses and steps back', a
       (at) => document.querySelector('#scrub').valueAsNumber >= at,
       paused,
     );
-  });
-});
+  },
+
+  async 'on a phone the scrubber has the width of the bars'(page) {
+    await page.setViewportSize(PHONE);
+    await assertFitsPhone(page);
+    const widthOf = async (selector) => (await page.locator(selector).boundingBox()).width;
+    assert.equal(await widthOf('#scrub'), await widthOf('#bars'));
+  },
+};
+
+test('Watch', (t) => visit('#watch', { init: gateReadbacks }, inTurn(t, TESTS)));

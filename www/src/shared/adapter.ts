@@ -9,7 +9,7 @@ const SOFTWARE = /swiftshader|llvmpipe|lavapipe|basic render|\bwarp\b/i;
 
 const requestAdapter = () => navigator.gpu?.requestAdapter({ powerPreference: 'high-performance' });
 
-function whyNoAdapter(): string {
+export function whyNoAdapter(): string {
   if (!isSecureContext) return 'Browsers offer WebGPU only over HTTPS or on localhost.';
   if (!navigator.gpu) return 'This browser has no WebGPU, or it is switched off.';
   return 'This browser has WebGPU but offers no adapter: its GPU or driver may be blocked.';

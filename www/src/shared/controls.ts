@@ -88,8 +88,8 @@ export function showControls({ root }: Page, controls: Control<unknown>[], onInp
   panel.addEventListener('input', onInput);
 }
 
-/** Takes files from the view's file input, and those dropped anywhere on the page. */
-export function acceptFiles({ root, signal }: Page, open: (file: File) => void): void {
+/** Takes files from the view's file input, and those dropped anywhere while it is in sight. */
+export function acceptFiles({ root, onVisit }: Page, open: (file: File) => void): void {
   const input = find<HTMLInputElement>(root, 'input[type=file]');
   input.addEventListener('change', () => {
     if (input.files?.length) open(input.files[0]);
@@ -102,6 +102,6 @@ export function acceptFiles({ root, signal }: Page, open: (file: File) => void):
       root.classList.toggle('dropping', type === 'dragover');
       if (type === 'drop' && event.dataTransfer?.files.length) open(event.dataTransfer.files[0]);
     };
-    addEventListener(type, onDrag, { signal });
+    onVisit((signal) => addEventListener(type, onDrag, { signal }));
   }
 }

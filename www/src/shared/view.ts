@@ -2,20 +2,36 @@ import type { Sorter } from 'wgsort';
 import type { Adapter } from './adapter.ts';
 import { element, find } from './dom.ts';
 
+/** What the banner's button says and does. */
+export interface Remedy {
+  label: string;
+  run(): unknown;
+}
+
+/**
+ * A view is mounted once and keeps its state. While the visitor is elsewhere, its root is out of
+ * the document, and so has no size.
+ */
 export interface Page {
   root: HTMLElement;
   adapter: Adapter;
   sorter: Sorter;
-  /** Aborts when the visitor leaves the view. */
+  /** Aborts when the view is discarded, to be mounted afresh after a failure. */
   signal: AbortSignal;
-  /** Shows an unexpected failure. */
-  report(error: unknown): void;
+  /** Calls `enter` whenever the view is in sight, now too. `visit` aborts when the visitor leaves. */
+  onVisit(enter: (visit: AbortSignal) => void): void;
+  /** Shows a failure in the banner. The default remedy is to mount the view afresh. */
+  report(error: unknown, remedy?: Remedy): void;
+  /** Takes the banner away. An action does this as it starts. */
+  clearFailure(): void;
 }
 
 export interface View {
   markup: string;
   mount(page: Page): Promise<void> | void;
 }
+
+export const tryAgain = (run: () => unknown): Remedy => ({ label: 'Try again', run });
 
 /** Replaces the workbench of a view that cannot run on the CPU. */
 export function explainMissingGpu({ root }: Page, why: string): void {
@@ -28,31 +44,52 @@ export function explainMissingGpu({ root }: Page, why: string): void {
   );
 }
 
+/** Runs an action of the visitor's. If it fails, the banner offers to run it again. */
+export async function attempt(page: Page, action: () => Promise<void>): Promise<void> {
+  page.clearFailure();
+  try {
+    await action();
+  } catch (error) {
+    page.report(
+      error,
+      tryAgain(() => attempt(page, action)),
+    );
+  }
+}
+
 /**
  * Wraps `task` so that runs never overlap, and a burst of requests ends in one run on the newest
- * settings. The view is `aria-busy` meanwhile.
+ * settings. A request aborts the signal of the run before it. The view is `aria-busy` meanwhile.
  */
-export function coalesce(page: Page, task: () => Promise<void>): () => Promise<void> {
-  let running = false;
-  let wanted = false;
-  return async () => {
-    wanted = true;
-    if (running) return;
-    running = true;
+export function coalesce(
+  page: Page,
+  task: (outdated: AbortSignal) => Promise<void>,
+): () => Promise<void> {
+  let newest = new AbortController();
+  let queue = Promise.resolve();
+  return function request() {
+    newest.abort();
+    newest = new AbortController();
+    const { signal } = newest;
+    page.clearFailure();
     page.root.ariaBusy = 'true';
-    while (wanted && !page.signal.aborted) {
-      wanted = false;
-      await task().catch(page.report);
-    }
-    page.root.ariaBusy = 'false';
-    running = false;
+    queue = queue.then(async () => {
+      if (signal.aborted || page.signal.aborted) return;
+      await task(signal).catch((error) => {
+        if (!signal.aborted) page.report(error, tryAgain(request));
+      });
+      if (!signal.aborted) page.root.ariaBusy = 'false';
+    });
+    return queue;
   };
 }
 
-/** Calls `draw` now and whenever `target` changes size. */
-export function onResize({ signal }: Page, target: Element, draw: () => void): void {
-  // Drawing inside the observer's callback could resize the target again, which is an error.
-  const observer = new ResizeObserver(() => requestAnimationFrame(draw));
-  observer.observe(target);
-  signal.addEventListener('abort', () => observer.disconnect());
+/** Calls `draw` whenever `target` comes into sight or changes size. */
+export function onResize(page: Page, target: Element, draw: () => void): void {
+  page.onVisit((visit) => {
+    // Drawing inside the observer's callback could resize the target again, which is an error.
+    const observer = new ResizeObserver(() => requestAnimationFrame(() => visit.aborted || draw()));
+    observer.observe(target);
+    visit.addEventListener('abort', () => observer.disconnect());
+  });
 }

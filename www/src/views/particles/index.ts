@@ -1,10 +1,10 @@
-import { createSorter } from 'wgsort';
-import { requestDevice } from '../../shared/adapter.ts';
 import { showCode } from '../../shared/code.ts';
 import { segmented, showControls, toggle } from '../../shared/controls.ts';
 import { find, fitCanvas, prefersStillness } from '../../shared/dom.ts';
+import { GPU_LOST } from '../../shared/explain.ts';
 import { formatNumber } from '../../shared/format.ts';
-import { coalesce, explainMissingGpu, onResize, type Page } from '../../shared/view.ts';
+import { coalesce, explainMissingGpu, onResize, type Page, tryAgain } from '../../shared/view.ts';
+import { type Gpu, openGpu } from './gpu.ts';
 import { type Camera, createScene, type Scene } from './scene.ts';
 
 export { default as markup } from './view.html?raw';
@@ -64,26 +64,8 @@ export async function mount(page: Page): Promise<void> {
     return;
   }
 
-  const device = await requestDevice();
-  const sorter = await createSorter({ device });
-  const release = () => {
-    sorter.destroy();
-    device.destroy();
-  };
-  if (signal.aborted) return release();
-  signal.addEventListener('abort', release);
-  let lost = false;
-  void device.lost.then(({ message }) => {
-    lost = true;
-    page.report(`The GPU device was lost. Reload the page to start again. ${message}`);
-  });
-
   const canvas = find<HTMLCanvasElement>(root, '#scene');
-  const context = canvas.getContext('webgpu');
-  if (!context) throw new Error('This browser gives no WebGPU canvas.');
-  const format = navigator.gpu.getPreferredCanvasFormat();
-  context.configure({ device, format, alphaMode: 'premultiplied' });
-
+  const state = find(root, '#state');
   const software = adapter.kind === 'software';
   const sorting = toggle('Sort by depth', true);
   const spinning = toggle('Spin', !prefersStillness());
@@ -100,46 +82,75 @@ export async function mount(page: Page): Promise<void> {
   const camera = { yaw: 0.5, pitch: 0.35 };
   const rate = find(root, '#rate');
   const countFrame = frameRate(rate);
+  let gpu: Gpu | undefined;
   let scene: Scene | undefined;
   let stale = true;
   let inFlight = 0;
-  let lastFrame = performance.now();
+  let lastFrame = 0;
   const invalidate = () => {
     stale = true;
   };
 
-  const frame = (now: number) => {
-    if (signal.aborted || lost) return;
-    requestAnimationFrame(frame);
+  function drawFrame(now: number): void {
     // A slow adapter would otherwise fall ever further behind the frames queued for it.
-    if (!scene || inFlight >= FRAMES_IN_FLIGHT) return;
-    if (spinning.value()) {
-      camera.yaw += RADIANS_PER_MS * (now - lastFrame);
-      countFrame(now - lastFrame);
-    }
+    if (!gpu || inFlight >= FRAMES_IN_FLIGHT) return;
+    const elapsed = now - lastFrame;
     lastFrame = now;
-    if (!spinning.value() && !stale) return;
+    if (scene?.count !== count.value()) return;
+    if (spinning.value()) {
+      camera.yaw += RADIANS_PER_MS * elapsed;
+      countFrame(elapsed);
+    } else if (!stale) return;
     stale = false;
     fitCanvas(canvas, software ? 1 : 2);
-    scene.draw(context.getCurrentTexture(), camera, sorting.value());
+    scene.draw(gpu.context.getCurrentTexture(), camera, sorting.value());
     const order = sorting.value() ? 'sorted back to front' : 'in stored order';
-    find(root, '#state').textContent = `${formatNumber(scene.count)} points, ${order}`;
+    state.textContent = `${formatNumber(scene.count)} points, ${order}`;
     inFlight++;
-    device.queue.onSubmittedWorkDone().then(() => inFlight--, page.report);
-  };
+    // A rejection means a lost device, which is reported once, below.
+    const landed = () => inFlight--;
+    gpu.device.queue.onSubmittedWorkDone().then(landed, landed);
+  }
+
+  function showStopped(): void {
+    state.textContent = 'Stopped';
+    rate.textContent = '';
+  }
+
+  function onLost(): void {
+    gpu = undefined;
+    scene = undefined;
+    showStopped();
+    page.report(GPU_LOST, tryAgain(update));
+  }
 
   const update = coalesce(page, async () => {
     rate.hidden = !spinning.value();
-    if (scene?.count !== count.value()) {
-      const next = await createScene(device, sorter, count.value());
-      scene?.destroy();
-      scene = next;
-    }
     invalidate();
+    if (scene?.count === count.value()) return;
+    state.textContent = `Preparing ${formatNumber(count.value())} points…`;
+    rate.textContent = '';
+    try {
+      gpu ??= await openGpu(canvas, signal, onLost);
+      const next = await createScene(gpu.device, gpu.sorter, count.value());
+      scene?.destroy();
+      scene = gpu && next;
+      invalidate();
+    } catch (error) {
+      showStopped();
+      throw error;
+    }
   });
   showControls(page, [sorting, spinning, count], update);
   steer(canvas, camera, invalidate);
   onResize(page, canvas, invalidate);
-  requestAnimationFrame(frame);
+  page.onVisit((visit) => {
+    lastFrame = performance.now();
+    requestAnimationFrame(function frame(now) {
+      if (visit.aborted) return;
+      requestAnimationFrame(frame);
+      drawFrame(now);
+    });
+  });
   await update();
 }

@@ -37,8 +37,14 @@ function findRuns(pixels: Uint32Array, lineLength: number, threshold: number) {
   return { keys, offsets: Uint32Array.from(offsets) };
 }
 
-export async function sortPixels(sorter: Sorter, picture: ImageData, settings: Settings) {
+export async function sortPixels(
+  sorter: Sorter,
+  picture: ImageData,
+  settings: Settings,
+  signal?: AbortSignal,
+) {
   const { axis, threshold, descending, backend } = settings;
+  const options = { descending, backend, signal };
   const { width, height } = picture;
   const pixels = new Uint32Array(picture.data.buffer);
   const toImage = (sorted: Uint32Array<ArrayBuffer>) =>
@@ -47,7 +53,7 @@ export async function sortPixels(sorter: Sorter, picture: ImageData, settings: S
   if (threshold === undefined) {
     const keys = brightnessOf(pixels);
     const { result, took } = await timeCall(sorter, () =>
-      sorter.sortByKey(keys, pixels, { shape: [height, width], axis, descending, backend }),
+      sorter.sortByKey(keys, pixels, { shape: [height, width], axis, ...options }),
     );
     return { image: toImage(result.values), rows: axis === 0 ? width : height, took };
   }
@@ -56,7 +62,7 @@ export async function sortPixels(sorter: Sorter, picture: ImageData, settings: S
   const lines = axis === 0 ? transpose(pixels, width, height) : pixels;
   const { keys, offsets } = findRuns(lines, axis === 0 ? height : width, threshold);
   const { result, took } = await timeCall(sorter, () =>
-    sorter.sortByKey(keys, lines, { offsets, descending, backend }),
+    sorter.sortByKey(keys, lines, { offsets, ...options }),
   );
   const sorted = axis === 0 ? transpose(result.values, height, width) : result.values;
   return { image: toImage(sorted), rows: offsets.length - 1, took };

@@ -1,10 +1,14 @@
+import { copyText } from '../../shared/clipboard.ts';
 import { showCode } from '../../shared/code.ts';
 import { segmented, showControls } from '../../shared/controls.ts';
 import { element, find } from '../../shared/dom.ts';
+import { DOWNLOAD_FAILED } from '../../shared/explain.ts';
 import { formatNumber, formatSize, formatTime } from '../../shared/format.ts';
-import { onResize, type Page } from '../../shared/view.ts';
-import { plotRace } from './plot.ts';
-import { type Point, type Report, SERIES, type Series, type Sweep } from './results.ts';
+import { attempt, onResize, type Page, tryAgain } from '../../shared/view.ts';
+import { mountCheck } from './check/card.ts';
+import { showFigures } from './figures.ts';
+import { crossings, plotRace } from './plot.ts';
+import { type Order, type Point, type Report, SERIES, type Series, type Sweep } from './results.ts';
 import { figuresOf, verdictOf } from './summary.ts';
 
 export { default as markup } from './view.html?raw';
@@ -16,6 +20,12 @@ const BUILT_IN_CODE = {
   argsort: 'new Uint32Array(keys.keys()).sort((a, b) => keys[a] - keys[b]);',
 };
 
+function legendEntry(series: Series, text: string): HTMLElement {
+  const entry = element('li', {}, [text]);
+  entry.style.setProperty('--series', `var(--${series})`);
+  return entry;
+}
+
 function showSetup(root: HTMLElement, { operation, series }: Sweep): void {
   showCode(root, [
     `${BUILT_IN_CODE[operation]} // built-in`,
@@ -23,31 +33,24 @@ function showSetup(root: HTMLElement, { operation, series }: Sweep): void {
     `await ${operation}(keys, { backend: 'gpu' }); // with transfers`,
     'job.encode(encoder, { keys: keyBuffer, out: outBuffer }); // GPU alone',
   ]);
-  find(root, '.legend').replaceChildren(
-    ...series.map((name) => {
-      const entry = element('li', {}, [SERIES[name]]);
-      entry.style.setProperty('--series', `var(--${name})`);
-      return entry;
-    }),
-  );
+  find(root, '.legend').replaceChildren(...series.map((name) => legendEntry(name, SERIES[name])));
 }
 
 function showResults(root: HTMLElement, sweep: Sweep, points: Point[]): void {
   const plot = find(root, '#plot');
   plot.replaceChildren(plotRace(sweep, points, plot.clientWidth));
-  const rows = figuresOf(sweep, points, formatTime).map((cells, row) => {
-    const made = cells.map((text) => element(row === 0 ? 'th' : 'td', {}, [text]));
-    return element('tr', {}, made);
-  });
-  find(root, '.figures table').replaceChildren(...rows);
-  find(root, '.figures').hidden = points.length === 0;
+  // Below the plot, since no place inside it is sure to be free of lines.
+  find(root, '#crossings').replaceChildren(
+    ...crossings(points).map(({ rival, label }) => legendEntry(rival, label)),
+  );
+  showFigures(find(root, '#times'), figuresOf(sweep, points, formatTime));
   find<HTMLButtonElement>(root, '#copy').disabled = points.length === 0;
   find<HTMLProgressElement>(root, 'progress').value =
     points.length / (sweep.sizes.length * sweep.series.length);
 }
 
 export function mount(page: Page): void {
-  const { root, adapter, signal } = page;
+  const { root, adapter } = page;
   const operation = segmented('Call', [
     ['sort', 'sort'],
     ['argsort', 'argsort'],
@@ -68,67 +71,91 @@ export function mount(page: Page): void {
   let sweep = chosenSweep();
   let points: Point[] = [];
   let worker: Worker | undefined;
+  let [racing, inSight, checking] = [false, false, false];
 
-  function stop(message: string): void {
+  /** Other work would spoil the times, so the race pauses for other views and for the check. */
+  function runOrPause(): void {
+    button.textContent = racing ? 'Cancel' : 'Start';
+    if (racing && inSight && !checking) {
+      worker ??= startWorker();
+      const size = sweep.sizes[Math.floor(points.length / series.length)];
+      const next = SERIES[series[points.length % series.length]];
+      status.textContent = `Timing ${formatNumber(size)} keys: ${next}…`;
+      return;
+    }
     worker?.terminate();
     worker = undefined;
-    button.textContent = 'Start';
+    if (racing) status.textContent = 'Paused until the check of this device ends.';
+  }
+
+  function stop(message: string, finding = 'The race stopped early.'): void {
+    racing = false;
+    runOrPause();
     status.textContent = message;
+    verdict.textContent = finding;
   }
 
   function reset(): void {
-    stop('The race runs in a worker, so the page stays responsive.');
+    stop(
+      'The race runs in a worker, so the page stays responsive.',
+      'Press Start to time this machine.',
+    );
     sweep = chosenSweep();
     points = [];
-    verdict.textContent = 'Press Start to time this machine.';
     showSetup(root, sweep);
     showResults(root, sweep, points);
   }
 
-  function advance(): void {
-    const size = sweep.sizes[Math.floor(points.length / series.length)];
-    if (size === undefined) {
-      stop('Done. Every result matched the built-in’s.');
-      verdict.textContent = verdictOf(sweep, points);
-    } else {
-      const next = SERIES[series[points.length % series.length]];
-      status.textContent = `Timing ${formatNumber(size)} keys: ${next}…`;
-    }
+  function record(point: Point): void {
+    points.push(point);
+    showResults(root, sweep, points);
+    if (points.length < sweep.sizes.length * series.length) runOrPause();
+    else stop('Done. Every result matched the built-in’s.', verdictOf(sweep, points));
   }
 
-  function abandon(message: string): void {
-    stop(message);
-    verdict.textContent = 'The race stopped early.';
+  function startWorker(): Worker {
+    const started = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' });
+    started.onerror = ({ message = DOWNLOAD_FAILED }) => {
+      stop('The worker did not run.');
+      page.report(message, tryAgain(start));
+    };
+    started.onmessage = ({ data }: MessageEvent<Report>) =>
+      'error' in data ? stop(data.error) : record(data.point);
+    started.postMessage({ sweep, done: points } satisfies Order);
+    return started;
   }
 
   function start(): void {
+    page.clearFailure();
     reset();
-    worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' });
-    worker.onerror = () => abandon('The worker did not load.');
-    worker.onmessage = ({ data }: MessageEvent<Report>) => {
-      if ('error' in data) return abandon(data.error);
-      points.push(data.point);
-      showResults(root, sweep, points);
-      advance();
-    };
-    worker.postMessage(sweep);
-    button.textContent = 'Cancel';
+    racing = true;
     verdict.textContent = 'Racing…';
-    advance();
+    runOrPause();
   }
 
   async function copy(): Promise<void> {
     const rows = figuresOf(sweep, points, (ms) => `${Number(ms.toPrecision(3))}`);
     const title = `wgsort ${sweep.operation} of random f32 keys, median ms`;
     const lines = [title, adapter.name, navigator.userAgent, ...rows.map((row) => row.join('\t'))];
-    await navigator.clipboard.writeText(lines.join('\n'));
+    await copyText(lines.join('\n'));
     status.textContent = 'Copied, with the adapter’s name.';
   }
 
   showControls(page, [operation, largest], reset);
-  button.addEventListener('click', () => (worker ? abandon('Cancelled.') : start()));
-  find(root, '#copy').addEventListener('click', () => copy().catch(page.report));
-  signal.addEventListener('abort', () => stop(''));
+  button.addEventListener('click', () => (racing ? stop('Cancelled.') : start()));
+  find(root, '#copy').addEventListener('click', () => attempt(page, copy));
   onResize(page, find(root, '#plot'), () => showResults(root, sweep, points));
+  mountCheck(page, (busy) => {
+    checking = busy;
+    runOrPause();
+  });
+  page.onVisit((visit) => {
+    inSight = true;
+    runOrPause();
+    visit.addEventListener('abort', () => {
+      inSight = false;
+      runOrPause();
+    });
+  });
   start();
 }

@@ -20,6 +20,12 @@ export interface Point {
   ms: number;
 }
 
+/** What the worker is sent. A race that was paused goes on after the points that it has. */
+export interface Order {
+  sweep: Sweep;
+  done: Point[];
+}
+
 /** What the worker posts: each point once it is checked, or why it stopped. */
 export type Report = { point: Point } | { error: string };
 

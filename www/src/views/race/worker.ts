@@ -1,9 +1,9 @@
 import { createSorter } from 'wgsort';
 import { requestDevice } from '../../shared/adapter.ts';
-import { messageOf } from '../../shared/dom.ts';
+import { explain } from '../../shared/explain.ts';
 import { expectSame, timeWarm } from '../../shared/timing.ts';
 import { timeResident } from './resident.ts';
-import { type Report, SERIES, type Series, type Sweep } from './results.ts';
+import { type Order, type Report, SERIES, type Series, timeOf } from './results.ts';
 
 const BUILT_IN = {
   sort: (keys: Float32Array) => keys.toSorted(),
@@ -12,11 +12,14 @@ const BUILT_IN = {
 
 const post = (report: Report) => postMessage(report);
 
-async function race({ operation, sizes, series }: Sweep): Promise<void> {
+async function race({ sweep, done }: Order): Promise<void> {
+  const { operation, sizes, series } = sweep;
   const device = series.includes('gpu') ? await requestDevice() : undefined;
   const sorter = await createSorter(device ? { device } : { backend: 'cpu' });
 
   for (const size of sizes) {
+    const missing = series.filter((name) => timeOf(done, name, size) === undefined);
+    if (missing.length === 0) continue;
     const keys = new Float32Array(size).map(Math.random);
     const expected = BUILT_IN[operation](keys);
     const measure = (name: Series) => {
@@ -30,10 +33,10 @@ async function race({ operation, sizes, series }: Sweep): Promise<void> {
         check,
       );
     };
-    for (const name of series) post({ point: { series: name, size, ms: await measure(name) } });
+    for (const name of missing) post({ point: { series: name, size, ms: await measure(name) } });
   }
 }
 
-addEventListener('message', ({ data }: MessageEvent<Sweep>) => {
-  race(data).catch((error) => post({ error: messageOf(error) }));
+addEventListener('message', ({ data }: MessageEvent<Order>) => {
+  race(data).catch((error) => post({ error: explain(error) }));
 });

@@ -29,6 +29,16 @@ function showLaps(list: HTMLElement, laps: Lap[]): void {
   );
 }
 
+function lapsOf({ sorter, adapter }: Page, delays: Float32Array, signal: AbortSignal): Lap[] {
+  const sortOn = (backend: 'cpu' | 'gpu') => () => sorter.sort(delays, { backend, signal });
+  const laps = [
+    { id: 'builtin', label: 'Built-in sort', run: () => delays.toSorted() },
+    { id: 'cpu', label: 'wgsort, CPU', run: sortOn('cpu') },
+    { id: 'gpu', label: 'wgsort, GPU with transfers', run: sortOn('gpu') },
+  ];
+  return laps.filter(({ id }) => id !== 'gpu' || adapter.kind !== 'none');
+}
+
 async function fetchDelays(): Promise<Float32Array> {
   const response = await fetch('delays.i16');
   if (!response.ok) throw new Error(`The flights did not load: HTTP ${response.status}.`);
@@ -44,11 +54,29 @@ export async function mount(page: Page): Promise<void> {
     [20_000, allDelays.length].map((n) => [formatNumber(n), n] as const),
     adapter.kind === 'software' ? 20_000 : allDelays.length,
   );
+  const verdict = find(root, '#verdict');
   let draw = () => {};
+  let visit = AbortSignal.abort();
+  let timed = false;
 
-  const run = coalesce(page, async () => {
-    const delays = allDelays.subarray(0, count.value());
-    const sorted = await sorter.sort(delays);
+  const measure = coalesce(page, async (outdated) => {
+    // Another view's work would spoil the times, so they wait for the visitor's return.
+    const signal = AbortSignal.any([outdated, visit]);
+    try {
+      await sortAndTime(allDelays.subarray(0, count.value()), signal);
+      timed = !signal.aborted;
+    } catch (error) {
+      if (signal.aborted) return;
+      verdict.textContent = 'The timing stopped early.';
+      throw error;
+    }
+  });
+
+  async function sortAndTime(delays: Float32Array, signal: AbortSignal): Promise<void> {
+    const laps = lapsOf(page, delays, signal);
+    verdict.textContent = `Timing ${formatNumber(delays.length)} delays on this machine…`;
+    showLaps(find(root, '.times'), laps);
+    const sorted = await sorter.sort(delays, { signal });
     draw = () => {
       drawDelays(find(root, '#before'), delays);
       drawDelays(find(root, '#after'), sorted);
@@ -58,29 +86,25 @@ export async function mount(page: Page): Promise<void> {
     find(root, '#summary').textContent =
       `from ${sorted[0]} to ${formatNumber(sorted[sorted.length - 1])} minutes`;
 
-    const laps: Lap[] = [
-      { id: 'builtin', label: 'Built-in sort', run: () => delays.toSorted() },
-      { id: 'cpu', label: 'wgsort, CPU', run: () => sorter.sort(delays, { backend: 'cpu' }) },
-    ];
-    if (adapter.kind !== 'none') {
-      const label = 'wgsort, GPU with transfers';
-      laps.push({ id: 'gpu', label, run: () => sorter.sort(delays, { backend: 'gpu' }) });
-    }
-    const verdict = find(root, '#verdict');
-    verdict.textContent = 'Timing on this machine…';
     const expected = delays.toSorted();
     for (const lap of laps) {
-      showLaps(find(root, '.times'), laps);
       await nextPaint();
-      if (page.signal.aborted) return;
+      signal.throwIfAborted();
       lap.ms = await timeWarm(lap.run, (result) => expectSame(lap.label, result, expected));
+      signal.throwIfAborted();
+      showLaps(find(root, '.times'), laps);
     }
-    showLaps(find(root, '.times'), laps);
     const where = adapter.kind === 'none' ? 'with no GPU' : `on ${adapter.name}`;
     verdict.textContent = `Warm medians, measured just now ${where}. Every result equals the built-in’s.`;
-  });
+  }
 
-  showControls(page, [count], run);
+  showControls(page, [count], () => {
+    timed = false;
+    void measure();
+  });
   onResize(page, find(root, '#before'), () => draw());
-  await run();
+  page.onVisit((signal) => {
+    visit = signal;
+    if (!timed) void measure();
+  });
 }

@@ -52,12 +52,27 @@ export async function mount(page: Page): Promise<void> {
     return;
   }
 
-  const load = createPlayer(page);
-  const run = coalesce(page, async () => {
+  const player = createPlayer(page);
+  const trace = coalesce(page, async (outdated) => {
     const keys = makeKeys(pattern.value(), size.value());
-    find(root, '#method').textContent = METHODS[algorithm.value()];
-    load(new Painter(keys, await traceStages(sorter, keys, describe())));
+    try {
+      player.load(new Painter(keys, await traceStages(sorter, keys, showChoice(), outdated)));
+    } catch (error) {
+      if (!outdated.aborted) player.unload('No stages', 'The GPU did not finish this trace.');
+      throw error;
+    }
   });
-  showControls(page, [algorithm, size, pattern, direction], run);
-  await run();
+
+  function showChoice() {
+    find(root, '#method').textContent = METHODS[algorithm.value()];
+    player.unload(`Loading ${algorithm.value()}…`, 'A first run compiles its kernels.');
+    return describe();
+  }
+
+  showControls(page, [algorithm, size, pattern, direction], () => {
+    // The new trace may have to wait for an earlier compile, but the words need not.
+    showChoice();
+    void trace();
+  });
+  await trace();
 }

@@ -6,17 +6,30 @@ import type { Painter } from './painter.ts';
 const TRACE_MS = 14_000;
 const [SHORTEST_STAGE_MS, LONGEST_STAGE_MS] = [260, 1500];
 
-/** Wires up the transport, and returns the function that loads a trace into it. */
-export function createPlayer(page: Page): (trace: Painter) => void {
-  const { root, signal } = page;
+export interface Player {
+  load(trace: Painter): void;
+  /** Stops showing the trace, which no longer is the chosen one, and says why. */
+  unload(label: string, detail: string): void;
+}
+
+export function createPlayer(page: Page): Player {
+  const { root } = page;
   const bars = find<HTMLCanvasElement>(root, '#bars');
   const history = find<HTMLCanvasElement>(root, '#history');
   const scrub = find<HTMLInputElement>(root, '#scrub');
   const playButton = find(root, '#play');
+  const transport = find<HTMLFieldSetElement>(root, '.transport');
   let painter: Painter | undefined;
   let [current, last, stageMs] = [0, 0, LONGEST_STAGE_MS];
   let timer: number | undefined;
   let frame = 0;
+  let playOnReturn = false;
+
+  function caption(label: string, detail: string, position: string): void {
+    find(root, '#stage-label').textContent = label;
+    find(root, '#stage-effect').textContent = detail;
+    find(root, '#position').textContent = position;
+  }
 
   function show(stage: number, glide = false): void {
     const trace = painter;
@@ -24,9 +37,7 @@ export function createPlayer(page: Page): (trace: Painter) => void {
     const from = current;
     current = Math.min(Math.max(stage, 0), last);
     const { label, effect } = trace.stages[current];
-    find(root, '#stage-label').textContent = label;
-    find(root, '#stage-effect').textContent = effect;
-    find(root, '#position').textContent = `${current} / ${last}`;
+    caption(label, effect, `${current} / ${last}`);
     scrub.valueAsNumber = current;
     scrub.ariaValueText = `${current} of ${last}: ${label}. ${effect}`;
     trace.drawHistory(history, current);
@@ -73,14 +84,33 @@ export function createPlayer(page: Page): (trace: Painter) => void {
     seek(Math.floor((offsetY / history.clientHeight) * (last + 1))),
   );
   onResize(page, bars, () => show(current));
-  signal.addEventListener('abort', pause);
+  page.onVisit((visit) => {
+    if (playOnReturn) play();
+    visit.addEventListener('abort', () => {
+      playOnReturn = timer !== undefined;
+      pause();
+    });
+  });
 
-  return (trace) => {
-    painter = trace;
-    last = trace.stages.length - 1;
-    stageMs = Math.min(Math.max(TRACE_MS / last, SHORTEST_STAGE_MS), LONGEST_STAGE_MS);
-    scrub.max = `${last}`;
-    seek(0);
-    if (!prefersStillness() && !signal.aborted) play();
+  return {
+    load(trace) {
+      painter = trace;
+      last = trace.stages.length - 1;
+      stageMs = Math.min(Math.max(TRACE_MS / last, SHORTEST_STAGE_MS), LONGEST_STAGE_MS);
+      scrub.max = `${last}`;
+      transport.disabled = false;
+      seek(0);
+      playOnReturn = !prefersStillness();
+      if (playOnReturn && root.isConnected) play();
+    },
+    unload(label, detail) {
+      pause();
+      cancelAnimationFrame(frame);
+      painter = undefined;
+      playOnReturn = false;
+      transport.disabled = true;
+      scrub.valueAsNumber = 0;
+      caption(label, detail, '');
+    },
   };
 }

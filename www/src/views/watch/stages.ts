@@ -8,8 +8,10 @@ export interface Stage {
   effect: string;
   indices: Uint32Array;
   /** The positions whose keys are still in play. */
-  live: [start: number, end: number];
+  live: readonly [start: number, end: number];
 }
+
+const KEY_BITS = 32;
 
 export function specFor(algorithm: Algorithm, length: number, descending: boolean) {
   const common = { dtype: 'f32' as const, shape: [length], descending };
@@ -28,14 +30,13 @@ function countRuns(keys: Float32Array, indices: Uint32Array, descending: boolean
 }
 
 /**
- * A select's groups each keep input order, so the undecided keys lie within the rising run of
- * indices around `kth`. The run is wider than they are when it happens to rise across a border.
+ * The positions of the keys that share their top `bits` bits with the key at `kth`: those that a
+ * select has not told from it yet.
  */
-function risingRun(indices: Uint32Array, kth: number, [first, last]: Stage['live']): Stage['live'] {
-  let [start, end] = [kth, kth + 1];
-  while (start > first && indices[start - 1] < indices[start]) start--;
-  while (end < last && indices[end - 1] < indices[end]) end++;
-  return [start, end];
+function candidates(keys: Float32Array, indices: Uint32Array, kth: number, bits: number) {
+  const words = new Uint32Array(keys.buffer, keys.byteOffset, keys.length);
+  const isCandidate = (index: number) => Math.clz32(words[index] ^ words[indices[kth]]) >= bits;
+  return [indices.findIndex(isCandidate), indices.findLastIndex(isCandidate) + 1] as const;
 }
 
 /** The input, then the arrangement after each GPU stage. */
@@ -43,23 +44,35 @@ export async function traceStages(
   sorter: Sorter,
   keys: Float32Array,
   spec: ReturnType<typeof specFor>,
+  signal: AbortSignal,
 ): Promise<Stage[]> {
-  let last: Stage = {
-    label: 'Input',
-    effect: `${keys.length} keys, as they arrive.`,
-    indices: Uint32Array.from(keys.keys()),
-    live: [0, keys.length],
-  };
-  const stages = [last];
-  for await (const { label, indices } of sorter.trace(keys, spec)) {
-    const moved = plural(indices.filter((index, i) => index !== last.indices[i]).length, 'key');
-    const live = spec.op === 'partition' ? risingRun(indices, spec.kth, last.live) : last.live;
-    const left =
-      spec.op === 'partition'
-        ? `at most ${plural(live[1] - live[0], 'candidate')} for the median`
-        : plural(countRuns(keys, indices, spec.descending), 'sorted run');
-    last = { label, effect: `${moved} moved, leaving ${left}.`, indices, live };
-    stages.push(last);
+  const traced: Pick<Stage, 'label' | 'indices'>[] = [
+    { label: 'Input', indices: Uint32Array.from(keys.keys()) },
+  ];
+  for await (const stage of sorter.trace(keys, spec)) {
+    signal.throwIfAborted();
+    traced.push(stage);
   }
-  return stages;
+  signal.throwIfAborted();
+
+  const all = [0, keys.length] as const;
+  return traced.map(({ label, indices }, number) => {
+    const stage = (effect: string, live: Stage['live'] = all) => ({ label, effect, indices, live });
+    if (number === 0) return stage(`${keys.length} keys, as they arrive.`);
+    const before = traced[number - 1].indices;
+    const moved = plural(indices.filter((index, i) => index !== before[i]).length, 'key');
+    if (spec.op !== 'partition') {
+      const runs = plural(countRuns(keys, indices, spec.descending), 'sorted run');
+      return stage(`${moved} moved, leaving ${runs}.`);
+    }
+    // Each stage of a select decides by one more digit, and its digits are equally wide.
+    const bits = (KEY_BITS * number) / (traced.length - 1);
+    const live = candidates(keys, indices, spec.kth, bits);
+    const count = live[1] - live[0];
+    const left =
+      bits < KEY_BITS
+        ? `${plural(count, 'candidate')} for the median`
+        : `${plural(count, 'key')} equal to the median`;
+    return stage(`${moved} moved, leaving ${left}.`, live);
+  });
 }

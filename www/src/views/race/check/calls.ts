@@ -1,0 +1,40 @@
+import type { Sorter } from 'wgsort';
+import type { Sample } from './sample.ts';
+
+type Options = { backend: 'gpu' | 'cpu' };
+type Call = (sorter: Sorter, sample: Sample, options: Options) => Promise<unknown>;
+
+const EVERY_CALL: Record<string, Call> = {
+  sort: (sorter, { floats }, on) => sorter.sort(floats, on),
+  argsort: (sorter, { floats }, on) => sorter.argsort(floats, { descending: true, ...on }),
+  sortWithIndices: (sorter, { floats }, on) => sorter.sortWithIndices(floats, on),
+  sortByKey: (sorter, { floats, ids }, on) => sorter.sortByKey(floats, ids, on),
+  partition: (sorter, { floats, size }, on) => sorter.partition(floats, size >> 1, on),
+  argpartition: (sorter, { floats, size }, on) => sorter.argpartition(floats, size >> 2, on),
+  topk: (sorter, { floats }, on) => sorter.topk(floats, 50, { nan: 'last', ...on }),
+  quantiles: (sorter, { floats }, on) => sorter.quantiles(floats, [0.05, 0.5, 0.95], on),
+  argsortBy: (sorter, { teams, floats }, on) =>
+    sorter.argsortBy([teams, { keys: floats, descending: true }], on),
+  // Only radix sort has a ranking, and small inputs would not get it by themselves.
+  'argsort, radix': (sorter, { floats }, on) =>
+    sorter.argsort(floats, { algorithm: 'radix', ...on }),
+};
+
+/** These reach kernels that the calls above do not. */
+const VARIANTS: Record<string, Call> = {
+  'argsort, bitonic': (sorter, { floats }, on) =>
+    sorter.argsort(floats, { algorithm: 'bitonic', ...on }),
+  'argsort, ragged rows': (sorter, { floats, offsets }, on) =>
+    sorter.argsort(floats, { offsets, ...on }),
+  'argsort, 64-bit': (sorter, { doubles }, on) => sorter.argsort(doubles, on),
+  'sort, 16-bit': (sorter, { shorts }, on) => sorter.sort(shorts, on),
+};
+
+export const CALLS = { ...EVERY_CALL, ...VARIANTS };
+
+/** A software adapter takes seconds to compile each kernel, so it gets less to do. */
+export function planFor(software: boolean) {
+  return software
+    ? { sizes: [101, 257], calls: Object.keys(EVERY_CALL) }
+    : { sizes: [257, 5003, 100_003, 2_100_001], calls: Object.keys(CALLS) };
+}
