@@ -16,6 +16,7 @@ import {
   press,
   radio,
   readPixels,
+  SMALL,
   settled,
   useSite,
 } from './site.js';
@@ -78,7 +79,8 @@ const WITH_GPU = {
   },
 };
 
-test('the first page with WebGPU', (t) => visit('', { init: gateReadbacks }, inTurn(t, WITH_GPU)));
+test('the first page with WebGPU', (t) =>
+  visit('', { init: gateReadbacks, viewport: SMALL }, inTurn(t, WITH_GPU)));
 
 test('the first page sorts and times the delays without an adapter', () =>
   visit('', { gpu: false }, async (page) => {

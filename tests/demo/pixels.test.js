@@ -11,6 +11,7 @@ import {
   press,
   radio,
   readPixels,
+  SMALL,
   settled,
   useSite,
 } from './site.js';
@@ -55,28 +56,32 @@ async function savedPng(page) {
 
 const sizeOf = (png) => [png.readUInt32BE(16), png.readUInt32BE(20)];
 
-async function dropGradient(page, width, height) {
+async function openNoise(page, width, height) {
   const bytes = await page.evaluate(
     async ([width, height]) => {
+      const image = new ImageData(width, height);
+      image.data.set(
+        image.data.map((_, i) => (i % 4 === 3 ? 255 : Math.imul(i * i, 0x9e3779b1) >>> 24)),
+      );
       const canvas = new OffscreenCanvas(width, height);
-      const context = canvas.getContext('2d');
-      for (let y = 0; y < height; y++) {
-        context.fillStyle = `rgb(${(37 * y) % 256} 40 90)`;
-        context.fillRect(0, y, width, 1);
-      }
-      return [...new Uint8Array(await (await canvas.convertToBlob()).arrayBuffer())];
+      canvas.getContext('2d').putImageData(image, 0, 0);
+      return new Uint8Array(await (await canvas.convertToBlob()).arrayBuffer()).toBase64();
     },
     [width, height],
   );
-  await dropFile(page, 'stripes.png', bytes);
+  const png = Buffer.from(bytes, 'base64');
+  await page.setInputFiles('[type=file]', {
+    name: 'noise.png',
+    mimeType: 'image/png',
+    buffer: png,
+  });
   await settled(page);
+  return png;
 }
 
 async function sortsOn(side, page) {
-  const corner = await page.locator('.compare').boundingBox();
-  const png = await page.screenshot({ clip: { ...corner, width: 151, height: 97 } });
-  await dropFile(page, 'corner.png', png);
-  await page.getByText('14,647 pixels').waitFor();
+  const png = await openNoise(page, 41, 23);
+  assert.match(await page.textContent('#work'), /^943 pixels/);
   assert.deepEqual((await readPixels(page, '#original')).data, (await readPixels(page, png)).data);
   assert.ok(await page.isHidden('#sizes'));
   await assertSorted(page, 'Columns', await page.getByLabel('threshold').inputValue(), -1);
@@ -123,24 +128,21 @@ const WITHOUT_GPU = {
 
   async 'the picture and its settings outlast a visit to another view'(page) {
     await leaveAndReturn(page);
-    assert.match(await page.textContent('#work'), /^14,647 pixels in 151 columns/);
+    assert.match(await page.textContent('#work'), /^943 pixels in 41 columns/);
     await assertSorted(page, 'Columns', 256, 1);
   },
 
   async 'a picture that is shown smaller is saved whole, and the page says so'(page) {
-    await dropGradient(page, 3000, 20);
+    const png = await openNoise(page, 3000, 20);
     assert.match(await page.textContent('#sizes'), /at 2,400\s×\s16\. .* full 3,000\s×\s20/);
     const saved = await readPixels(page, await savedPng(page));
     assert.deepEqual([saved.width, saved.height], [3000, 20]);
-    const column = Array.from({ length: 20 }, (_, y) => [(37 * y) % 256, 40, 90, 255]);
-    assert.deepEqual(
-      column.map((_, y) => saved.at(2999, y)),
-      sortDarkRuns(column, 256, 1),
-    );
+    const column = linesOf(await readPixels(page, png), 'Columns').at(-1);
+    assert.deepEqual(linesOf(saved, 'Columns').at(-1), sortDarkRuns(column, 256, 1));
   },
 
   async 'a picture too large for some browsers is saved at the size that the page names'(page) {
-    await dropGradient(page, 20_480, 10);
+    await openNoise(page, 20_480, 10);
     assert.match(await page.textContent('#sizes'), /from 20,480\s×\s10 to 16,384\s×\s8/);
     assert.deepEqual(sizeOf(await savedPng(page)), [16_384, 8]);
   },
@@ -150,10 +152,11 @@ const WITHOUT_GPU = {
     await page.locator('#save').scrollIntoViewIfNeeded();
     await dropFile(page, '<b>notes.txt', 'not a picture');
     assert.match(await bannerText(page), /^Could not decode <b>notes\.txt/);
-    await dropGradient(page, 30, 20);
+    await openNoise(page, 30, 20);
     assert.match(await page.textContent('#work'), /^600 pixels/);
   },
 };
 
-test('Pixels on the GPU', (t) => visit('#pixels', { init: gateReadbacks }, inTurn(t, WITH_GPU)));
+test('Pixels on the GPU', (t) =>
+  visit('#pixels', { init: gateReadbacks, viewport: SMALL }, inTurn(t, WITH_GPU)));
 test('Pixels on the CPU', (t) => visit('#pixels', { gpu: false }, inTurn(t, WITHOUT_GPU)));

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { ON_HARDWARE } from '../support/chromium.js';
+import { CHECK_WITH_GPU, CHECK_WITHOUT_GPU } from './device-check.js';
 import {
   assertFitsPhone,
   bannerText,
@@ -11,6 +13,7 @@ import {
   press,
   radio,
   readClipboard,
+  SMALL,
   tableRows,
   useSite,
   withWorkerSource,
@@ -77,7 +80,9 @@ const raceKnownTimes = (page, size) =>
 
 const WITH_GPU = {
   async 'a race of sort is plotted and copied'(page) {
-    assert.match(await race(page, 'sort', '16K'), /Every result matched/);
+    await page.locator('#times').waitFor();
+    // On a software adapter, the race that starts with the view has this size.
+    assert.match(await (ON_HARDWARE ? race(page, '16K') : outcome(page)), /Every result matched/);
     await assertPlottedAndCopied(page, SERIES);
   },
 
@@ -163,6 +168,11 @@ const WITHOUT_GPU = {
   },
 };
 
-test('Race with WebGPU', (t) => visit('#race', CLIPBOARD, inTurn(t, WITH_GPU)));
+test('Race with WebGPU', (t) =>
+  visit('#race', { viewport: SMALL, ...CLIPBOARD }, inTurn(t, { ...WITH_GPU, ...CHECK_WITH_GPU })));
 test('Race without WebGPU', (t) =>
-  visit('#race', { gpu: false, ...CLIPBOARD }, inTurn(t, WITHOUT_GPU)));
+  visit(
+    '#race',
+    { gpu: false, ...CLIPBOARD },
+    inTurn(t, { ...WITHOUT_GPU, ...CHECK_WITHOUT_GPU }),
+  ));

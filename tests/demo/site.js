@@ -79,6 +79,8 @@ export async function leaveAndReturn(page) {
   await page.locator('.hero').waitFor({ state: 'detached' });
 }
 
+/** A software adapter also draws the page, in a time that goes by its area. */
+export const SMALL = { width: 600, height: 700 };
 export const PHONE = { width: 320, height: 568 };
 
 export async function assertFitsPhone(page) {

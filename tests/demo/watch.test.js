@@ -9,6 +9,7 @@ import {
   press,
   radio,
   readPixels,
+  SMALL,
   settled,
   useSite,
 } from './site.js';
@@ -141,4 +142,4 @@ const TESTS = {
   },
 };
 
-test('Watch', (t) => visit('#watch', { init: gateReadbacks }, inTurn(t, TESTS)));
+test('Watch', (t) => visit('#watch', { init: gateReadbacks, viewport: SMALL }, inTurn(t, TESTS)));

@@ -7,14 +7,21 @@ import {
   showControls,
   slider,
 } from '../../shared/controls.ts';
-import { find, say } from '../../shared/dom.ts';
+import { context2d, find, say } from '../../shared/dom.ts';
 import { formatNumber } from '../../shared/format.ts';
 import { attempt, coalesce, type Page } from '../../shared/view.ts';
 import { paintLandscape } from './landscape.ts';
-import { asPicture, describeSizes, download, paint, readPicture } from './picture.ts';
+import { describeSizes, type Picture, readPicture } from './picture.ts';
 import { type Settings, sortPixels } from './pixel-sort.ts';
+import { saveSorted } from './save.ts';
 
 export { default as markup } from './view.html?raw';
+
+function paint(canvas: HTMLCanvasElement, image: ImageData): void {
+  canvas.width = image.width;
+  canvas.height = image.height;
+  context2d(canvas).putImageData(image, 0, 0);
+}
 
 function showCall(root: HTMLElement, { width, height }: ImageData, settings: Settings): void {
   const layout =
@@ -30,7 +37,6 @@ function showCall(root: HTMLElement, { width, height }: ImageData, settings: Set
 export async function mount(page: Page): Promise<void> {
   const { root, sorter, adapter } = page;
   const small = adapter.kind === 'software';
-  const sorted = find<HTMLCanvasElement>(root, '#sorted');
   const compare = find(root, '.compare');
   const axis = segmented('Along', [
     ['Columns', 0],
@@ -43,10 +49,12 @@ export async function mount(page: Page): Promise<void> {
   const threshold = slider('Brightness threshold', 255, 125);
   const direction = directionControl(true);
   const backend = backendControl(adapter);
-  const saveButton = find<HTMLButtonElement>(root, '#save');
+  const saveButton = find(root, '#save');
   const landscape = small ? paintLandscape(640, 400) : paintLandscape(1200, 750);
-  /** The newest picture that could be read. A promise, so that nothing overtakes a slow decode. */
-  let picture = Promise.resolve(asPicture(landscape));
+  let picture: Picture = { source: landscape, original: landscape, shown: landscape };
+  /** Sorting and saving wait for this, so that neither overtakes a slow decode. */
+  let opening = Promise.resolve();
+  let sameBackend = new AbortController();
 
   const chosenSettings = (): Settings => ({
     axis: axis.value(),
@@ -55,52 +63,67 @@ export async function mount(page: Page): Promise<void> {
     backend: backend.value(),
   });
 
-  function caption(work: string, detail: string): void {
+  function caption(work: string, detail = ''): void {
     find(root, '#work').textContent = work;
     find(root, '#took').textContent = detail;
   }
 
-  const run = coalesce(page, async (outdated) => {
-    const settings = chosenSettings();
+  function showChoice(): void {
     find<HTMLInputElement>(threshold.element, 'input').disabled = !ragged.value();
-    caption('Sorting…', '');
-    const current = await picture;
-    const original = current.shown;
-    const { width, height } = original;
-    showCall(root, original, settings);
-    say(find(root, '#sizes'), describeSizes(current));
+    showCall(root, picture.shown, chosenSettings());
+    say(find(root, '#sizes'), describeSizes(picture));
+    caption('Sorting…');
+  }
+
+  function showPictures(before: ImageData, after: ImageData): void {
+    paint(find(root, '#original'), before);
+    paint(find(root, '#sorted'), after);
+    compare.style.setProperty('--aspect', `${before.width / before.height}`);
+  }
+
+  const sort = coalesce(page, async (outdated) => {
+    await opening;
+    showChoice();
+    const [{ shown }, settings] = [picture, chosenSettings()];
     try {
-      const { image, rows, took } = await sortPixels(sorter, original, settings, outdated);
+      // An outdated sort goes on, or the picture would stand still while the slider moves.
+      const { image, rows, took } = await sortPixels(sorter, shown, settings, sameBackend.signal);
+      showPictures(shown, image);
+      if (outdated.aborted) return;
       const noun = settings.threshold === undefined ? ['columns', 'rows'][settings.axis] : 'runs';
-      paint(sorted, image);
-      caption(
-        `${formatNumber(width * height)} pixels in ${formatNumber(rows)} ${noun}`,
-        `One call, ${took}.`,
-      );
+      const pixels = formatNumber(shown.width * shown.height);
+      caption(`${pixels} pixels in ${formatNumber(rows)} ${noun}`, `One call, ${took}.`);
     } catch (error) {
       if (outdated.aborted) return;
-      paint(sorted, original);
-      caption('Not sorted', '');
+      showPictures(shown, shown);
+      caption('Not sorted');
       throw error;
-    } finally {
-      if (!outdated.aborted) {
-        paint(find(root, '#original'), original);
-        compare.style.setProperty('--aspect', `${width / height}`);
-      }
     }
+  });
+
+  function update(): Promise<void> {
+    showChoice();
+    return sort();
+  }
+
+  // The way out of a long wait for the GPU's kernels.
+  backend.element.addEventListener('input', () => {
+    sameBackend.abort();
+    sameBackend = new AbortController();
   });
 
   /** Sorts afresh, since the canvas may be smaller than the picture, or behind the settings. */
   async function save(): Promise<void> {
-    // Every backend gives the same pixels, and the CPU has no kernels to wait for.
-    const settings = { ...chosenSettings(), backend: 'cpu' as const };
-    saveButton.disabled = true;
+    if (saveButton.ariaDisabled) return;
+    const settings = chosenSettings();
+    // Unlike `disabled`, this leaves the keyboard's focus on the button.
+    saveButton.ariaDisabled = 'true';
     saveButton.textContent = 'Saving…';
     try {
-      const { image } = await sortPixels(sorter, await (await picture).readSaved(), settings);
-      await download(image, 'sorted-pixels.png');
+      await opening;
+      await saveSorted({ source: picture.source, settings });
     } finally {
-      saveButton.disabled = false;
+      saveButton.ariaDisabled = null;
       saveButton.textContent = 'Save';
     }
   }
@@ -112,20 +135,18 @@ export async function mount(page: Page): Promise<void> {
 
   const openAnother = { label: 'Open another', run: () => find(root, '[type=file]').click() };
   acceptFiles(page, (file) => {
-    picture = picture.then(async (previous) => {
+    opening = opening.then(async () => {
       try {
-        const opened = await readPicture(file, small ? 800 : 2400);
+        picture = await readPicture(file, small ? 800 : 2400);
         page.clearFailure();
-        return opened;
       } catch {
         const advice = 'PNG, JPEG and WebP files work.';
         page.report(`Could not decode ${file.name} as a picture. ${advice}`, openAnother);
-        return previous;
       }
     });
-    void run();
+    void update();
   });
   saveButton.addEventListener('click', () => attempt(page, save));
-  showControls(page, [axis, ragged, threshold, direction, backend], run);
-  await run();
+  showControls(page, [axis, ragged, threshold, direction, backend], update);
+  await update();
 }

@@ -11,11 +11,16 @@ export interface Settings {
   backend: Backend;
 }
 
-/** Rec. 601 luma, in 256ths. */
-const brightnessOf = (pixels: Uint32Array) =>
-  new Uint8Array(
-    pixels.map((p) => (77 * (p & 255) + 150 * ((p >> 8) & 255) + 29 * ((p >> 16) & 255)) >> 8),
-  );
+/** Rec. 601 luma, in 256ths, up to `most`. A loop, since `map` takes several times as long. */
+function brightnessOf(pixels: Uint32Array, most = 255): Uint8Array {
+  const keys = new Uint8Array(pixels.length);
+  for (let i = 0; i < pixels.length; i++) {
+    const p = pixels[i];
+    const luma = (77 * (p & 255) + 150 * ((p >> 8) & 255) + 29 * ((p >> 16) & 255)) >> 8;
+    keys[i] = Math.min(luma, most);
+  }
+  return keys;
+}
 
 function transpose(pixels: Uint32Array, width: number, height: number): Uint32Array<ArrayBuffer> {
   const turned = new Uint32Array(pixels.length);
@@ -27,7 +32,7 @@ function transpose(pixels: Uint32Array, width: number, height: number): Uint32Ar
 
 /** Cuts each line into dark and bright runs. Bright pixels all get one key, so they stay put. */
 function findRuns(pixels: Uint32Array, lineLength: number, threshold: number) {
-  const keys = brightnessOf(pixels).map((brightness) => Math.min(brightness, threshold));
+  const keys = brightnessOf(pixels, threshold);
   const offsets: number[] = [];
   for (let i = 0; i < keys.length; i++) {
     const crosses = keys[i] < threshold !== keys[i - 1] < threshold;

@@ -35,6 +35,6 @@ export const CALLS = { ...EVERY_CALL, ...VARIANTS };
 /** A software adapter takes seconds to compile each kernel, so it gets less to do. */
 export function planFor(software: boolean) {
   return software
-    ? { sizes: [101, 257], calls: Object.keys(EVERY_CALL) }
+    ? { sizes: [257, 601, 1009], calls: Object.keys(EVERY_CALL) }
     : { sizes: [257, 5003, 100_003, 2_100_001], calls: Object.keys(CALLS) };
 }

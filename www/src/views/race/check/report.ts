@@ -75,13 +75,23 @@ export function gridOf({ sizes, calls, outcomes }: Findings, cell: (outcome: Out
   return [['Call', ...sizes.map(formatNumber)], ...rows];
 }
 
+function aligned(rows: string[][]): string[] {
+  const widths = rows[0].map((_, i) => Math.max(...rows.map((row) => row[i].length)));
+  return rows.map((row) =>
+    row
+      .map((cell, i) => cell.padEnd(widths[i]))
+      .join('  ')
+      .trimEnd(),
+  );
+}
+
 export function reportOf(findings: Findings, adapter: Adapter): string {
   const { compiles, outcomes } = findings;
   const timed = ({ verdict, ms }: Outcome) =>
     verdict === 'failed' ? WORDS.failed : `${WORDS[verdict]} (${formatTime(ms)})`;
   const results = [
     'Results by number of keys, with the time of one GPU call, compiles included:',
-    ...gridOf(findings, timed).map((row) => row.join('\t')),
+    ...aligned(gridOf(findings, timed)),
   ];
   return [
     [`wgsort ${version} device check`, summaryOf(findings), ...problemsOf(findings)],
