@@ -1,25 +1,51 @@
 import type * as Bound from '../pkg/wgsort.js';
-import { copyFields, refuseExtraArguments } from './arguments.js';
+import { copyFields, disposable } from './arguments.js';
 import type { Calls } from './calls.js';
-import type { Job, Spec, Stage } from './jobs.js';
+import type { Stage } from './jobs.js';
+import { CALL_NAMES, workOf } from './operations/index.js';
+import { runInTurns } from './operations/turns.js';
 import type { Abortable } from './options.js';
 import type { Sorter, SorterOptions } from './sorter.js';
 import { bindings, trimInstances, whenLoaded } from './wasm.js';
 
 export { type Indexed, NO_INDEX, type Pairs } from './calls.js';
+export type {
+  AnyColumn,
+  Distinct,
+  Groups,
+  KeptColumn,
+  OrderedColumn,
+  SortKey,
+} from './column-types.js';
 export { SortError, type SortErrorCode } from './errors.js';
-export type { BufferRange, Explanation, Job, JobBuffers, Spec, Stage, TraceSpec } from './jobs.js';
+export type {
+  BufferRange,
+  Explanation,
+  Job,
+  JobBuffers,
+  SearchJob,
+  SearchSpec,
+  Spec,
+  Stage,
+  TraceSpec,
+} from './jobs.js';
 export type {
   Algorithm,
   ArgsortByOptions,
   Backend,
   Column,
   DType,
+  GroupByOptions,
+  KeepOptions,
   PartitionOptions,
   QuantilesOptions,
+  RankOptions,
+  SearchOptions,
+  SortByOptions,
   SortOptions,
   TopkOptions,
   TypedArray,
+  UniqueOptions,
 } from './options.js';
 export type { Sorter, SorterInfo, SorterOptions, SorterStats } from './sorter.js';
 
@@ -31,11 +57,11 @@ function shared(): Bound.Sorter {
 }
 
 function forward<Name extends keyof Calls>(name: Name, sorter = shared): Calls[Name] {
-  return (...args: unknown[]) =>
-    whenLoaded(args, ([first, second, third]) => {
-      refuseExtraArguments(name, args);
-      return sorter().call(name, first, second, third);
-    });
+  return (async (...args: unknown[]) => {
+    const work = workOf(name, args, sorter);
+    if (work) return runInTurns(work, sorter);
+    return whenLoaded(args, ([first, second, third]) => sorter().call(name, first, second, third));
+  }) as Calls[Name];
 }
 
 /** Sorts the keys into a new array of the same type. */
@@ -56,12 +82,18 @@ export const topk: Calls['topk'] = forward('topk');
 export const quantiles: Calls['quantiles'] = forward('quantiles');
 /** Orders the rows of a table by several columns. */
 export const argsortBy: Calls['argsortBy'] = forward('argsortBy');
-
-/** Lets `using` destroy an object. Where the symbol is missing, compilers use the registered one. */
-function disposable<T extends { destroy(): void }>(object: T): T & Disposable {
-  const dispose: typeof Symbol.dispose = Symbol.dispose ?? Symbol.for('Symbol.dispose');
-  return Object.assign(object, { [dispose]: object.destroy } as Disposable);
-}
+/** Orders an array of objects by their properties. */
+export const sortBy: Calls['sortBy'] = forward('sortBy');
+/** Reads and ranks a column once, for any number of calls. */
+export const keep: Calls['keep'] = forward('keep');
+/** The runs of a table's rows that tie in every column. */
+export const groupBy: Calls['groupBy'] = forward('groupBy');
+/** The distinct keys and their counts. */
+export const unique: Calls['unique'] = forward('unique');
+/** Each key's place in its sorted row. */
+export const rank: Calls['rank'] = forward('rank');
+/** How many of the sorted keys go before each needle. */
+export const searchsorted: Calls['searchsorted'] = forward('searchsorted');
 
 /** Starts at the first `next()`, so that a trace that nobody reads holds no GPU memory. */
 async function* stages(sorter: Bound.Sorter, keys: unknown, spec: unknown): AsyncGenerator<Stage> {
@@ -81,17 +113,9 @@ async function* stages(sorter: Bound.Sorter, keys: unknown, spec: unknown): Asyn
  */
 export async function createSorter(options?: SorterOptions): Promise<Sorter> {
   const sorter = await whenLoaded([options], ([given]) => bindings.Sorter.create(given));
-  const own = () => sorter;
+  const calls = CALL_NAMES.map((name) => [name, forward(name, () => sorter)]);
   return disposable({
-    sort: forward('sort', own),
-    argsort: forward('argsort', own),
-    sortWithIndices: forward('sortWithIndices', own),
-    sortByKey: forward('sortByKey', own),
-    partition: forward('partition', own),
-    argpartition: forward('argpartition', own),
-    topk: forward('topk', own),
-    quantiles: forward('quantiles', own),
-    argsortBy: forward('argsortBy', own),
+    ...(Object.fromEntries(calls) as Calls),
     get device() {
       return sorter.device();
     },
@@ -99,11 +123,8 @@ export async function createSorter(options?: SorterOptions): Promise<Sorter> {
       return sorter.info();
     },
     stats: () => sorter.stats(),
-    explain: (spec: Spec) => sorter.explain(spec),
-    async prepare<Op extends Spec['op']>(
-      spec: Spec & { op: Op },
-      options?: Abortable,
-    ): Promise<Job<Op>> {
+    explain: (spec: unknown) => sorter.explain(spec),
+    async prepare(spec: unknown, options?: Abortable) {
       // `specs.map(sorter.prepare)` passes an index.
       const given = typeof options === 'number' ? undefined : options;
       const job: Bound.Job = await sorter.prepare(spec, given);

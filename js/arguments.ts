@@ -1,13 +1,4 @@
-// A call's arguments on their way to the module, which checks them.
-
-const OPTIONS_COME_SECOND = ['sort', 'argsort', 'sortWithIndices', 'argsortBy'];
-
-export function refuseExtraArguments(name: string, args: unknown[]): void {
-  const count = OPTIONS_COME_SECOND.includes(name) ? 2 : 3;
-  if (args.some((arg, at) => at >= count && arg !== undefined)) {
-    throw new TypeError(`${name} got an extra argument: it takes ${count}, options last`);
-  }
-}
+// A call's arguments, and how errors show them.
 
 /** The built-in class of a value from any realm: `Array`, `URL`, or `Object` for a plain one. */
 export function classOf(value: unknown): string {
@@ -27,4 +18,24 @@ export function copyFields(object: unknown): unknown {
     }
   }
   return copy;
+}
+
+/** How an error message shows a value, as in `src/web/value.rs`. */
+export function show(value: unknown): string {
+  if (Object(value) === value) {
+    const name = classOf(value);
+    return `${/^[AEIO]/.test(name) ? 'an' : 'a'} ${name}`;
+  }
+  if (typeof value === 'string') return `'${value.slice(0, 60)}'`;
+  return String(value) + (typeof value === 'bigint' ? 'n' : '');
+}
+
+export function refuse(name: string, value: unknown, wanted: string): never {
+  throw new TypeError(`${name} is ${show(value)}, but must be ${wanted}`);
+}
+
+/** Lets `using` destroy an object. Where the symbol is missing, compilers use the registered one. */
+export function disposable<T extends { destroy(): void }>(object: T): T & Disposable {
+  const dispose: typeof Symbol.dispose = Symbol.dispose ?? Symbol.for('Symbol.dispose');
+  return Object.assign(object, { [dispose]: object.destroy } as Disposable);
 }

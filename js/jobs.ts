@@ -1,4 +1,4 @@
-import type { DType, Layout, Numbers, Order, SortOrder, TopkOrder } from './options.js';
+import type { DType, Layout, Numbers, Order, Sided, SortOrder, TopkOrder } from './options.js';
 import type { GpuBuffer, GpuCommandEncoder } from './platform.js';
 
 type Operation =
@@ -57,6 +57,24 @@ export interface Job<Op extends Spec['op'] = Spec['op']> {
   encode(encoder: GpuCommandEncoder, buffers: JobBuffers<Op>): void;
   /** Releases the job's memory. Call it once the last recording is submitted. */
   destroy(): void;
+}
+
+/** The work of a job that searches one sorted row. */
+export interface SearchSpec extends Order, Sided {
+  op: 'searchsorted';
+  dtype: DType;
+  /** `[length]`. */
+  shape: Numbers;
+  /** How many needles there are, of the keys' `dtype`. */
+  needles: number;
+}
+
+/** A job that writes a u32 for each needle. */
+export interface SearchJob extends Omit<Job, 'encode'> {
+  encode(
+    encoder: GpuCommandEncoder,
+    buffers: Omit<CommonBuffers, 'offsets'> & { needles: BufferRange; out: BufferRange },
+  ): void;
 }
 
 /** The plan that the GPU would run. */

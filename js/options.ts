@@ -38,6 +38,21 @@ export interface FloatOrder {
   zeros?: 'equal' | 'signed' | undefined;
 }
 
+export interface NullOrder {
+  /** Where nulls go, whatever the direction. Default `'last'`. */
+  nulls?: 'first' | 'last' | undefined;
+}
+
+/** An `Intl.Collator`, or any object that compares as one does. */
+export interface Collator {
+  compare(a: string, b: string): number;
+}
+
+export interface TextOrder {
+  /** Orders text in place of its code points. Columns without text ignore it. */
+  collator?: Collator | undefined;
+}
+
 export interface Order extends FloatOrder {
   /** Largest first. Equal keys still keep their input order. Default `false`. */
   descending?: boolean | undefined;
@@ -58,7 +73,7 @@ export interface TopkOrder extends FloatOrder {
 }
 
 /** How an array divides into rows, each of which is worked on by itself. */
-export interface Layout {
+export interface Layout extends Typing {
   /** Row-major dimensions. Default `[keys.length]`. */
   shape?: Numbers | undefined;
   /** The axis to work along. A negative one counts from the end. Default `-1`. */
@@ -68,8 +83,27 @@ export interface Layout {
    * `offsets[r + 1]`. It starts at 0, never falls, and ends at `keys.length`.
    */
   offsets?: Numbers | undefined;
+}
+
+export interface Typing {
   /** `'f16'` or `'bf16'` reads a `Uint16Array` as the bits of those floats. */
   dtype?: DType | undefined;
+}
+
+export interface Nullable {
+  /** One byte a row, 0 where the row is null. Nulls tie with each other. */
+  validity?: Uint8Array | undefined;
+}
+
+export interface SomeRows {
+  /** The row numbers to work on, in place of all rows. Ties keep the order given here. */
+  rows?: Uint32Array | undefined;
+}
+
+/** Which keys of a column take part, and in which rows. */
+export interface Selection extends Layout, Nullable, SomeRows {
+  /** A result of `groupBy`, in place of `rows` and `offsets`. */
+  groups?: { rows: Uint32Array; offsets: Numbers } | undefined;
 }
 
 export interface Abortable {
@@ -83,30 +117,59 @@ export interface Placement extends Abortable {
 }
 
 /** The options of `sort`, `argsort`, `sortWithIndices` and `sortByKey`. */
-export interface SortOptions extends Layout, SortOrder, Placement {}
+export interface SortOptions extends Selection, SortOrder, NullOrder, TextOrder, Placement {}
 
 /** The options of `partition` and `argpartition`. */
-export interface PartitionOptions extends Layout, Order, Placement {}
+export interface PartitionOptions extends Selection, Order, NullOrder, TextOrder, Placement {}
 
 /** The options of `topk`. */
-export interface TopkOptions extends Layout, TopkOrder, Placement {}
+export interface TopkOptions extends Selection, TopkOrder, TextOrder, Placement {}
 
 /** The options of `quantiles`. */
-export interface QuantilesOptions extends Layout, Placement {}
+export interface QuantilesOptions extends Selection, Placement {}
 
-/** The options of `argsortBy`. */
-export interface ArgsortByOptions extends Placement {
-  /** The row numbers to order, in place of all rows. Ties keep the order given here. */
-  rows?: Uint32Array | undefined;
+/** The options of `rank`. */
+export interface RankOptions extends Selection, Omit<Order, 'nan'>, TextOrder, Placement {
+  /** The rank of keys that tie. Default `'min'`. */
+  ties?: 'min' | 'max' | 'average' | 'dense' | 'ordinal' | undefined;
 }
 
-/** A column of `argsortBy` with an order of its own. */
-export interface Column extends Order {
+/** The options of `unique`. */
+export interface UniqueOptions
+  extends Typing,
+    Nullable,
+    SomeRows,
+    Order,
+    NullOrder,
+    TextOrder,
+    Placement {}
+
+export interface Sided {
+  /** `'right'` also counts the keys that tie with a needle. Default `'left'`. */
+  side?: 'left' | 'right' | undefined;
+}
+
+/** The options of `searchsorted`. They describe the order that the keys have. */
+export interface SearchOptions extends UniqueOptions, Sided {}
+
+/** The options of `keep`. */
+export interface KeepOptions extends Typing, Nullable, TextOrder, Abortable {}
+
+/** The options of `groupBy`. */
+export interface GroupByOptions extends SomeRows, Placement {}
+
+/** The options of `argsortBy`. */
+export interface ArgsortByOptions extends GroupByOptions {
+  /** How many rows of the order to leave out at its start. Default 0. */
+  skip?: number | undefined;
+  /** The most rows to give. Default `Infinity`. */
+  limit?: number | undefined;
+}
+
+/** The options of `sortBy`. */
+export interface SortByOptions extends ArgsortByOptions {}
+
+/** A typed column of `argsortBy` with an order of its own. */
+export interface Column extends Order, Typing, Nullable, NullOrder {
   keys: TypedArray;
-  /** `'f16'` or `'bf16'` reads a `Uint16Array` as the bits of those floats. */
-  dtype?: DType | undefined;
-  /** One byte a row, 0 where the row is null. Nulls tie with each other. */
-  validity?: Uint8Array | undefined;
-  /** Where nulls go, whatever the direction. Default `'last'`. */
-  nulls?: 'first' | 'last' | undefined;
 }

@@ -1,5 +1,5 @@
 import type { Calls } from './calls.js';
-import type { Explanation, Job, Spec, Stage, TraceSpec } from './jobs.js';
+import type { Explanation, Job, SearchJob, SearchSpec, Spec, Stage, TraceSpec } from './jobs.js';
 import type { Abortable, Backend, TypedArray } from './options.js';
 import type { Disposing, Gpu, GpuDevice } from './platform.js';
 
@@ -31,7 +31,7 @@ export interface SorterStats {
   gpuCalls: number;
   /** Calls that finished on the CPU. */
   cpuCalls: number;
-  /** GPU memory held now, that of jobs included. */
+  /** GPU memory held now, that of jobs and kept columns included. */
   gpuBytes: number;
 }
 
@@ -40,6 +40,7 @@ interface SorterMembers extends Calls {
   readonly device: GpuDevice | null;
   readonly info: SorterInfo;
   stats(): SorterStats;
+  prepare(spec: SearchSpec, options?: Abortable): Promise<SearchJob>;
   /**
    * Compiles and allocates a job for data that stays on the GPU.
    *
@@ -52,6 +53,7 @@ interface SorterMembers extends Calls {
     options: Abortable | undefined,
   ): Promise<Job<Op>>;
   prepare<Op extends Spec['op']>(spec: Spec & { op: Op }): Promise<Job<Op>>;
+  explain(spec: SearchSpec): Explanation;
   /** Describes the GPU plan for a spec, and runs nothing. */
   explain(spec: Spec): Explanation;
   /** Runs on the GPU and yields the real arrangement after each stage, for pictures and debugging. */
@@ -62,5 +64,5 @@ interface SorterMembers extends Calls {
   destroy(): void;
 }
 
-/** The calls on typed arrays as methods, with a device, memory and settings of their own. */
+/** The calls as methods, with a device, memory and settings of their own. */
 export type Sorter = SorterMembers & Disposing;

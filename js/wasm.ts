@@ -53,7 +53,8 @@ export function trimInstances(): void {
 }
 
 /** Waits for the module, unless the options among `args` have a signal that aborts first. */
-async function loadUnlessAborted(args: unknown[]): Promise<void> {
+export async function loadUnlessAborted(args: unknown[]): Promise<void> {
+  if (instances) return;
   const signals = args.map((arg) => (arg as { signal?: AbortSignal } | undefined)?.signal);
   const signal = signals.find((it) => typeof it?.addEventListener === 'function');
   if (signal?.aborted) throw signal.reason;

@@ -182,6 +182,9 @@ async function bundle() {
     '--outDir',
     STAGING,
   ]);
+  // No public type comes from these.
+  for (const folder of ['columns', 'operations'])
+    fs.rmSync(join(STAGING, folder), { recursive: true });
   for (const name of fs.readdirSync(STAGING)) {
     const types = fs.readFileSync(join(STAGING, name), 'utf8').replaceAll(".js'", ".cjs'");
     fs.writeFileSync(join(STAGING, name.replace(/ts$/, 'cts')), types);

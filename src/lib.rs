@@ -14,6 +14,7 @@
 //! ```
 //!
 //! - [`Sorter`] has the calls on slices of any [`Key`], and [`Options`] gives their rows and order.
+//! - A [`Column`] may also be text, have nulls, or be [`Kept`], for tables, groups, ranks and searches.
 //! - [`Sorter::prepare`] makes a [`Job`], which records into your own encoder, for data that stays
 //!   on the GPU.
 
@@ -41,11 +42,12 @@ pub use half::{bf16, f16};
 pub use wgpu;
 
 pub use api::{
-    BufferAt, Buffers, Column, Job, Key, Operation, Options, Sorter, SorterBuilder, Stage, Trace,
+    BufferAt, Buffers, Column, Groups, Job, Kept, Key, Operation, Options, Sorter, SorterBuilder,
+    Stage, Text, Trace, Unique,
 };
 pub use data::{DType, NO_INDEX, Nan, Nulls, Zeros};
 pub use error::Error;
-pub use ops::Backend;
+pub use ops::{Backend, Side, Ties};
 pub use primitives::sort::Algorithm;
 pub use sorter::{Explanation, Info, Stats};
 

@@ -3,10 +3,11 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::key::{Key, array_of};
-use super::{Column, Operation, Options, Sorter};
-use crate::data::zeroed;
-use crate::error::Error;
-use crate::gpu::Slices;
+use super::reading::filled;
+use super::{Operation, Options, Sorter};
+use crate::data::{check_same_length, zeroed};
+use crate::error::{Error, refuse};
+use crate::gpu::{Slices, Turns};
 use crate::ops::{self, Request, Use, Value};
 
 /// Every call works on each row that its [`Options`] describe, and counts indices within the row.
@@ -27,7 +28,7 @@ impl Sorter {
     /// # Ok::<_, wgsort::Error>(()) }).unwrap();
     /// ```
     pub async fn sort<K: Key>(&self, keys: &[K], options: &Options<'_>) -> Result<Vec<K>, Error> {
-        self.call::<K, K, u8>(Operation::Sort, keys, options).await.map(|(keys, _)| keys)
+        self.call(Operation::Sort, keys, options).await.map(|(keys, _)| keys)
     }
 
     /// Sorts the keys where they are. After an error they are as they were.
@@ -45,10 +46,18 @@ impl Sorter {
         keys: &mut [K],
         options: &Options<'_>,
     ) -> Result<(), Error> {
+        if options.rows.is_some() {
+            refuse!(InvalidArgument, "the option rows does not apply to sort_in_place: use sort");
+        }
+        if options.need_reading() {
+            let sorted = self.sort(keys, options).await?;
+            keys.copy_from_slice(&sorted);
+            return Ok(());
+        }
         let request = Operation::Sort.request(Use::Call, array_of(keys), options)?;
         let mut arrays = self.slices(vec![&[]], vec![cast_slice_mut(keys)], options);
         arrays.in_place = true;
-        self.engine().run(&request, options.arguments.choice("backend"), &mut arrays).await
+        self.run_on(&request, arrays, options).await
     }
 
     /// The positions of the keys in stable order.
@@ -65,7 +74,7 @@ impl Sorter {
         keys: &[K],
         options: &Options<'_>,
     ) -> Result<Vec<u32>, Error> {
-        self.call::<K, u32, u8>(Operation::Argsort, keys, options).await.map(|(order, _)| order)
+        self.call(Operation::Argsort, keys, options).await.map(|(_, order)| order)
     }
 
     /// The results of [`sort`](Self::sort) and [`argsort`](Self::argsort), in one call.
@@ -92,7 +101,13 @@ impl Sorter {
         values: &[V],
         options: &Options<'_>,
     ) -> Result<(Vec<K>, Vec<V>), Error> {
-        let options = with_keys(options, keys).with("values", Value::Array(array_of(values)));
+        if options.need_reading() {
+            check_same_length("values", values.len() as u64, "keys", keys.len() as u64)?;
+            let (_, origins) = self.arrange(Operation::Argsort, keys.into(), options, true).await?;
+            return Ok((gather(keys, &origins)?, gather(values, &origins)?));
+        }
+        let options = options.clone().with("keys", Value::Array(array_of(keys)));
+        let options = options.with("values", Value::Array(array_of(values)));
         let request = ops::request("sortByKey", &options.arguments)?;
         self.run(&request, vec![cast_slice(keys), cast_slice(values)], &options).await
     }
@@ -115,7 +130,7 @@ impl Sorter {
         options: &Options<'_>,
     ) -> Result<Vec<K>, Error> {
         let operation = Operation::Partition { kth };
-        self.call::<K, K, u8>(operation, keys, options).await.map(|(keys, _)| keys)
+        self.call(operation, keys, options).await.map(|(keys, _)| keys)
     }
 
     /// The positions of the keys that [`partition`](Self::partition) gives.
@@ -126,7 +141,7 @@ impl Sorter {
         options: &Options<'_>,
     ) -> Result<Vec<u32>, Error> {
         let operation = Operation::Argpartition { kth };
-        self.call::<K, u32, u8>(operation, keys, options).await.map(|(order, _)| order)
+        self.call(operation, keys, options).await.map(|(_, order)| order)
     }
 
     /// The `k` largest keys of each row, and their positions. The lower position wins a tie. A
@@ -165,56 +180,32 @@ impl Sorter {
         qs: &[f64],
         options: &Options<'_>,
     ) -> Result<Vec<f64>, Error> {
-        let mut copy = zeroed(array_of(qs).checked_length("qs")?.into())?;
-        copy.copy_from_slice(qs);
-        let options = with_keys(options, keys).with("qs", Value::Numbers(copy.into()));
-        let request = ops::request("quantiles", &options.arguments)?;
-        self.run::<f64, u8>(&request, vec![cast_slice(keys)], &options)
-            .await
-            .map(|(found, _)| found)
+        self.quantiles_of(keys, qs, options).await
     }
 
-    /// A table's row numbers, ordered by several columns, the first one deciding. With `rows`, only
-    /// those row numbers, with ties in the order given. Of the options, only the backend applies.
-    ///
-    /// ```
-    /// # pollster::block_on(async {
-    /// # let sorter = wgsort::Sorter::new().await;
-    /// use wgsort::Column;
-    ///
-    /// let airline = Column::new(&[1u8, 0, 1, 0]);
-    /// let delay = Column::new(&[5.0, 0.0, 12.5, 3.0]).descending(true).validity(&[1, 0, 1, 1]);
-    /// let order = sorter.argsort_by(&[airline, delay], None, &Default::default()).await?;
-    /// assert_eq!(order, [3, 1, 2, 0]);
-    /// # Ok::<_, wgsort::Error>(()) }).unwrap();
-    /// ```
-    pub async fn argsort_by(
-        &self,
-        columns: &[Column<'_>],
-        rows: Option<&[u32]>,
-        options: &Options<'_>,
-    ) -> Result<Vec<u32>, Error> {
-        let mut arguments = options.arguments.clone();
-        arguments.set("columns", Value::Records(columns.iter().map(Column::arguments).collect()));
-        rows.inspect(|rows| _ = arguments.set("rows", Value::Array(array_of(rows))));
-        let request = ops::request("argsortBy", &arguments)?;
-        let arrays = columns.iter().flat_map(|column| [Some(column.keys), column.validity]);
-        let inputs = arrays.chain([rows.map(cast_slice)]).flatten().collect();
-        self.run::<u32, u8>(&request, inputs, options).await.map(|(order, _)| order)
-    }
-
-    async fn call<K: Key, A: Key, B: Key>(
+    /// Returns the keys and the indices, either of which is empty if the operation lacks it.
+    async fn call<K: Key>(
         &self,
         operation: Operation,
         keys: &[K],
         options: &Options<'_>,
-    ) -> Result<(Vec<A>, Vec<B>), Error> {
-        let request = operation.request(Use::Call, array_of(keys), options)?;
-        self.run(&request, vec![cast_slice(keys)], options).await
+    ) -> Result<(Vec<K>, Vec<u32>), Error> {
+        let gives_keys = !matches!(operation, Operation::Argsort | Operation::Argpartition { .. });
+        if options.need_reading() {
+            let (indices, origins) =
+                self.arrange(operation, keys.into(), options, gives_keys).await?;
+            return Ok((if gives_keys { gather(keys, &origins)? } else { Vec::new() }, indices));
+        }
+        let (request, inputs) =
+            (operation.request(Use::Call, array_of(keys), options)?, vec![cast_slice(keys)]);
+        if gives_keys {
+            return self.run(&request, inputs, options).await;
+        }
+        self.run(&request, inputs, options).await.map(|(indices, none)| (none, indices))
     }
 
     /// Returns the request's outputs. The second is empty if it has only one.
-    async fn run<A: Key, B: Key>(
+    pub(super) async fn run<A: Key, B: Key>(
         &self,
         request: &Request,
         inputs: Vec<&[u8]>,
@@ -224,9 +215,32 @@ impl Sorter {
         let (mut first, mut second) = (zeroed(length(0))?, zeroed(length(1))?);
         let mut outputs = vec![cast_slice_mut(&mut first), cast_slice_mut(&mut second)];
         outputs.truncate(request.outputs.len());
-        let mut arrays = self.slices(inputs, outputs, options);
-        self.engine().run(request, options.arguments.choice("backend"), &mut arrays).await?;
+        self.run_on(request, self.slices(inputs, outputs, options), options).await?;
         Ok((first, second))
+    }
+
+    /// The same for any number of outputs, each in whole words.
+    pub(super) async fn run_into(
+        &self,
+        request: &Request,
+        inputs: Vec<&[u8]>,
+        outputs: &mut [Vec<u32>],
+        options: &Options<'_>,
+    ) -> Result<(), Error> {
+        let outputs = outputs.iter_mut().zip(&request.outputs);
+        let outputs =
+            outputs.map(|(words, it)| &mut cast_slice_mut(words)[..it.array.bytes() as usize]);
+        self.run_on(request, self.slices(inputs, outputs.collect(), options), options).await
+    }
+
+    async fn run_on(
+        &self,
+        request: &Request,
+        mut arrays: Slices<'_>,
+        options: &Options<'_>,
+    ) -> Result<(), Error> {
+        let (engine, backend) = (self.engine(), options.arguments.choice("backend"));
+        engine.run(request, backend, &mut arrays, &mut Turns::new(engine.host())).await
     }
 
     pub(super) fn slices<'a>(
@@ -240,6 +254,9 @@ impl Sorter {
     }
 }
 
-fn with_keys<'a, K: Key>(options: &Options<'a>, keys: &[K]) -> Options<'a> {
-    options.clone().with("keys", Value::Array(array_of(keys)))
+/// A position past the end is padding.
+fn gather<T: Key>(elements: &[T], positions: &[u32]) -> Result<Vec<T>, Error> {
+    filled(positions.len(), |at| {
+        elements.get(positions[at] as usize).copied().unwrap_or(T::zeroed())
+    })
 }

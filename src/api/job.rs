@@ -143,6 +143,11 @@ impl<'a> Buffers<'a> {
         self.with(Role::Input("values"), "values", at.into())
     }
 
+    /// The needles of [`Operation::SearchSorted`].
+    pub fn needles(self, at: impl Into<BufferAt<'a>>) -> Self {
+        self.with(Role::Input("needles"), "needles", at.into())
+    }
+
     /// The bounds of ragged rows: one `u32` more than there are [`segments`](Options::segments).
     /// Wrong ones give an unspecified order, but no write outside the outputs.
     pub fn offsets(self, at: impl Into<BufferAt<'a>>) -> Self {

@@ -4,22 +4,31 @@
 #[cfg_attr(not(target_family = "wasm"), path = "threads.rs")]
 pub(crate) mod background;
 mod calls;
+mod column;
+mod columns;
 pub(crate) mod host;
 mod job;
+mod kept;
 mod key;
 mod options;
+mod reading;
+mod search;
+mod tables;
 mod trace;
 
 use std::fmt;
 use std::sync::Arc;
 
+pub use column::{Column, Text};
 pub use job::{BufferAt, Buffers, Job};
+pub use kept::Kept;
 pub use key::Key;
-pub use options::{Column, Operation, Options};
+pub use options::{Operation, Options};
+pub use tables::{Groups, Unique};
 pub use trace::{Stage, Trace};
 
 use crate::error::Error;
-use crate::ops::Backend;
+use crate::ops::{Backend, Side, Ties};
 use crate::sorter::{Engine, Info, Settings, Stats};
 use background::Background;
 use host::WgpuHost;

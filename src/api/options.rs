@@ -1,10 +1,11 @@
 //! What a Rust caller can say about a call.
 
-use super::key::{Key, array_of};
+use super::key::array_of;
+use super::{Column, Groups};
 use crate::data::Array;
-use crate::error::Result;
+use crate::error::{Result, refuse};
 use crate::ops::{self, Arguments, Request, Use, Value};
-use crate::{Algorithm, Backend, DType, Nan, Nulls, Zeros};
+use crate::{Algorithm, Backend, DType, Nan, Nulls, Side, Ties, Zeros};
 
 /// The rows and the order of a call. By default, one row in ascending order.
 ///
@@ -25,6 +26,8 @@ use crate::{Algorithm, Backend, DType, Nan, Nulls, Zeros};
 pub struct Options<'a> {
     pub(super) arguments: Arguments,
     pub(super) offsets: Option<&'a [u32]>,
+    pub(super) rows: Option<&'a [u32]>,
+    pub(super) validity: Option<&'a [u8]>,
 }
 
 impl<'a> Options<'a> {
@@ -49,6 +52,50 @@ impl<'a> Options<'a> {
     pub fn offsets(mut self, offsets: &'a [u32]) -> Self {
         self.offsets = Some(offsets);
         self.with("offsets", Value::Array(array_of(offsets)))
+    }
+
+    /// The row numbers to work on, in place of all rows. Repeats are allowed, and ties keep the order
+    /// given here. `offsets`, `k` and `kth` then go by these, and indices in a result are row numbers.
+    pub fn rows(mut self, rows: &'a [u32]) -> Self {
+        self.rows = Some(rows);
+        self.with("rows", Value::Array(array_of(rows)))
+    }
+
+    /// Works on each group: the same as its [`rows`](Self::rows) and [`offsets`](Self::offsets).
+    pub fn groups(self, groups: &'a Groups) -> Self {
+        self.rows(&groups.rows).offsets(&groups.offsets)
+    }
+
+    /// One byte for each key, 0 for null. Nulls tie with each other. Top-k takes them last, and
+    /// quantiles and ranks skip them.
+    pub fn validity(mut self, validity: &'a [u8]) -> Self {
+        self.validity = Some(validity);
+        self.with("validity", Value::Array(array_of(validity)))
+    }
+
+    /// Where nulls go, whatever the direction.
+    pub fn nulls(self, nulls: Nulls) -> Self {
+        self.with("nulls", Value::choice(nulls))
+    }
+
+    /// For `argsort_by`: how many rows of the order to leave out at its start.
+    pub fn skip(self, rows: usize) -> Self {
+        self.with("skip", Value::Number(rows as f64))
+    }
+
+    /// For `argsort_by`: the most rows to give.
+    pub fn limit(self, rows: usize) -> Self {
+        self.with("limit", Value::Number(rows as f64))
+    }
+
+    /// For `rank`: the rank of keys that tie.
+    pub fn ties(self, ties: Ties) -> Self {
+        self.with("ties", Value::choice(ties))
+    }
+
+    /// For `searchsorted`: where a needle goes among the keys that it ties with.
+    pub fn side(self, side: Side) -> Self {
+        self.with("side", Value::choice(side))
     }
 
     /// For a job: the number of ragged rows, whose offsets will be in a buffer. The shape is then
@@ -97,6 +144,29 @@ impl<'a> Options<'a> {
         self.with("backend", Value::choice(backend))
     }
 
+    /// Whether keys must be read before the engine can take them.
+    pub(super) fn need_reading(&self) -> bool {
+        self.rows.is_some() || self.validity.is_some()
+    }
+
+    /// The column, with the validity that these options have.
+    pub(super) fn complete(&self, column: Column<'a>) -> Result<Column<'a>> {
+        if self.validity.is_some() && column.validity.is_some() {
+            refuse!(
+                InvalidArgument,
+                "validity is given twice, on the column and as an option: give one"
+            );
+        }
+        Ok(self.validity.map_or(column, |validity| column.validity(validity)))
+    }
+
+    pub(super) fn check_layout(&self) -> Result<()> {
+        if self.rows.is_some() && self.arguments.get("shape").is_some() {
+            refuse!(InvalidArgument, "rows and shape are both given, but only one may be");
+        }
+        Ok(())
+    }
+
     pub(super) fn with(mut self, name: &'static str, value: Value) -> Self {
         self.arguments.set(name, value);
         self
@@ -134,12 +204,16 @@ pub enum Operation {
         /// How many to take.
         k: usize,
     },
+    /// Puts out an index for each needle.
+    SearchSorted {
+        /// How many there are, of the keys' type.
+        needles: usize,
+    },
 }
 
 impl Operation {
-    /// The request on these keys, or for a spec on keys of this type.
-    pub(super) fn request(self, usage: Use, keys: Array, options: &Options<'_>) -> Result<Request> {
-        let (name, own) = match self {
+    pub(super) fn name_and_argument(self) -> (&'static str, Option<(&'static str, Value)>) {
+        match self {
             Self::Sort => ("sort", None),
             Self::Argsort => ("argsort", None),
             Self::SortWithIndices => ("sortWithIndices", None),
@@ -151,7 +225,15 @@ impl Operation {
                 ("argpartition", Some(("kth", Value::Number(kth as f64))))
             }
             Self::TopK { k } => ("topk", Some(("k", Value::Number(k as f64)))),
-        };
+            Self::SearchSorted { needles } => {
+                ("searchsorted", Some(("needles", Value::Number(needles as f64))))
+            }
+        }
+    }
+
+    /// The request on these keys, or for a spec on keys of this type.
+    pub(super) fn request(self, usage: Use, keys: Array, options: &Options<'_>) -> Result<Request> {
+        let (name, own) = self.name_and_argument();
         let mut arguments = options.arguments.clone();
         arguments.usage = usage;
         let keys = match usage {
@@ -160,68 +242,5 @@ impl Operation {
         };
         own.into_iter().chain([keys]).for_each(|(name, value)| _ = arguments.set(name, value));
         ops::request(name, &arguments)
-    }
-}
-
-/// One column of a table, and its order, for [`Sorter::argsort_by`](crate::Sorter::argsort_by).
-#[derive(Clone, Copy, Debug)]
-#[must_use]
-pub struct Column<'a> {
-    array: Array,
-    descending: bool,
-    nan: Nan,
-    zeros: Zeros,
-    nulls: Nulls,
-    pub(super) keys: &'a [u8],
-    pub(super) validity: Option<&'a [u8]>,
-}
-
-impl<'a> Column<'a> {
-    /// A column in ascending order, with no nulls.
-    pub fn new<K: Key>(keys: &'a [K]) -> Self {
-        let (descending, nan, zeros, nulls, validity) = Default::default();
-        let (array, keys) = (array_of(keys), bytemuck::cast_slice(keys));
-        Self { array, descending, nan, zeros, nulls, keys, validity }
-    }
-
-    /// The largest key first.
-    pub fn descending(mut self, descending: bool) -> Self {
-        self.descending = descending;
-        self
-    }
-
-    /// Where NaNs go.
-    pub fn nan(mut self, nan: Nan) -> Self {
-        self.nan = nan;
-        self
-    }
-
-    /// Whether `-0.0` ties with `0.0`.
-    pub fn zeros(mut self, zeros: Zeros) -> Self {
-        self.zeros = zeros;
-        self
-    }
-
-    /// One byte for each key, 0 for null. Nulls are equal to each other.
-    pub fn validity(mut self, validity: &'a [u8]) -> Self {
-        self.validity = Some(validity);
-        self
-    }
-
-    /// Where nulls go.
-    pub fn nulls(mut self, nulls: Nulls) -> Self {
-        self.nulls = nulls;
-        self
-    }
-
-    pub(super) fn arguments(&self) -> Arguments {
-        let mut arguments = Arguments::default();
-        (arguments.set("keys", Value::Array(self.array)))
-            .set("descending", Value::Flag(self.descending))
-            .set("nan", Value::choice(self.nan))
-            .set("zeros", Value::choice(self.zeros))
-            .set("nulls", Value::choice(self.nulls));
-        self.validity.inspect(|it| _ = arguments.set("validity", Value::Array(array_of(it))));
-        arguments
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::{BitOr, BitXor, Shl, Shr};
 
-use crate::data::Encoding;
+use crate::data::{DType, Encoding};
 
 /// Keys encoded at a time by code that streams through a row.
 pub(super) const CHUNK: usize = 256;
@@ -110,17 +110,23 @@ pub(super) fn write<const N: usize, C: Copy>(
     }
 }
 
-/// The 64-bit code of one key. A position past the end reads as a key of 0.
-pub(super) fn code_at(encoding: &Encoding, keys: &[u8], at: usize) -> u64 {
+/// One key, aligned to the top of a word. A position past the end reads as a key of 0.
+#[inline(always)]
+pub(crate) fn key_at(dtype: DType, keys: &[u8], at: usize) -> u64 {
     fn get<const N: usize>(keys: &[u8], at: usize) -> [u8; N] {
         keys.as_chunks().0.get(at).copied().unwrap_or([0; N])
     }
-    encoding.encode(match encoding.dtype.bytes() {
+    match dtype.bytes() {
         1 => u64::from(u8::from_ne_bytes(get(keys, at))) << 56,
         2 => u64::from(u16::from_ne_bytes(get(keys, at))) << 48,
         4 => u64::from(u32::from_ne_bytes(get(keys, at))) << 32,
         _ => u64::from_ne_bytes(get(keys, at)),
-    })
+    }
+}
+
+/// Its 64-bit code.
+pub(crate) fn code_at(encoding: &Encoding, keys: &[u8], at: usize) -> u64 {
+    encoding.encode(key_at(encoding.dtype, keys, at))
 }
 
 /// Inlines `body` once for each usual element size, so that its copies become single moves.

@@ -1,28 +1,43 @@
 //! The stable order of rows by one or more columns.
 //!
-//! An item is one word: a position in its low bits, and as much of a code as fits above. Items
-//! that tie are given the next part of their code, or the next column's, and sorted again.
+//! An item is one word: a position in its low bits, and above it as much of the columns' codes as
+//! fits. Items that tie are given the bits that come next, and sorted again.
+
+use std::ops::Range;
 
 use super::code::{CHUNK, Code, code_at};
 use super::pace::{Pace, Paced, STEP};
 use super::positions::{Positions, RowNumbers, table_row};
 use super::radix::{Fill, Radix};
-use crate::data::Scratch;
-use crate::data::{Encoding, Nulls};
+use super::runs::Runs;
+use crate::data::{Encoding, Nulls, Scratch};
 
+#[derive(Clone, Copy)]
 pub(crate) struct SortColumn<'a> {
     pub encoding: Encoding,
     pub keys: &'a [u8],
     pub validity: Option<(&'a [u8], Nulls)>,
 }
 
-/// Which part of which column the items of a run hold.
+/// A place in the bits of all the columns.
 #[derive(Clone, Copy, Default)]
-struct Level {
+struct Cursor {
     column: usize,
-    /// The low half of a 64-bit code. The part before it covers more than the high half.
-    low_half: bool,
-    /// Where the run ends.
+    used: u32,
+}
+
+/// What one item has room for: what it can take of one column, and then whole ones.
+struct Part<'a> {
+    columns: &'a [SortColumn<'a>],
+    used: u32,
+    bits: u32,
+    next: Cursor,
+}
+
+/// A run of items that are sorted by all the bits before `next`.
+#[derive(Clone, Copy)]
+struct Level {
+    next: Cursor,
     end: usize,
 }
 
@@ -30,15 +45,26 @@ struct Level {
 pub(crate) struct Orderer {
     items: Scratch,
     radix: Radix,
+    /// Unless it is empty, only these places need be right.
+    wanted: Range<usize>,
+    /// For `find_runs`: whether each item ties with the one before it.
+    ties: Option<Scratch>,
     /// The runs being refined, outermost first. A table may have too many columns for recursion.
     levels: Vec<Level>,
     /// The items before this are in their places.
     start: usize,
-    /// Whether the innermost run is new, and so still to be loaded and sorted.
-    is_new: bool,
+    /// Where the bits of the innermost run start, if it is still to be loaded and sorted.
+    unsorted: Option<Cursor>,
 }
 
 impl Orderer {
+    /// One that may leave the other places of the order wrong.
+    pub fn only_for(wanted: Range<usize>) -> Self {
+        let mut orderer = Self { wanted, ..Self::default() };
+        orderer.radix.only_places = orderer.wanted.clone();
+        orderer
+    }
+
     /// Orders the positions below `length`. There is at least one column.
     pub fn sort(
         &mut self,
@@ -48,34 +74,35 @@ impl Orderer {
         pace: &mut Pace,
     ) -> Paced<Positions<'_>> {
         let position_bits = usize::BITS - length.leading_zeros();
-        let (mask, first) = ((1 << position_bits) - 1, &columns[0]);
-        let items = self.items.take::<u64>(length)?;
-        if first.validity.is_none() && row_numbers.is_none() {
-            let ignored = first.encoding.mask.trailing_zeros().clamp(position_bits, 63);
-            let fill: Fill<u64> = &|start, items| first.load_in_order(start, items, mask);
+        let (mask, room) = ((1 << position_bits) - 1, 64 - position_bits);
+        let (items, part) =
+            (self.items.take::<u64>(length)?, Part::at(columns, Cursor::default(), room));
+        let ignored = (64 - part.bits).min(63);
+        if row_numbers.is_none() && part.columns.iter().all(|column| column.validity.is_none()) {
+            let fill: Fill<u64> = &|start, items| part.load_in_order(start, items, mask);
             self.radix.sort(Some(fill), items, ignored, pace)?;
         } else {
             pace.each(length, &mut |range| {
                 range.clone().for_each(|at| items[at] = at as u64);
-                first.load(&mut items[range], mask, row_numbers, false);
+                part.load(&mut items[range], mask, row_numbers);
             })?;
-            self.radix.sort(None, items, position_bits, pace)?;
+            self.radix.sort(None, items, ignored, pace)?;
         }
 
-        if columns.len() > 1 || first.encoding.words() > 1 {
+        if part.next.column < columns.len() || self.ties.is_some() {
+            let whole = Level { next: part.next, end: length };
             pace.repeat(&mut |pace| {
                 pace.once(|pace| {
-                    self.find_ties(columns, length, mask, pace);
+                    self.find_ties(columns, whole, room, pace);
                     Ok(())
                 })?;
-                if let Some(&Level { column, low_half, end }) =
-                    self.levels.last().filter(|_| self.is_new)
-                {
-                    let (column, run) = (&columns[column], &mut self.items.all()[self.start..end]);
+                if let Some((cursor, level)) = self.unsorted.zip(self.levels.last()) {
+                    let (part, start) = (Part::at(columns, cursor, room), self.start);
+                    let run = &mut self.items.all()[start..level.end];
                     pace.each(run.len(), &mut |range| {
-                        column.load(&mut run[range], mask, row_numbers, low_half)
+                        part.load(&mut run[range], mask, row_numbers)
                     })?;
-                    self.radix.sort(None, run, position_bits, pace)?;
+                    self.radix.sort(None, run, 64 - part.bits, pace)?;
                 }
                 Ok(!self.levels.is_empty())
             })?;
@@ -83,25 +110,59 @@ impl Orderer {
         Ok(Positions { items: &self.items.all()[..length], mask })
     }
 
+    /// The same, with the runs that tie in every column.
+    pub fn find_runs(
+        &mut self,
+        columns: &[SortColumn<'_>],
+        row_numbers: RowNumbers<'_>,
+        length: usize,
+        pace: &mut Pace,
+    ) -> Paced<Runs<'_>> {
+        let ties = self.ties.get_or_insert_default().take::<u8>(length)?;
+        pace.each(length, &mut |range| ties[range].fill(0))?;
+        let mask = self.sort(columns, row_numbers, length, pace)?.mask;
+        let order = Positions { items: &self.items.all()[..length], mask };
+        Ok(Runs { order, ties: &self.ties.get_or_insert_default().bytes()[..length] })
+    }
+
     /// Goes on to the next run that ties, unless that is far or there is none.
-    fn find_ties(&mut self, columns: &[SortColumn], length: usize, mask: u64, pace: &mut Pace) {
+    fn find_ties(&mut self, columns: &[SortColumn], whole: Level, room: u32, pace: &mut Pace) {
+        let (items, mask) = (self.items.all::<u64>(), u64::MAX.unbounded_shr(room));
+        let Range { start: first, end: wanted_end } = self.wanted;
+        let is_sorted = self.unsorted.take().is_some() || self.levels.is_empty();
         if self.levels.is_empty() {
             self.start = 0;
-            self.levels.push(Level { column: 0, low_half: false, end: length });
+            self.levels.push(whole);
         }
-        self.is_new = false;
-        while let Some(&Level { column, low_half, end }) = self.levels.last() {
-            let low_half = columns[column].encoding.words() > 1 && !low_half;
-            let column = column + usize::from(!low_half);
-            if column < columns.len() && self.start + 1 < end {
-                let (untied, tied) = first_tie(&self.items.all()[self.start..end], mask);
-                (self.start, self.is_new) = (self.start + untied, tied > 0);
-                self.levels.extend(self.is_new.then_some(Level {
-                    column,
-                    low_half,
-                    end: self.start + tied,
-                }));
-                return pace.spend(untied);
+        if let Some(level) = self.levels.last().filter(|_| is_sorted && self.start < first) {
+            let least = items[first] & !mask;
+            self.start += items[self.start..level.end].partition_point(|item| *item < least);
+        }
+        while let Some(&Level { next, end }) = self.levels.last() {
+            if self.start + 1 < end && (wanted_end == 0 || self.start < wanted_end) {
+                let items = &items[self.start..end];
+                if next.column < columns.len() {
+                    let (untied, tied) = first_tie(items, mask);
+                    self.start += untied;
+                    if tied > 0 && (wanted_end == 0 || self.start < wanted_end) {
+                        self.unsorted = Some(next);
+                        self.levels.push(Level {
+                            next: Part::at(columns, next, room).next,
+                            end: self.start + tied,
+                        });
+                        self.radix.only_places =
+                            first.saturating_sub(self.start)..wanted_end.saturating_sub(self.start);
+                    }
+                    return pace.spend(untied + 1);
+                } else if let Some(ties) = &mut self.ties {
+                    let pairs = items.windows(2).take(STEP);
+                    let (ties, count) = (&mut ties.all::<u8>()[self.start + 1..], pairs.len());
+                    pairs
+                        .zip(ties)
+                        .for_each(|(pair, tie)| *tie = (pair[0] ^ pair[1] <= mask).into());
+                    self.start += count;
+                    return pace.spend(count);
+                }
             }
             self.start = end;
             self.levels.pop();
@@ -123,36 +184,82 @@ fn first_tie(items: &[u64], mask: u64) -> (usize, usize) {
 }
 
 impl SortColumn<'_> {
-    /// Puts a part of its row's code into each item.
+    /// Those of its code, after one that sets nulls apart.
+    #[inline]
+    fn bits(&self) -> u32 {
+        self.encoding.code_bits() + u32::from(self.validity.is_some())
+    }
+
+    /// The unused bits above a code.
+    #[inline]
+    fn lead(&self) -> u32 {
+        self.encoding.mask.leading_zeros() % 64
+    }
+}
+
+impl<'a> Part<'a> {
+    #[inline]
+    fn at(columns: &'a [SortColumn<'a>], Cursor { column, used }: Cursor, room: u32) -> Self {
+        let (mut bits, mut end) = (columns[column].bits() - used, column + 1);
+        while let Some(next) = columns.get(end).filter(|next| bits + next.bits() <= room) {
+            (bits, end) = (bits + next.bits(), end + 1);
+        }
+        let next = if bits > room {
+            Cursor { column, used: used + room }
+        } else {
+            Cursor { column: end, used: 0 }
+        };
+        Self { columns: &columns[column..end], used, bits: bits.min(room), next }
+    }
+
+    /// Puts this part of its row into each item.
     #[inline(never)]
-    fn load(&self, items: &mut [u64], mask: u64, row_numbers: RowNumbers, low_half: bool) {
-        let (validity, nulls) = self.validity.unwrap_or_default();
-        let (null_part, key_flag) = if nulls == Nulls::First { (0, 1 << 63) } else { (1 << 63, 0) };
-        for item in items {
-            let row = table_row(row_numbers, *item & mask) as usize;
-            let code = code_at(&self.encoding, self.keys, row);
-            let part = if low_half { code << 32 } else { code };
-            let part = if validity.get(row) == Some(&0) { null_part } else { key_flag | part >> 1 };
-            *item = part & !mask | *item & mask;
+    fn load(&self, items: &mut [u64], mask: u64, row_numbers: RowNumbers) {
+        let (mut used, mut place) = (self.used, 0);
+        for column in self.columns {
+            let (validity, nulls) = column.validity.unwrap_or_default();
+            let (lead, flags) = (column.lead(), u32::from(column.validity.is_some()));
+            let flag = u64::from(flags > 0 && used == 0) << 63;
+            let (null_part, key_flag) = if nulls == Nulls::First { (0, flag) } else { (flag, 0) };
+            let (up, down) = if used == 0 { (lead, flags) } else { (lead + used - flags, 0) };
+            let kept = if place == 0 { mask } else { u64::MAX };
+            for item in &mut *items {
+                let row = table_row(row_numbers, *item & mask) as usize;
+                let part = key_flag | code_at(&column.encoding, column.keys, row) << up >> down;
+                let part = if validity.get(row) == Some(&0) { null_part } else { part };
+                *item = *item & kept | part >> place & !mask;
+            }
+            (used, place) = (0, place + column.bits() - used);
         }
     }
 
-    /// Makes an item of each key from `start` on. It is much faster than `load`.
+    /// Makes an item of each row from `start` on, for a first part with no nulls. It is much faster
+    /// than `load`.
     fn load_in_order(&self, start: usize, items: &mut [u64], mask: u64) {
-        let bytes = self.encoding.dtype.bytes() as usize;
-        if bytes == 8 {
-            u64::encode(self.encoding, &self.keys[8 * start..], items);
-            for (item, position) in items.iter_mut().zip(start as u64..) {
-                *item = *item & !mask | position;
+        let mut place = 0;
+        for column in self.columns {
+            let (SortColumn { encoding, keys, .. }, lead) = (*column, column.lead());
+            let bytes = encoding.dtype.bytes() as usize;
+            if bytes == 8 {
+                u64::encode(encoding, &keys[8 * start..], items);
+                for (item, position) in items.iter_mut().zip(start as u64..) {
+                    *item = *item << lead & !mask | position;
+                }
+                return;
             }
-            return;
-        }
-        let mut codes = [0; CHUNK];
-        for (items, first) in items.chunks_mut(CHUNK).zip((start..).step_by(CHUNK)) {
-            u32::encode(self.encoding, &self.keys[first * bytes..], &mut codes[..items.len()]);
-            for (at, (item, code)) in items.iter_mut().zip(&codes).enumerate() {
-                *item = code.widen() | (first + at) as u64;
+            let mut codes = [0; CHUNK];
+            for (items, first) in items.chunks_mut(CHUNK).zip((start..).step_by(CHUNK)) {
+                u32::encode(encoding, &keys[first * bytes..], &mut codes[..items.len()]);
+                let pairs = items.iter_mut().zip(&codes);
+                if place == 0 {
+                    pairs.enumerate().for_each(|(at, (item, code))| {
+                        *item = code.widen() << lead | (first + at) as u64
+                    });
+                } else {
+                    pairs.for_each(|(item, code)| *item |= code.widen() << lead >> place);
+                }
             }
+            place += column.bits();
         }
     }
 }

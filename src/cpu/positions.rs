@@ -6,7 +6,7 @@ use super::code::{for_width, write};
 use super::pace::{Pace, Paced};
 
 /// The table rows to order, as unaligned u32s. `None` is all of them.
-pub(super) type RowNumbers<'a> = Option<&'a [[u8; 4]]>;
+pub(crate) type RowNumbers<'a> = Option<&'a [[u8; 4]]>;
 
 #[inline]
 pub(super) fn table_row(row_numbers: RowNumbers, position: u64) -> u32 {
@@ -25,8 +25,18 @@ impl<'a> Positions<'a> {
         Self { items, mask: u64::MAX }
     }
 
-    pub fn first(self, count: usize) -> Self {
-        Self { items: &self.items[..count], ..self }
+    pub fn at_places(self, places: Range<usize>) -> Self {
+        Self { items: &self.items[places], ..self }
+    }
+
+    #[inline]
+    pub fn at(self, place: usize) -> usize {
+        (self.items[place] & self.mask) as usize
+    }
+
+    /// How many positions pass a test that only the first ones do.
+    pub fn count_first(self, test: &dyn Fn(usize) -> bool) -> usize {
+        self.items.partition_point(|item| test((item & self.mask) as usize))
     }
 
     /// Writes each position, or the row that `row_numbers` has there, as a u32.

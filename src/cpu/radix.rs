@@ -26,6 +26,8 @@ pub(super) struct Radix {
     pub short: ShortSorter,
     /// If there are any, only the items at these rising ranks need end in their places.
     pub only_ranks: Vec<u32>,
+    /// Unless it is empty, only the items at these places need end there.
+    pub only_places: Range<usize>,
     /// The run being sorted, and those still to come.
     run: Run,
     runs: Vec<Run>,
@@ -123,7 +125,10 @@ impl Radix {
             })?;
             let fill = fill.filter(|_| self.run.range.len() == items.len());
             let items = &mut items[self.run.range.clone()];
-            if items.len() > LONGEST {
+            let (run, wanted) = (&self.run.range, &self.only_places);
+            if !wanted.is_empty() && (run.end <= wanted.start || wanted.end <= run.start) {
+                pace.spend(1);
+            } else if items.len() > LONGEST {
                 self.divide(fill, items, ignored, pace)?;
             } else {
                 pace.spend(items.len());

@@ -46,6 +46,8 @@ pub(crate) struct Input {
     pub name: &'static str,
     pub array: Array,
     pub content: Content,
+    /// The number of the kept column that it is, which never changes and so may stay on the GPU.
+    pub kept: Option<u32>,
 }
 
 /// What an input may hold.
@@ -65,7 +67,12 @@ pub(crate) enum Content {
 
 impl Input {
     pub fn new(name: &'static str, dtype: DType, length: u32) -> Self {
-        Self { name, array: Array { dtype, length: length.into() }, content: Content::Anything }
+        Self {
+            name,
+            array: Array { dtype, length: length.into() },
+            content: Content::Anything,
+            kept: None,
+        }
     }
 
     /// Checks consecutive words of the input, the first of which has index `first`. Neighbouring
@@ -106,12 +113,19 @@ pub(crate) struct Output {
     pub array: Array,
     /// The input whose memory it may share.
     pub replaces: Option<usize>,
+    /// Whether it holds only as many u32s as the first output counts, and one more.
+    pub is_cut: bool,
 }
 
 impl Output {
     pub fn new(name: &'static str, dtype: DType, length: u64) -> Self {
-        Self { name, field: name, array: Array { dtype, length }, replaces: None }
+        Self { name, field: name, array: Array { dtype, length }, replaces: None, is_cut: false }
     }
+}
+
+/// How many of the `bytes` of a cut output are in use, given the bytes of its count.
+pub(crate) fn cut_bytes(bytes: u64, count: &[u8]) -> u64 {
+    bytes.min(4 * u64::from(bytemuck::pod_read_unaligned::<u32>(count)) + 4)
 }
 
 /// Zeros, or `OutOfMemory` where a plain allocation would abort.

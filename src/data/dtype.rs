@@ -71,6 +71,14 @@ impl DType {
         }
     }
 
+    /// The value of any top-aligned key.
+    pub(crate) fn value_or_nan(self, key: u64) -> f64 {
+        match self.kind() {
+            Kind::Float { exponent_bits } if key << 1 > !(u64::MAX >> exponent_bits) => f64::NAN,
+            _ => self.value_of(key),
+        }
+    }
+
     /// The value of a top-aligned key that is not NaN.
     pub(crate) fn value_of(self, key: u64) -> f64 {
         let unused_bits = 64 - self.bits();

@@ -9,7 +9,9 @@ mod rows;
 mod scratch;
 
 pub use array::NO_INDEX;
-pub(crate) use array::{Array, Content, Input, MAX_ELEMENTS, Output, check_same_length, zeroed};
+pub(crate) use array::{
+    Array, Content, Input, MAX_ELEMENTS, Output, check_same_length, cut_bytes, zeroed,
+};
 pub(crate) use arrays::{Arrays, Lent};
 pub(crate) use choice::{Choice, choices};
 pub use dtype::DType;

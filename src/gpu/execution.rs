@@ -13,20 +13,18 @@ use super::scopes::Scopes;
 use super::slices::Slices;
 use super::transfers::{Piece, Transfers};
 use super::turns::Turns;
-use crate::data::Scratch;
+use super::upload::{Verdict, upload};
+use crate::data::{Scratch, cut_bytes};
 use crate::error::{Error, Result};
 use crate::plan::{Finish, Plan, Slot, Written};
-use crate::task::{Signal, Task};
+use crate::task::Signal;
 
 /// An output comes back in about this many pieces, so that one is copied out while the next maps.
 const PIECES: u64 = 8;
 const MIN_PIECE_BYTES: u64 = 1 << 20;
 const MAX_PIECE_BYTES: u64 = 8 << 20;
 /// These take a few milliseconds at most, after which the event loop can have a turn.
-const UPLOADED_BYTES: usize = 4 << 20;
 const FINISHED_BYTES: usize = 256 << 10;
-
-type Verdict = Task<'static, Result<()>>;
 
 const READBACK: BufferUsages = BufferUsages::MAP_READ.union(BufferUsages::COPY_DST);
 
@@ -40,11 +38,11 @@ pub(crate) async fn execute(
 ) -> Result<()> {
     let (steps, finish) = (0..program.plan.steps.len(), program.plan.finish.take());
     let mut execution = Execution::start(memory, program, tenure, arrays, turns).await?;
+    let host = execution.lease.device().host.clone();
     if let Some(Finish { bytes, make }) = finish {
         let (mut written, mut part) = (Scratch::default(), Scratch::default());
         let written = written.take(execution.plan().outputs[0].bytes as usize)?;
         let part = part.take(bytes.min(FINISHED_BYTES))?;
-        let host = execution.lease.device().host.clone();
         execution
             .advance(steps, &mut Slices::new(&*host, Vec::new(), vec![written]), turns)
             .await?;
@@ -57,6 +55,13 @@ pub(crate) async fn execute(
             make(written, start, part);
             arrays.write(0, start, part)?;
         }
+    } else if execution.plan().has_cut_outputs() {
+        let mut count = [0; 4];
+        execution
+            .advance(steps, &mut Slices::new(&*host, Vec::new(), vec![&mut count]), turns)
+            .await?;
+        execution.read_back(Some(&count));
+        execution.advance(0..0, arrays, turns).await?;
     } else {
         execution.advance(steps, arrays, turns).await?;
     }
@@ -67,7 +72,6 @@ pub(crate) async fn execute(
 /// A piece of an output, and the buffer through which it is read.
 struct Readback {
     output: usize,
-    source: wgpu::Buffer,
     at: u64,
     bytes: u64,
     buffer: wgpu::Buffer,
@@ -88,6 +92,7 @@ impl Readback {
 pub(crate) struct Execution {
     recording: Recording,
     groups: Vec<wgpu::BindGroup>,
+    outputs: Vec<wgpu::Buffer>,
     readbacks: Vec<Readback>,
     /// What the device says of the set-up. It is awaited only once the work is submitted too.
     verdicts: Vec<Verdict>,
@@ -110,6 +115,7 @@ impl Execution {
                 uploads[at] = plan.inputs[at];
             }
         }
+        program.residents.iter().for_each(|(at, _)| uploads[*at] = 0);
         let with_readback =
             |it: &Written| if it.replaces.is_some() { it.bytes } else { 2 * it.bytes };
         let outputs: u64 = plan.outputs.iter().map(with_readback).sum();
@@ -130,26 +136,49 @@ impl Execution {
         mut verdicts: Vec<Verdict>,
     ) -> Self {
         let scopes = Scopes::push(&lease.device().raw);
-        let mut readbacks = Vec::new();
-        for (output, &Written { bytes, replaces }) in program.plan.outputs.iter().enumerate() {
-            let source = match replaces.and_then(|input| ranges.inputs[input].as_ref()) {
+        let mut outputs = Vec::new();
+        for &Written { bytes, replaces, .. } in &program.plan.outputs {
+            let output = match replaces.and_then(|input| ranges.inputs[input].as_ref()) {
                 Some(input) => input.buffer.clone(),
                 None => lease.take(bytes, STORAGE),
             };
-            let piece =
-                (bytes / PIECES).next_power_of_two().clamp(MIN_PIECE_BYTES, MAX_PIECE_BYTES);
-            for at in (0..bytes.div_ceil(piece)).map(|number| number * piece) {
-                let bytes = piece.min(bytes - at);
-                let buffer = lease.take(bytes, READBACK);
-                readbacks.push(Readback { output, source: source.clone(), at, bytes, buffer });
-            }
-            ranges.outputs.push(Some(Range::new(&source, 0, bytes)));
+            ranges.outputs.push(Some(Range::new(outputs.push_mut(output), 0, bytes)));
+        }
+        // Only now, so that no output takes their place.
+        for (at, resident) in &program.residents {
+            ranges.inputs[*at] = resident.range.clone();
         }
         let scratch = Recording::take_scratch(&lease, &[&program.plan]);
         let recording = Recording::new(&lease, program, &scratch);
         let groups = recording.bindings(&ranges).into_iter().map(|step| lease.bind(step)).collect();
         verdicts.push(scopes.pop());
-        Self { recording, groups, readbacks, verdicts, lease }
+        let mut execution =
+            Self { recording, groups, outputs, readbacks: Vec::new(), verdicts, lease };
+        execution.read_back(None);
+        execution
+    }
+
+    /// Chooses what `advance` downloads. Where outputs are cut, that is their count until it is known.
+    fn read_back(&mut self, count: Option<&[u8]>) {
+        let (plan, scopes) = (&self.recording.program.plan, Scopes::push(&self.lease.device().raw));
+        let wanted = if count.is_none() && plan.has_cut_outputs() { 1 } else { usize::MAX };
+        self.readbacks.clear();
+        for (output, written) in plan.outputs.iter().enumerate().take(wanted) {
+            let count = count.filter(|_| written.is_cut);
+            let bytes = count.map_or(written.bytes, |count| cut_bytes(written.bytes, count));
+            let piece =
+                (bytes / PIECES).next_power_of_two().clamp(MIN_PIECE_BYTES, MAX_PIECE_BYTES);
+            for at in (0..bytes.div_ceil(piece)).map(|number| number * piece) {
+                let bytes = piece.min(bytes - at);
+                self.readbacks.push(Readback {
+                    output,
+                    at,
+                    bytes,
+                    buffer: self.lease.take(bytes, READBACK),
+                });
+            }
+        }
+        self.verdicts.push(scopes.pop());
     }
 
     pub fn plan(&self) -> &Plan {
@@ -210,9 +239,9 @@ impl Execution {
                 device.raw.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
             self.recording.record(&mut encoder, &self.groups, steps.clone());
             if at + 1 == submits.len() {
-                for Readback { source, at, bytes, buffer, .. } in &self.readbacks {
+                for Readback { output, at, bytes, buffer } in &self.readbacks {
                     encoder.copy_buffer_to_buffer(
-                        source,
+                        &self.outputs[*output],
                         *at,
                         buffer,
                         0,
@@ -244,41 +273,5 @@ impl Execution {
             readbacks.iter().for_each(|readback| readback.buffer.unmap());
             Ok(())
         })
-    }
-}
-
-async fn upload(
-    lease: &Lease,
-    sizes: &[u64],
-    arrays: &mut dyn Transfers,
-    turns: &mut Turns<'_>,
-) -> Result<(Ranges, Vec<Verdict>)> {
-    let (device, mut ranges, mut verdicts) = (lease.device(), Ranges::default(), Vec::new());
-    let (mut input, mut at) = (0, 0);
-    loop {
-        // Scopes cannot stay open during a turn, so each slice has its own.
-        verdicts.push({
-            let scopes = Scopes::push(&device.raw);
-            while let Some(&bytes) = sizes.get(input) {
-                if at == 0 {
-                    let range = || Range::new(&lease.take(bytes, STORAGE), 0, bytes);
-                    ranges.inputs.push((bytes > 0).then(range));
-                }
-                let end = (bytes as usize).min(at + UPLOADED_BYTES);
-                if let Some(range) = &ranges.inputs[input] {
-                    arrays.upload(input, at..end, &device.queue, &range.buffer)?;
-                }
-                (input, at) = if end < bytes as usize { (input, end) } else { (input + 1, 0) };
-                if turns.is_due() {
-                    break;
-                }
-            }
-            scopes.pop()
-        });
-        if input == sizes.len() {
-            return Ok((ranges, verdicts));
-        }
-        turns.offer().await;
-        device.check_alive()?;
     }
 }

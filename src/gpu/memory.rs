@@ -14,6 +14,8 @@ const BUDGET_BYTES: u64 = 512 << 20;
 const MAX_CALLS_IN_FLIGHT: usize = 64;
 /// Bounds the search for a buffer, which small calls of many sizes would otherwise slow down.
 const MAX_POOLED_BUFFERS: usize = 1024;
+/// A call with more buffers than this has pushed the idle ones out, and need not look for any.
+const SEARCHED_BUFFERS: usize = 2 * MAX_POOLED_BUFFERS;
 const MAX_POOLED_GROUPS: usize = 256;
 /// A buffer is released after it has been idle for one to two such periods.
 const SWEEP_MS: u32 = 5000;
@@ -31,7 +33,7 @@ pub(crate) enum Tenure {
     Call,
     /// The same for work of our own, whose buffers `trim` may take away.
     Trial,
-    /// A job or a trace, whose life the caller decides: exact sizes, outside the pool and budget.
+    /// A job, a trace or a kept column, whose life the caller decides: exact sizes, outside the pool and budget.
     Held,
 }
 
@@ -192,6 +194,9 @@ impl Memory {
 
     /// Destroys idle buffers, oldest first, until one more of `size` fits the budget.
     fn make_room(&self, size: u64) {
+        if !lock(&self.state).entries.iter().take(SEARCHED_BUFFERS).any(Entry::is_idle) {
+            return;
+        }
         let (mut bytes, mut count) = (size, 1);
         for entry in lock(&self.state).entries.iter().filter(|entry| entry.is_pooled()) {
             (bytes, count) = (bytes + entry.size, count + 1);
@@ -259,7 +264,7 @@ impl Lease {
             let entries = &mut lock(&memory.state).entries;
             let fits =
                 |entry: &Entry| entry.is_idle() && (entry.size, entry.usage) == (size, usage);
-            if let Some(at) = entries.iter().position(fits) {
+            if let Some(at) = entries.iter().take(SEARCHED_BUFFERS).position(fits) {
                 entries[at].holder = holder;
                 return entries[at].buffer.clone();
             }

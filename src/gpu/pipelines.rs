@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use super::device::Device;
+use super::resident::Resident;
 use super::scopes::Scopes;
 use crate::error::{Result, refuse};
 use crate::plan::{Buffer, Dialect, Kernel, Plan};
@@ -20,6 +21,8 @@ pub(super) struct Pipeline {
 pub(crate) struct Program {
     pub plan: Plan,
     pub(super) pipelines: Vec<Arc<Pipeline>>,
+    /// The inputs that are on the GPU already, by their numbers.
+    pub residents: Vec<(usize, Arc<Resident>)>,
 }
 
 struct Entry {
@@ -59,7 +62,7 @@ impl Pipelines {
             };
             pipelines.push(pipeline);
         }
-        Ok(Program { plan, pipelines })
+        Ok(Program { plan, pipelines, residents: Vec::new() })
     }
 
     fn start_compile(&self, kernel: &Kernel) -> Signal {

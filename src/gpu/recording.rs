@@ -138,7 +138,7 @@ impl Recording {
         if steps.is_empty() {
             return;
         }
-        let Program { plan, pipelines } = &self.program;
+        let Program { plan, pipelines, .. } = &self.program;
         let pass = wgpu::ComputePassDescriptor { label: Some("wgsort"), timestamp_writes: None };
         let mut pass = encoder.begin_compute_pass(&pass);
         for at in steps.clone() {

@@ -24,6 +24,16 @@ choices! {
 
 pub(super) const BACKEND: Argument = Argument::choice::<Backend>("backend").only(&[Use::Call]);
 
+const fn taken(name: &'static str) -> Argument {
+    Argument::new(name, Form::Taken).only(&[Use::Call])
+}
+
+pub(super) const VALIDITY: Argument = taken("validity");
+pub(super) const NULLS: Argument = taken("nulls");
+pub(super) const COLLATOR: Argument = taken("collator");
+pub(super) const ROW_NUMBERS: Argument = taken("rows");
+pub(super) const GROUPS: Argument = taken("groups");
+
 /// What arguments are given to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Use {
@@ -58,6 +68,8 @@ pub(crate) enum Form {
     Positions,
     /// A list of records with these fields. An array by itself stands for the first.
     Records(&'static [Argument]),
+    /// One that is used up in reading a column into keys, so that no operation sees it.
+    Taken,
 }
 
 impl Argument {
@@ -109,9 +121,13 @@ macro_rules! getters {
 
 impl Arguments {
     pub fn set(&mut self, name: &'static str, value: Value) -> &mut Self {
-        self.given.retain(|(given, _)| *given != name);
+        self.remove(name);
         self.given.push((name, value));
         self
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.given.retain(|(given, _)| *given != name);
     }
 
     pub fn names(&self) -> impl Iterator<Item = &'static str> {

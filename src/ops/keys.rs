@@ -1,7 +1,7 @@
 //! The arguments of an operation that works on rows of keys.
 
-use super::arguments::{Argument, Arguments, Form, Use, whole};
-use crate::data::{Array, Choice, DType, MAX_ELEMENTS, Nan, Order, Rows, Zeros};
+use super::arguments::{Argument, Arguments, Form, GROUPS, ROW_NUMBERS, Use, VALIDITY, whole};
+use crate::data::{Array, Choice, DType, Kind, MAX_ELEMENTS, Nan, Order, Rows, Zeros};
 use crate::error::{Number, Result, refuse};
 use crate::plan::Slot;
 
@@ -10,11 +10,16 @@ const MAX_DIMENSIONS: u32 = 32;
 pub(super) const KEYS: Argument = Argument::new("keys", Form::Array(None));
 pub(super) const KEYS_SLOT: Slot = Slot::Input(0);
 
+pub(super) const SHAPE: Argument = Argument::new("shape", Form::Numbers { most: MAX_DIMENSIONS });
+
 pub(super) const ROWS: &[Argument] = &[
-    Argument::new("shape", Form::Numbers { most: MAX_DIMENSIONS }),
+    SHAPE,
     Argument::new("axis", Form::Number),
     Argument::new("offsets", Form::Positions).only(&[Use::Call, Use::Trace]),
     Argument::new("segments", Form::Number).only(&[Use::Spec]),
+    VALIDITY,
+    ROW_NUMBERS,
+    GROUPS,
 ];
 
 pub(super) const DESCENDING: Argument = Argument::new("descending", Form::Flag);
@@ -127,13 +132,29 @@ impl Keys {
 }
 
 /// The order that `descending`, `nan` and `zeros` give.
-pub(super) fn order(arguments: &Arguments) -> Order {
+pub(crate) fn order(arguments: &Arguments) -> Order {
     Order {
         descending: arguments.flag("descending").unwrap_or(false),
         nan: arguments.choice("nan").unwrap_or_default(),
         zeros: arguments.choice("zeros").unwrap_or_default(),
         key_bits: None,
     }
+}
+
+/// The same with `keyBits`.
+pub(crate) fn order_of(dtype: DType, arguments: &Arguments) -> Result<Order> {
+    let mut order = order(arguments);
+    if arguments.get("keyBits").is_some() {
+        if dtype.kind() != Kind::Unsigned {
+            refuse!(
+                InvalidArgument,
+                "keyBits applies to unsigned keys only, but these are {}",
+                dtype.name()
+            );
+        }
+        order.key_bits = Some(arguments.whole("keyBits", 0.0, dtype.bits().into())? as u32);
+    }
+    Ok(order)
 }
 
 /// The type that `keys` are read as. `name` is that of the option `dtype`, for the message.

@@ -4,7 +4,7 @@ use futures_lite::future::yield_now as pause;
 
 use super::request::{OnCpu, Request};
 use crate::cpu::Steps;
-use crate::data::{Arrays, Content, Scratch};
+use crate::data::{Arrays, Content, Scratch, cut_bytes};
 
 /// Positions are checked this many at a time, so that the GPU path does not grow WASM memory.
 const CHECKED_WORDS: usize = 1 << 14;
@@ -79,7 +79,11 @@ impl Request {
 
             arrays.open_outputs()?;
             for (at, output) in outputs.iter().enumerate() {
-                for (number, piece) in output.chunks(COPIED_BYTES).enumerate() {
+                let mut bytes = output.len();
+                if self.outputs[at].is_cut {
+                    bytes = cut_bytes(bytes as u64, outputs[0]) as usize;
+                }
+                for (number, piece) in output[..bytes].chunks(COPIED_BYTES).enumerate() {
                     if piece.len() == COPIED_BYTES && arrays.outputs_are_fresh() {
                         pause().await;
                     }

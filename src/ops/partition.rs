@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::arguments::{Argument, Arguments, BACKEND, Form};
+use super::arguments::{Argument, Arguments, BACKEND, COLLATOR, Form, NULLS};
 use super::keys::{self, DESCENDING, DTYPE, KEYS, KEYS_SLOT, Keys, NAN, NOT_LARGEST, ROWS, ZEROS};
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
 use crate::cpu::{RowWalk, Selector, Steps};
@@ -13,7 +13,8 @@ use crate::primitives::{Pair, Payload, Source, gather, select};
 
 const fn signature(name: &'static str, check: fn(&Arguments) -> Checked) -> Signature {
     const OPERANDS: &[Argument] = &[KEYS, Argument::new("kth", Form::Number)];
-    let options: &[&[Argument]] = &[ROWS, &[DESCENDING, NAN, ZEROS, DTYPE, BACKEND]];
+    let options: &[&[Argument]] =
+        &[ROWS, &[DESCENDING, NAN, ZEROS, DTYPE, BACKEND, NULLS, COLLATOR]];
     Signature { name, operands: OPERANDS, options, hints: NOT_LARGEST, is_job: true, check }
 }
 

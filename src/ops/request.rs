@@ -111,13 +111,16 @@ impl Signature {
         self.fields(Use::Call).filter(|option| !matches!(option.name, "backend" | "algorithm"))
     }
 
-    pub fn request(&'static self, arguments: &Arguments) -> Result<Request> {
+    pub fn check_names(&self, arguments: &Arguments) -> Result<()> {
         let takes = |name| {
             self.operands.iter().chain(self.fields(arguments.usage)).any(|it| it.name == name)
         };
-        if let Some(name) = arguments.names().find(|name| !takes(*name)) {
-            return Err(self.misapplied(name, arguments.usage));
-        }
+        let odd = arguments.names().find(|name| !takes(*name));
+        odd.map_or(Ok(()), |name| Err(self.misapplied(name, arguments.usage)))
+    }
+
+    pub fn request(&'static self, arguments: &Arguments) -> Result<Request> {
+        self.check_names(arguments)?;
         let (operation, rows) = (self.check)(arguments)?;
         Ok(Request::new(self.name, operation, rows))
     }
@@ -172,13 +175,19 @@ impl Request {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.outputs.iter().all(|output| output.array.length == 0)
+        let is_empty = |output: &Output| output.array.length == 0;
+        // With no keys, a count and its cut outputs are the zeros that they start as.
+        self.outputs.iter().all(is_empty) || self.outputs.iter().any(|it| it.is_cut && is_empty(it))
     }
 
     /// The bytes that it reads and writes.
     pub fn bytes(&self) -> u64 {
         let inputs = self.inputs.iter().map(|input| input.array.bytes());
         inputs.chain(self.outputs.iter().map(|output| output.array.bytes())).sum()
+    }
+
+    pub fn has_kept_inputs(&self) -> bool {
+        self.inputs.iter().any(|input| input.kept.is_some())
     }
 
     pub fn cost(&self) -> Cost {
@@ -195,7 +204,11 @@ impl Request {
     }
 
     pub fn plan(&self, profile: Profile) -> Result<Plan> {
-        let written = |it: &Output| Written { bytes: it.array.bytes(), replaces: it.replaces };
+        let written = |it: &Output| Written {
+            bytes: it.array.bytes(),
+            replaces: it.replaces,
+            is_cut: it.is_cut,
+        };
         let mut plan = self.start_plan(profile, self.outputs.iter().map(written).collect());
         if let Some(operation) = self.operation.on_gpu().filter(|_| !self.is_empty()) {
             if let Rows::Counted { capacity } = self.rows {
@@ -208,7 +221,7 @@ impl Request {
 
     /// A plan that shows its stages. It reads only keys and offsets.
     pub fn trace(&self, profile: Profile) -> Plan {
-        let indices = Written { bytes: self.stage().array.bytes(), replaces: None };
+        let indices = Written::new(self.stage().array.bytes());
         let mut plan = self.start_plan(profile, vec![indices]);
         if let Some(operation) = self.operation.on_gpu().filter(|_| self.rows.total() > 0) {
             operation.trace(&mut plan, self.rows);

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::arguments::{Argument, Arguments, BACKEND, Form, Use};
+use super::arguments::{Argument, Arguments, BACKEND, COLLATOR, Form, NULLS, Use};
 use super::keys::{self, DESCENDING, DTYPE, KEYS, KEYS_SLOT, Keys, NAN, NOT_LARGEST, ROWS, ZEROS};
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
 use crate::cpu::{Counter, KeySorter, Orderer, RowWalk, SortColumn, Steps};
-use crate::data::{Choice, DType, Encoding, Input, Kind, Output, Rows, check_same_length};
-use crate::error::{Result, refuse};
+use crate::data::{Choice, DType, Encoding, Input, Output, Rows, check_same_length};
+use crate::error::Result;
 use crate::plan::{Plan, Slot};
 use crate::primitives::gather::{self, Gather};
 use crate::primitives::sort::{self, Algorithm};
@@ -21,6 +21,8 @@ const OPTIONS: &[Argument] = &[
     Argument::new("keyBits", Form::Number),
     Argument::choice::<Algorithm>("algorithm"),
     BACKEND,
+    NULLS,
+    COLLATOR,
 ];
 
 const fn signature(name: &'static str, check: fn(&Arguments) -> Checked) -> Signature {
@@ -72,17 +74,7 @@ struct Sort {
 
 fn check(arguments: &Arguments, gives_keys: bool, beside: Beside) -> Checked {
     let Keys { dtype, rows, .. } = Keys::new(arguments)?;
-    let mut order = keys::order(arguments);
-    if arguments.get("keyBits").is_some() {
-        if dtype.kind() != Kind::Unsigned {
-            refuse!(
-                InvalidArgument,
-                "keyBits applies to unsigned keys only, but these are {}",
-                dtype.name()
-            );
-        }
-        order.key_bits = Some(arguments.whole("keyBits", 0.0, dtype.bits().into())? as u32);
-    }
+    let order = keys::order_of(dtype, arguments)?;
     if let Some(values) = arguments.array("values") {
         check_same_length("values", values.length, "keys", rows.total().into())?;
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::arguments::{Argument, Arguments, BACKEND, Form};
+use super::arguments::{Argument, Arguments, BACKEND, COLLATOR, Form};
 use super::keys::{self, DTYPE, KEYS, KEYS_SLOT, Keys, NAN, ROWS, ZEROS};
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
 use crate::cpu::{Orderer, Pace, Paced, Positions, Row, RowWalk, STEP, SortColumn, Steps, Winners};
@@ -28,7 +28,7 @@ pub(super) static TOPK: Signature = Signature {
     options: &[
         ROWS,
         &[Argument::new("largest", Form::Flag), Argument::new("sorted", Form::Flag)],
-        &[NAN, ZEROS, DTYPE, BACKEND],
+        &[NAN, ZEROS, DTYPE, BACKEND, COLLATOR],
     ],
     hints: &[(&["descending"], "use largest instead")],
     is_job: true,
@@ -119,7 +119,7 @@ impl Operation for TopK {
             if self.sorted && picker.stream.is_none() && length <= LONGEST_SORTED_ON_CPU.max(3 * k)
             {
                 let column = SortColumn { encoding, keys: row.input(0), validity: None };
-                let order = orderer.sort(&[column], None, length, pace)?.first(found);
+                let order = orderer.sort(&[column], None, length, pace)?.at_places(0..found);
                 order.gather(row.input(0), width, row.output(0), pace)?;
                 order.write_rows(None, row.output(1), pace)?;
             } else {

@@ -111,6 +111,10 @@ impl Plan {
         }
     }
 
+    pub fn has_cut_outputs(&self) -> bool {
+        self.outputs.iter().any(|output| output.is_cut)
+    }
+
     pub fn workgroups(&self, step: &Step) -> u32 {
         step.workgroups.min(self.profile.max_workgroups).max(1)
     }

@@ -38,7 +38,7 @@ impl Fixture {
     pub fn output(&mut self, bits: u32, elements: &Elements, replaces: Option<Slot>) -> Slot {
         let expected = self.expected.push_mut(packed(bits, elements));
         let replaces = if let Some(Slot::Input(at)) = replaces { Some(at) } else { None };
-        self.outputs.push(Written { bytes: expected.len() as u64, replaces });
+        self.outputs.push(Written { replaces, ..Written::new(expected.len() as u64) });
         Slot::Output(self.outputs.len() - 1)
     }
 

@@ -17,6 +17,14 @@ pub(crate) struct Written {
     pub bytes: u64,
     /// The plan also holds when the output is this very input.
     pub replaces: Option<usize>,
+    /// Whether the first output counts how much of this one is in use.
+    pub is_cut: bool,
+}
+
+impl Written {
+    pub fn new(bytes: u64) -> Self {
+        Self { bytes, replaces: None, is_cut: false }
+    }
 }
 
 /// A parameter that depends on where the buffers turn out to lie.

@@ -19,7 +19,7 @@ const BATCH_BITS: u32 = 10;
 /// Up to this many batches a row, a scan costs more than it saves.
 const UNSCANNED_BATCHES: u32 = 12;
 /// Looking for constant digits costs a dispatch, which pays from this many 32-bit keys on.
-const SKIPPING_TOTAL: u32 = 1 << 21;
+pub(crate) const SKIPPING_TOTAL: u32 = 1 << 21;
 /// A kernel that takes one tile a workgroup must be allowed this many, to run its probe.
 const PROBE_TILES: u32 = 64;
 

@@ -21,6 +21,10 @@ pub(super) fn word(value: usize) -> u64 {
     (value as u64) << 32
 }
 
+pub(super) fn words(values: &[u32]) -> Vec<Option<u64>> {
+    values.iter().map(|value| Some(word(*value as usize))).collect()
+}
+
 pub(super) struct Row {
     /// Aligned to the top of a word.
     pub keys: Vec<u64>,

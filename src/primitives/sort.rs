@@ -1,6 +1,7 @@
 //! Sorts rows: chooses an algorithm, and brings strided rows into the form that it needs.
 
 use super::division::{Division, Part};
+pub(crate) use super::radix::SKIPPING_TOTAL;
 use super::radix::{self, Radix};
 use super::sorting::Sorting;
 use super::source::{Pair, Payload, Source};

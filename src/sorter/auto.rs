@@ -148,17 +148,13 @@ impl Engine {
         cpu_time: f64,
         review: bool,
     ) -> Result<()> {
-        let mut latency = lock(&self.state).costs.latency;
-        if review || latency.is_none() {
-            latency = self.measure_latency(gpu).await?;
-        }
-        let Some(latency) = latency else { return Ok(()) };
-        lock(&self.state).costs.latency = Some(latency);
+        let Some(latency) = self.learn_latency(gpu, review).await? else { return Ok(()) };
         if !lock(&self.state).costs.is_worth_the_gpu(request, cpu_time) {
             return Ok(());
         }
         gpu.program(request).await?;
-        if !review && lock(&self.state).costs.knows_gpu(request) {
+        // A rehearsal would upload what is kept.
+        if request.has_kept_inputs() || !review && lock(&self.state).costs.knows_gpu(request) {
             return Ok(());
         }
         let Rehearsal { request: small, inputs, mut outputs } = Rehearsal::of(request)?;
@@ -174,12 +170,15 @@ impl Engine {
         Ok(())
     }
 
-    /// The median time of reading back one word.
-    async fn measure_latency(&self, gpu: &Gpu) -> Result<Option<f64>> {
+    /// The median time of reading back one word, measured unless it is known and not up for `review`.
+    pub(super) async fn learn_latency(&self, gpu: &Gpu, review: bool) -> Result<Option<f64>> {
+        if let Some(known) = lock(&self.state).costs.latency.filter(|_| !review) {
+            return Ok(Some(known));
+        }
         let mut times = [0.0; 3];
         for time in &mut times {
             let mut plan = Plan::new(gpu.profile());
-            plan.outputs.push(Written { bytes: 4, replaces: None });
+            plan.outputs.push(Written::new(4));
             let program = gpu.pipelines.program(plan)?;
             let Some((elapsed, busy)) = self.time(gpu, program, &[], &mut [vec![0; 4]]).await?
             else {
@@ -189,7 +188,9 @@ impl Engine {
             *time = (elapsed - busy.min(2.0 * lock(&self.state).activity.cpu_last)).max(0.0);
         }
         let [a, b, c] = times;
-        Ok(Some(a.min(b).max(a.max(b).min(c))))
+        let latency = Some(a.min(b).max(a.max(b).min(c)));
+        lock(&self.state).costs.latency = latency;
+        Ok(latency)
     }
 
     /// The milliseconds of a trial, and of the calls on the CPU meanwhile. `None` if it was trimmed.

@@ -51,7 +51,7 @@ fn destroyed() -> Error {
 }
 
 impl Engine {
-    pub(super) fn check_not_destroyed(&self) -> Result<()> {
+    pub fn check_not_destroyed(&self) -> Result<()> {
         match lock(&self.state).connection.phase {
             Phase::Destroyed => Err(destroyed()),
             _ => Ok(()),
@@ -80,6 +80,7 @@ impl Engine {
             state.fault = Some(error);
             state.costs.forget_gpu();
             drop(state);
+            self.drop_residents();
             gpu.memory.release();
         }
         None
@@ -148,6 +149,7 @@ impl Engine {
     /// Fails all work, now and later, and returns the device with its buffers intact.
     pub(super) fn disconnect(&self) -> Option<Arc<Gpu>> {
         let phase = std::mem::replace(&mut lock(&self.state).connection.phase, Phase::Destroyed);
+        self.drop_residents();
         match phase {
             Phase::Opening(opened) => opened.settle(Err(destroyed())),
             Phase::Open { gpu, .. } => {

@@ -19,6 +19,8 @@ const REGRET: f64 = 0.02;
 const MIN_CALLS_BETWEEN_TRIES: u32 = 16;
 /// After this many faults, calls of that kind and size stay off the device.
 const MAX_FAULTS: u32 = 3;
+/// What the CPU is taken to need for each byte of a call on kept columns, until one is timed.
+const KEPT_MS_PER_BYTE: f64 = 1e-6;
 const MAX_ENTRIES: usize = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +46,8 @@ struct Workload {
     cost: Cost,
     is_ragged: bool,
     is_strided: bool,
+    /// Some of its bytes need no upload.
+    has_kept_inputs: bool,
     /// Coarse, and `None` for a single row.
     row_length: Option<u32>,
 }
@@ -78,6 +82,7 @@ impl Workload {
             cost: request.cost(),
             is_ragged: rows.is_ragged(),
             is_strided: rows.is_strided(),
+            has_kept_inputs: request.has_kept_inputs(),
             row_length: (rows.count() > 1).then(|| Cost::coarse(rows.total() / rows.count())),
         }
     }
@@ -127,12 +132,22 @@ impl Costs {
             && self.entry(request, bytes).faults < MAX_FAULTS
     }
 
+    /// The same for a call on kept columns, which need not have been timed.
+    pub fn favours_kept(&mut self, request: &Request) -> bool {
+        let (workload, bytes) = (Workload::of(request), request.bytes());
+        let cpu = bytes as f64 * KEPT_MS_PER_BYTE;
+        self.is_worth_the_gpu(request, cpu)
+            && self.estimate(workload, bytes, Side::Gpu).is_none_or(|gpu| gpu < CLOSE * cpu)
+    }
+
     /// Whether the GPU's time is known at about this size, or at the largest that we rehearse.
     pub fn knows_gpu(&self, request: &Request) -> bool {
         let size = log2(request.bytes());
         let least = size.min(log2(MAX_REHEARSAL_BYTES / 2)).saturating_sub(1);
         let mut timed = self.timed(Workload::of(request), Side::Gpu);
-        self.latency.is_some() && timed.any(|entry| (least..=size + 2).contains(&entry.size))
+        self.latency.is_some()
+            && (request.has_kept_inputs()
+                || timed.any(|entry| (least..=size + 2).contains(&entry.size)))
     }
 
     /// The side for a call that could start on either at once.
@@ -179,7 +194,10 @@ impl Costs {
         let size = log2(bytes);
         let distance =
             |entry: &&Entry| 2 * entry.size.abs_diff(size) + u32::from(entry.size < size);
-        let nearest = self.timed(workload, side).min_by_key(distance)?;
+        let Some(nearest) = self.timed(workload, side).min_by_key(distance) else {
+            let guess = if side == Side::Gpu { fixed } else { bytes as f64 * KEPT_MS_PER_BYTE };
+            return workload.has_kept_inputs.then_some(guess);
+        };
         nearest.sides[side as usize].samples.iter().map(scale).reduce(f64::min)
     }
 

@@ -4,6 +4,7 @@
 mod auto;
 mod connection;
 mod costs;
+mod kept;
 mod on_cpu;
 mod rehearsal;
 mod self_check;
@@ -13,6 +14,7 @@ mod tracer;
 
 use std::sync::{Arc, Mutex};
 
+pub(crate) use kept::Keeper;
 pub(crate) use on_cpu::Caller;
 pub(crate) use tracer::Tracer;
 
@@ -45,7 +47,7 @@ pub struct Stats {
     pub gpu_calls: u64,
     /// Calls finished on the CPU.
     pub cpu_calls: u64,
-    /// GPU memory held now, by calls, pools, jobs and traces.
+    /// GPU memory held now, by calls, pools, jobs, traces and kept columns.
     pub gpu_bytes: u64,
 }
 
@@ -80,6 +82,7 @@ struct State {
     connection: Connection,
     costs: Costs,
     activity: auto::Activity,
+    kept: kept::KeptColumns,
     /// The last failure of the GPU, unless it has served since.
     fault: Option<Error>,
     gpu_calls: u64,
@@ -112,12 +115,13 @@ impl Engine {
         request: &Request,
         backend: Option<Backend>,
         caller: &mut dyn Caller,
+        turns: &mut Turns<'_>,
     ) -> Result<()> {
         let backend = backend.unwrap_or(self.settings.backend);
         if backend == Backend::Auto && self.owes_a_turn() {
             self.host.sleep(0, true).await;
+            turns.note_wait();
         }
-        let turns = &mut Turns::new(&*self.host);
         self.check(request, caller.arrays(), turns).await?;
         let gpu = match backend {
             Backend::Gpu => Some(self.gpu().await?),
@@ -167,7 +171,8 @@ impl Engine {
             return Ok(());
         }
         let run = async {
-            let program = gpu.program(request).await?;
+            let mut program = gpu.program(request).await?;
+            program.residents = self.residents(gpu, request, arrays, turns).await?;
             let (timer, start) = (self.start_timer(), turns.clock());
             let ran = execute(&gpu.memory, program, Tenure::Call, arrays, turns).await;
             ran.inspect_err(|error| self.note_if_lost(gpu, request, error))?;
@@ -239,6 +244,7 @@ impl Engine {
     }
 
     pub fn trim(&self) {
+        self.drop_residents();
         if let Some(gpu) = self.current() {
             gpu.memory.trim();
         }

@@ -131,7 +131,9 @@ impl Reader {
         arguments: &mut Arguments,
     ) -> Thrown<()> {
         for &Argument { name, form, .. } in wanted {
-            if let Some(value) = fields.given(name)? {
+            if matches!(form, Form::Taken) {
+                fields.mention(name);
+            } else if let Some(value) = fields.given(name)? {
                 // Lists go by their bare names, as in the messages about their contents.
                 let is_list = matches!(form, Form::Numbers { .. } | Form::Positions);
                 let path = if is_list { name.to_owned() } else { fields.path(name) };
@@ -152,7 +154,7 @@ impl Reader {
             Form::Records(fields) => {
                 return Ok(Value::Records(self.read_records(name, fields, &value)?));
             }
-            Form::Array(None) => TypedArray::new(name, value)?,
+            Form::Array(None) | Form::Taken => TypedArray::new(name, value)?,
             Form::Array(Some(dtype)) => TypedArray::of_class(Class::holding(dtype), name, value)?,
             Form::Positions => read_positions(name, value)?,
         };

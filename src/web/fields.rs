@@ -60,6 +60,11 @@ impl<'a> Fields<'a> {
         property(&self.object, field)
     }
 
+    /// Lists a field among the known ones, without reading it.
+    pub fn mention(&mut self, field: &'static str) {
+        self.known.push(field);
+    }
+
     pub fn given(&mut self, field: &'static str) -> Thrown<Option<JsValue>> {
         Ok(Some(self.value(field)?).filter(|value| !value.is_undefined()))
     }
@@ -92,9 +97,11 @@ impl<'a> Fields<'a> {
     }
 
     /// Refuses a field that was not read.
-    pub fn finish(self) -> Thrown<()> {
+    pub fn finish(mut self) -> Thrown<()> {
         if let Some(field) = self.first_unread()? {
-            let (path, known) = (self.path(&field), self.known.join(", "));
+            let path = self.path(&field);
+            self.known.retain(|name| !name.starts_with('#'));
+            let known = self.known.join(", ");
             throw!(InvalidArgument, "{path} is unknown here: the known names are {known}");
         }
         Ok(())

@@ -13,7 +13,7 @@ use crate::gpu::{self, Bound, Role};
 /// Enough for the buffers of several frames in flight, and few enough to search one by one.
 const REMEMBERED_BUFFERS: usize = 64;
 
-const INPUTS: [&str; 4] = ["keys", "values", "offsets", "count"];
+const INPUTS: [&str; 5] = ["keys", "values", "needles", "offsets", "count"];
 
 /// The app's buffers with their wrappers, the latest last. The engine knows a buffer by its
 /// wrapper, so keeping these lets it see overlaps and reuse its bind groups.

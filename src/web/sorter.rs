@@ -8,13 +8,13 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
 use super::abort::{read_signal, unless_aborted};
-use super::arguments::{Entry, read_call, read_spec, read_trace};
+use super::arguments::{Call, Entry, read_call, read_spec, read_trace};
 use super::arrays::JsArrays;
 use super::backend::Device;
 use super::fields::Fields;
 use super::host::{JsHost, next_turn};
 use super::job::Job;
-use super::value::{Thrown, has_method, record, show};
+use super::value::{Thrown, has_method, property, record, show};
 use crate::gpu::Turns;
 use crate::ops::Backend;
 use crate::sorter::{Engine, Settings, Tracer};
@@ -23,6 +23,22 @@ use crate::task::Task;
 /// Takes a boxed task, so that the code that drives a promise is compiled once.
 fn promise(task: Task<'static, Thrown>) -> Promise {
     future_to_promise(task)
+}
+
+/// Resolves after one turn of the event loop, or at once where there is no way to give one.
+#[wasm_bindgen(js_name = nextTurn)]
+pub fn next_turn_promise() -> Promise {
+    promise(Box::pin(async {
+        next_turn().await;
+        Ok(JsValue::UNDEFINED)
+    }))
+}
+
+fn note_kept_inputs(call: &mut Call) -> Thrown<()> {
+    for (input, array) in call.request.inputs.iter_mut().zip(&call.arrays.inputs) {
+        input.kept = property(&array.view, "#kept")?.as_f64().map(|id| id as u32);
+    }
+    Ok(())
 }
 
 /// What `createSorter` wraps.
@@ -73,21 +89,27 @@ impl Sorter {
         })))
     }
 
-    /// Runs the call on typed arrays that has this name.
+    /// Runs the call on typed arrays that has this name. One that comes from reading columns says how
+    /// many milliseconds it has `spent` since the last turn of the event loop.
     pub fn call(
         &self,
         name: &JsValue,
         first: JsValue,
         second: JsValue,
         third: JsValue,
+        spent: Option<f64>,
     ) -> Result<Promise, JsValue> {
         let (mut call, signal) = read_call(name, [first, second, third], Entry::Async)?;
+        if spent.is_some() {
+            note_kept_inputs(&mut call)?;
+        }
         let (signal, engine) = (read_signal(signal)?, self.engine.clone());
         Ok(promise(Box::pin(async move {
             let (request, backend) = (call.request.clone(), call.arguments.choice("backend"));
             let out = call.arrays.hold_back_large_out();
             let run = Box::pin(async {
-                engine.run(&request, backend, &mut call).await?;
+                let turns = &mut Turns::after(engine.host(), spent.unwrap_or(0.0));
+                engine.run(&request, backend, &mut call, turns).await?;
                 if !out.is_empty() {
                     next_turn().await;
                 }
@@ -99,6 +121,37 @@ impl Sorter {
             }
             Ok(call.arrays.into_result())
         })))
+    }
+
+    /// Lets the arrays that have this number as `#kept` stay on the GPU.
+    pub fn admit(&self, id: u32) {
+        self.engine.admit(id);
+    }
+
+    /// Ends that.
+    pub fn forget(&self, id: u32) {
+        self.engine.keeper().forget(id);
+    }
+
+    /// Whether this call would run on the GPU. If not, but it could pay, gets ready in the background.
+    pub fn warm(
+        &self,
+        name: &JsValue,
+        first: JsValue,
+        second: JsValue,
+        third: JsValue,
+    ) -> Result<bool, JsValue> {
+        let (mut call, _) = read_call(name, [first, second, third], Entry::Async)?;
+        note_kept_inputs(&mut call)?;
+        let Call { request, arguments, mut arrays, .. } = call;
+        Ok(self.engine.warm(request, arguments.choice("backend"), |warming| {
+            Box::pin(async move { warming.run(&mut arrays).await })
+        }))
+    }
+
+    /// Throws once the sorter is destroyed.
+    pub fn check(&self) -> Result<(), JsValue> {
+        Ok(self.engine.check_not_destroyed()?)
     }
 
     /// Resolves to a `Job`.

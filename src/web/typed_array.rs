@@ -1,6 +1,6 @@
 //! Typed arrays from any realm, over any memory.
 
-use js_sys::{Reflect, Symbol, Uint8Array};
+use js_sys::{Symbol, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 use super::value::{Thrown, class_of, interned, message_of, property, show, with_article};
@@ -120,10 +120,7 @@ impl TypedArray {
     /// `name` is the argument's, for messages.
     pub fn new(name: &str, value: JsValue) -> Thrown<Self> {
         let Some(class) = Class::of(&value) else {
-            let starts_with_number =
-                || Reflect::get_u32(&value, 0).is_ok_and(|first| first.as_f64().is_some());
             let hint = match class_of(&value).as_str() {
-                "Array" if starts_with_number() => ": convert it with Float64Array.from(array)",
                 "ArrayBuffer" | "SharedArrayBuffer" => ": view it, as in new Float32Array(buffer)",
                 _ => ", such as a Float32Array",
             };

@@ -7,8 +7,11 @@
 
 mod support;
 
+mod columns;
 mod errors;
+mod groups;
 mod jobs;
+mod kept;
 mod key_types;
 mod known_faults;
 mod large;
@@ -17,6 +20,7 @@ mod memory;
 mod plans;
 mod properties;
 mod rows;
+mod searches;
 mod selection;
 mod sorts;
 mod subgroups;

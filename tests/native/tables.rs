@@ -1,11 +1,12 @@
 //! Tables ordered by several columns.
 
-use wgsort::Nulls;
+use pollster::block_on;
+use wgsort::{Nulls, Options};
 
 use crate::support::Pattern::*;
 use crate::support::*;
 
-fn mixed_table(length: usize) -> [TableColumn; 3] {
+pub fn mixed_table(length: usize) -> [TableColumn; 3] {
     let rng = &mut rng(length);
     let descending = Order { descending: true, ..Order::default() };
     [
@@ -70,4 +71,54 @@ fn the_last_of_many_columns_decides() {
 #[test]
 fn more_tiles_than_workgroups() {
     check_table(&[&FEW_WORKGROUPS], &mixed_table(20_001), None);
+}
+
+#[track_caller]
+pub fn check_pages(
+    targets: &[&Target],
+    table: &[TableColumn],
+    rows: Option<&[u32]>,
+    is_kept: bool,
+) {
+    let whole = reference::argsort_by(table, rows);
+    let length = whole.len();
+    with_columns(table, is_kept.then(|| CPU.sorter()), |columns| {
+        for (skip, limit) in [
+            (0, 1),
+            (length / 3, 100),
+            (length.saturating_sub(2), 9),
+            (1, length),
+            (0, length),
+            (length, 1),
+        ] {
+            for target in targets {
+                let what =
+                    format!("{limit} from {skip} of {}", describe_table(target, table, rows));
+                let page = Options::new().skip(skip).limit(limit);
+                let got = target.call(&what, |it| block_on(it.argsort_by(columns, rows, &page)));
+                assert_same(&got, &whole[skip.min(length)..length.min(skip + limit)], &what);
+            }
+        }
+    });
+}
+
+#[test]
+fn pages_are_slices_of_the_order() {
+    for length in [0, 1, 2, 301, 20_001] {
+        check_pages(&BOTH, &mixed_table(length), None, false);
+    }
+    let (table, mut rng) = (mixed_table(301), rng(0));
+    let rows: Vec<_> = (0..290).map(|_| rng.u32(..301)).collect();
+    check_pages(&BOTH, &table[1..], Some(&rows), false);
+    check_pages(&[&FEW_WORKGROUPS], &mixed_table(20_001)[2..], None, false);
+}
+
+#[test]
+fn pages_of_runs_that_the_cpu_splits() {
+    let rng = &mut rng(0);
+    for first in [OddOneOut, SixteenDistinct, Skewed, FallingSteps] {
+        let table = [(first, F64), (Hard, I64)]
+            .map(|(it, dtype)| TableColumn::new(it, dtype, 300_000, rng));
+        check_pages(&[&CPU], &table, None, false);
+    }
 }

@@ -89,15 +89,14 @@ pub(crate) fn request(call: &str, dtype: DType, rows: Rows, own: &[Given]) -> Re
     try_request(call, dtype, rows, own).unwrap()
 }
 
-/// A table of columns with validity or without, and this many row numbers.
-fn table(dtype: DType, length: u32, validity: &[bool], row_numbers: u32) -> Request {
+/// A call on a table of columns with validity or without.
+fn table(call: &str, dtype: DType, length: u32, validity: &[bool], own: &[Given]) -> Request {
     let column = |valid: &bool| {
         let validity = valid.then(|| ("validity", array(DType::U8, length)));
         arguments(validity.into_iter().chain([("keys", array(dtype, length))]))
     };
     let columns = ("columns", Value::Records(validity.iter().map(column).collect()));
-    super::request("argsortBy", &arguments([columns, ("rows", array(DType::U32, row_numbers))]))
-        .unwrap()
+    super::request(call, &arguments([&[columns], own].concat())).unwrap()
 }
 
 /// Every operation in its main forms, each with a description. With `key_bits`, only the sorts.
@@ -134,6 +133,7 @@ pub(crate) fn requests(dtype: DType, key_bits: Option<u32>, rows: Rows) -> Vec<(
             calls.extend([1000, 5000, 40_000, 1 << 20].map(|k| ("topk", vec![number("k", k)])));
         }
         if !matches!(rows, Rows::Counted { .. }) {
+            calls.push(("rank", Vec::new()));
             calls.extend(
                 [1, 20].map(|qs| ("quantiles", vec![("qs", Value::Numbers(vec![0.5; qs].into()))])),
             );
@@ -147,10 +147,18 @@ pub(crate) fn requests(dtype: DType, key_bits: Option<u32>, rows: Rows) -> Vec<(
     };
     let mut requests: Vec<_> = calls.iter().filter_map(described).collect();
     if key_bits.is_none() && rows == Rows::flat(length) {
-        requests.push((
-            format!("a table of {length} {dtype:?}"),
-            table(dtype, length, &[true, false], length),
-        ));
+        let (keys, chosen) = (("keys", array(dtype, length)), ("rows", array(DType::U32, length)));
+        let page = [chosen.clone(), number("limit", 1)];
+        let search = arguments([keys.clone(), ("needles", array(dtype, length))]);
+        for request in [
+            table("argsortBy", dtype, length, &[true, false], &[chosen]),
+            table("argsortBy", dtype, length, &[false], &page),
+            table("groupBy", dtype, length, &[true], &[]),
+            super::request("unique", &arguments([keys])).unwrap(),
+            super::request("searchsorted", &search).unwrap(),
+        ] {
+            requests.push((format!("{} of {length} {dtype:?}", request.name), request));
+        }
     }
     requests
 }

@@ -1,6 +1,6 @@
 //! What the public API cannot ask for. `tests/native` covers the rest.
 
-use super::{Value, request, table};
+use super::{Value, array, request, table};
 use crate::cpu::step;
 use crate::data::DType::U32;
 use crate::data::{Output, Rows};
@@ -58,7 +58,7 @@ fn offsets_that_changed_after_validation_spoil_only_their_own_rows() {
 
 #[test]
 fn rows_that_changed_after_validation_are_still_listed() {
-    let table = table(U32, 2, &[false], 3);
+    let table = table("argsortBy", U32, 2, &[false], &[("rows", array(U32, 3))]);
     assert_eq!(run_unaligned(&table, &[&[9, 8], &[0, u32::MAX, 1]]), [u32::MAX, 1, 0]);
 }
 

@@ -174,7 +174,15 @@ fn a_loss_between_two_pieces_leaves_keys_sorted_in_place_as_they_were() {
         let outputs = vec![bytemuck::cast_slice_mut(&mut keys)];
         let mut arrays = Slices::new(rig.engine.host(), vec![&[]], outputs);
         arrays.in_place = true;
-        (block_on(rig.engine.run(&request, Some(Backend::Gpu), &mut arrays)), keys)
+        (
+            block_on(rig.engine.run(
+                &request,
+                Some(Backend::Gpu),
+                &mut arrays,
+                &mut crate::gpu::Turns::new(rig.engine.host()),
+            )),
+            keys,
+        )
     };
     assert!(sort_in_place().1.is_sorted());
     rig.rigging.reads_until_loss.store(2, Relaxed);

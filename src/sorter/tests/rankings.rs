@@ -53,7 +53,13 @@ fn check(rig: &Rig, dtype: DType, lengths: &[u32], mask: u64) {
     let inputs = vec![&packed[..], bytemuck::cast_slice(&offsets)];
     let outputs = vec![bytemuck::cast_slice_mut(&mut order)];
     let mut arrays = Slices::new(rig.engine.host(), inputs, outputs);
-    block_on(rig.engine.run(&request, Some(Backend::Gpu), &mut arrays)).unwrap();
+    block_on(rig.engine.run(
+        &request,
+        Some(Backend::Gpu),
+        &mut arrays,
+        &mut crate::gpu::Turns::new(rig.engine.host()),
+    ))
+    .unwrap();
     assert!(order == wanted, "{dtype:?} rows of {lengths:?} with the bits {mask:x}");
 }
 

@@ -157,7 +157,14 @@ impl Rig {
         let (inputs, outputs) =
             (vec![bytemuck::cast_slice(&keys)], vec![bytemuck::cast_slice_mut(&mut sorted)]);
         let mut arrays = SlowOnCpu(Slices::new(self.engine.host(), inputs, outputs), &self.rigging);
-        self.engine.run(&request, Some(backend), &mut arrays).await?;
+        self.engine
+            .run(
+                &request,
+                Some(backend),
+                &mut arrays,
+                &mut crate::gpu::Turns::new(self.engine.host()),
+            )
+            .await?;
         keys.sort_unstable();
         assert!(keys == sorted, "{length} keys came out wrong");
         Ok(())

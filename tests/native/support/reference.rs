@@ -6,9 +6,9 @@ use std::cmp::Ordering;
 use wgsort::{NO_INDEX, Nan, Nulls, Zeros};
 
 use super::keys::Number;
-use super::{Answer, Case, F64, Keys, Layout, Op, Order, TableColumn, U32};
+use super::{Answer, Case, F64, Keys, Layout, Op, Order, TableColumn, U32, offsets_of};
 
-fn is_nan(number: Number) -> bool {
+pub fn is_nan(number: Number) -> bool {
     matches!(number, Number::Float(float) if float.is_nan())
 }
 
@@ -29,7 +29,7 @@ fn compare(a: Number, b: Number, order: Order) -> Ordering {
 }
 
 /// Where each row's elements are in an array. Dense rows have `length` each, if that is given.
-fn places(layout: &Layout, length: Option<usize>) -> Vec<Vec<usize>> {
+pub fn places(layout: &Layout, length: Option<usize>) -> Vec<Vec<usize>> {
     match layout {
         Layout::Dense { shape, axis } => {
             let axis = axis.rem_euclid(shape.len() as isize) as usize;
@@ -161,18 +161,26 @@ fn quantiles(row: impl Iterator<Item = Number>, qs: &[f64]) -> Vec<u64> {
     qs.iter().map(quantile).map(|it| if it.is_nan() { f64::NAN } else { it }.to_bits()).collect()
 }
 
-pub fn argsort_by(columns: &[TableColumn], rows: Option<&[u32]>) -> Vec<u32> {
-    let by_column = |column: &TableColumn, a: usize, b: usize| match &column.validity {
+/// Compares two rows of a table by where they belong.
+pub fn compare_rows(columns: &[TableColumn], a: u32, b: u32) -> Ordering {
+    let (a, b) = (a as usize, b as usize);
+    let by_column = |column: &TableColumn| match &column.validity {
         Some((valid, nulls)) if valid[a] == 0 || valid[b] == 0 => {
             let nulls_last = (valid[a] == 0).cmp(&(valid[b] == 0));
             if *nulls == Nulls::First { nulls_last.reverse() } else { nulls_last }
         }
         _ => compare(column.keys.number(a), column.keys.number(b), column.order),
     };
+    columns.iter().map(by_column).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+}
+
+pub fn argsort_by(columns: &[TableColumn], rows: Option<&[u32]>) -> Vec<u32> {
     let mut rows = rows.map_or_else(|| (0..columns[0].keys.len() as u32).collect(), Vec::from);
-    rows.sort_by(|&a, &b| {
-        let mut orders = columns.iter().map(|column| by_column(column, a as usize, b as usize));
-        orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
-    });
+    rows.sort_by(|&a, &b| compare_rows(columns, a, b));
     rows
+}
+
+/// The bounds of the runs of `order` that tie.
+pub fn run_bounds(columns: &[TableColumn], order: &[u32]) -> Vec<u32> {
+    offsets_of(order.chunk_by(|&a, &b| compare_rows(columns, a, b).is_eq()).map(<[_]>::len))
 }

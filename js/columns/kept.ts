@@ -1,0 +1,199 @@
+// A column that has been read and ranked once, and whose ranks may stay on the GPU.
+
+import { disposable } from '../arguments.js';
+import { SortError } from '../errors.js';
+import type { TypedArray } from '../options.js';
+import type { Task } from '../task.js';
+import { convert, copy, gather, NONE, type Rows, viewAs } from './arrays.js';
+import { fillAt, numbersOf, rankNumbers } from './codes.js';
+import type { Reading, Sieve, Snapshot, Source, Values } from './source.js';
+
+/** Ranks are stored as the bits of small floats, so that a null can be NaN and go where NaN is told. */
+const MOST_HALF_RANKS = 0x7c00 - 2;
+
+/** What a kept column needs of a sorter that has a GPU. */
+export interface Keeper {
+  admit(id: number): void;
+  /** Whether this call would now run on the GPU. If it could pay there, it is made ready. */
+  warm(name: string, first: unknown, second: unknown, third: unknown): boolean;
+  forget(id: number): void;
+}
+
+/** What a kept column has on the GPU. It must not refer to the column, which could then not be collected. */
+interface Lodging {
+  /** That of its ranks. Its numbers have the next. */
+  id: number;
+  keepers: Set<Keeper>;
+}
+
+interface Contents {
+  snapshot: Snapshot;
+  reading: Reading;
+  lodging: Lodging;
+  /** From 1, and all ones for a null. */
+  ranks: Uint16Array | Uint32Array;
+  bits: number;
+  hasNaN: boolean;
+  numbers?: Values;
+}
+
+const CONTENTS = new WeakMap<object, Contents | undefined>();
+let lastId = 0;
+
+function evict(lodging: Lodging): void {
+  for (const keeper of lodging.keepers) for (const id of [0, 1]) keeper.forget(lodging.id + id);
+  lodging.keepers.clear();
+}
+
+const collected = /* @__PURE__ */ new FinalizationRegistry(evict);
+
+export const isKept = (value: unknown): value is object => CONTENTS.has(value as object);
+
+export function* keep(source: Source, given: Reading): Task<{ length: number; destroy(): void }> {
+  const reading = { ...given, validity: given.validity && (yield* copy(given.validity)) };
+  const snapshot = yield* source.snapshot();
+  const values = yield* snapshot('column', reading).read(undefined);
+  const ranked = values.ranks === undefined ? yield* rankNumbers(values, {}) : values;
+  const most = ranked.ranks as number;
+  const ranks = yield* convert<Uint16Array | Uint32Array>(
+    ranked.keys,
+    most > MOST_HALF_RANKS ? Uint32Array : Uint16Array,
+  );
+  yield* fillAt(ranks, values.nulls, -1);
+  lastId += 2;
+  const lodging = { id: lastId, keepers: new Set<Keeper>() };
+  const kept = disposable({
+    length: source.length,
+    destroy() {
+      CONTENTS.set(kept, undefined);
+      evict(lodging);
+    },
+  });
+  const [bits, hasNaN] = [32 - Math.clz32(most + 1), ranked.hasNoNaN === false];
+  CONTENTS.set(kept, { snapshot, reading, lodging, ranks, bits, hasNaN });
+  collected.register(kept, lodging);
+  return kept;
+}
+
+export class KeptColumn implements Source {
+  readonly length: number;
+  private readonly contents: Contents;
+  private readonly source: Source;
+  /** The ranks stand for the default order of NaN and the zeros, and for the whole of each key. */
+  readonly hasRanks: boolean;
+
+  constructor(
+    name: string,
+    kept: object,
+    private readonly reading: Reading,
+    keeper: Keeper | undefined,
+  ) {
+    const contents = CONTENTS.get(kept);
+    if (!contents) throw new SortError('destroyed', `${name} was destroyed: keep the column again`);
+    for (const option of ['collator', 'validity'] as const) {
+      if (reading[option] === undefined) continue;
+      throw new TypeError(`${option} is given for ${name}, which is kept: give it to keep instead`);
+    }
+    const { validity, collator, dtype } = contents.reading;
+    const { nan = 'largest', zeros, keyBits, skipsNaN } = reading;
+    this.contents = contents;
+    this.source = contents.snapshot(name, {
+      ...reading,
+      validity,
+      collator,
+      dtype: reading.dtype ?? dtype,
+    });
+    this.length = this.source.length;
+    this.hasRanks =
+      !(contents.hasNaN && (skipsNaN || nan !== 'largest')) &&
+      zeros !== 'signed' &&
+      (keyBits ?? reading.dtype) === undefined;
+    if (!keeper) return;
+    contents.lodging.keepers.add(keeper);
+    for (const part of [0, 1]) keeper.admit(contents.lodging.id + part);
+  }
+
+  get isTyped() {
+    return this.source.isTyped;
+  }
+
+  get holdsBytes() {
+    return this.source.holdsBytes;
+  }
+
+  /** What lets the engine pack it with other columns. */
+  get bits() {
+    return { '#rankBits': this.hasRanks ? this.contents.bits : undefined };
+  }
+
+  /** Marks a whole array of ours as one that may stay on the GPU. */
+  private lodged<T extends TypedArray>(keys: T, part: number): T {
+    return Object.assign(keys, { '#kept': this.contents.lodging.id + part });
+  }
+
+  *read(rows: Rows): Task<Values> {
+    if (!this.hasRanks) return yield* this.source.read(rows);
+    const ranks = yield* gather(this.contents.ranks, rows);
+    const isHalf = ranks.BYTES_PER_ELEMENT === 2;
+    const floats = viewAs<TypedArray>(isHalf ? Uint16Array : Float32Array, ranks);
+    const [keys, told] = [
+      rows ? floats : this.lodged(floats, 0),
+      { dtype: isHalf ? 'f16' : undefined },
+    ];
+    return { keys, nulls: NONE, nullsAreNaN: true, told };
+  }
+
+  *numbers(rows: Rows): Task<Values> {
+    if (rows || this.reading.dtype) return yield* this.source.numbers(rows);
+    this.contents.numbers ??= yield* numbersOf(this.source, undefined);
+    const { numbers } = this.contents;
+    return { ...numbers, keys: this.lodged(numbers.keys.subarray(), 1) };
+  }
+
+  elements(rows: Uint32Array) {
+    return this.source.elements(rows);
+  }
+
+  exact(row: number): unknown {
+    return this.source.exact(row);
+  }
+
+  needle(name: string, value: unknown): unknown {
+    return this.source.needle(name, value);
+  }
+
+  *snapshot() {
+    const { snapshot, reading: own } = this.contents;
+    return (name: string, reading: Reading) => snapshot(name, { ...reading, ...own });
+  }
+
+  get sieve() {
+    return this.hasRanks ? this.between.bind(this) : undefined;
+  }
+
+  private between(lowRow: number | undefined, highRow: number): Sieve {
+    const { ranks } = this.contents;
+    const [sign, none] = [
+      this.reading.descending ? -1 : 1,
+      ranks.BYTES_PER_ELEMENT > 2 ? -1 : 0xffff,
+    ];
+    const nullCode = this.reading.nulls === 'first' ? -(2 ** 29) : 2 ** 29;
+    const signed = ranks.BYTES_PER_ELEMENT > 2 ? viewAs(Int32Array, ranks) : ranks;
+    const codeOf = (rank: number) => (rank === none ? nullCode : Math.imul(sign, rank));
+    const low = lowRow === undefined ? -(2 ** 29) : codeOf(signed[lowRow] as number);
+    const high = codeOf(signed[highRow] as number);
+    return (rows, from, to, caught) => {
+      let { before } = caught;
+      for (let at = from; at < to; at++) {
+        const row = rows ? (rows[at] as number) : at;
+        const code = codeOf(signed[row] as number);
+        before += +(code < low);
+        if ((code - low) >>> 0 <= high - low) {
+          caught.rows[caught.count++] = row;
+          caught.differ ||= code < high;
+        }
+      }
+      caught.before = before;
+    };
+  }
+}

@@ -1,0 +1,239 @@
+// A plain array, or one field of the items in it.
+
+import { refuse, show } from '../arguments.js';
+import { FEW, helper, inSteps, type Task } from '../task.js';
+import { allocate, convert, gatherItems, type Rows, words } from './arrays.js';
+import { ranksOf } from './bytes.js';
+import { refine } from './merge.js';
+import type { Reading, Sieve, Source, Values } from './source.js';
+import { rankText } from './text.js';
+import {
+  compareNumbers,
+  compareValues,
+  DATE,
+  isNumeric,
+  kindOf,
+  NULL,
+  NUMBER,
+  TEXT,
+  timeOf,
+} from './value.js';
+
+export type Key = PropertyKey | ((item: unknown, index: number) => unknown);
+
+const WANTED = 'a number, bigint, boolean, Date, string or null: map it to one of those';
+
+/** What one reading of some rows has found. */
+interface Found {
+  /** Each value but text as a number, which rounds a large bigint. */
+  keys: Float64Array;
+  strings: string[];
+  nulls: Uint32Array;
+  kinds: number;
+  isExact: boolean;
+  fitsInt32: boolean;
+}
+
+/** Runs `key` at most once a row. */
+function remembering(items: readonly unknown[], key: Exclude<Key, PropertyKey>) {
+  const [values, isKnown] = [new Array(items.length), allocate(Uint8Array, items.length)];
+  return (row: number): unknown => {
+    if (!isKnown[row]) values[row] = key(items[row], row);
+    isKnown[row] = 1;
+    return values[row];
+  };
+}
+
+export class PlainColumn implements Source {
+  readonly length: number;
+  private readonly property: PropertyKey | undefined;
+  private readonly compute: ((row: number) => unknown) | undefined;
+
+  constructor(
+    private readonly name: string,
+    private readonly items: readonly unknown[],
+    private readonly reading: Reading,
+    key?: Key,
+  ) {
+    this.length = items.length;
+    this.property = typeof key === 'function' ? undefined : key;
+    this.compute = typeof key === 'function' ? remembering(items, key) : undefined;
+  }
+
+  private at(row: number): unknown {
+    const { validity } = this.reading;
+    if (validity !== undefined && validity[row] === 0) return null;
+    if (this.compute !== undefined) return this.compute(row);
+    const item = this.items[row] as Record<PropertyKey, unknown> | undefined;
+    return this.property === undefined ? item : item?.[this.property];
+  }
+
+  private place(row: number): string {
+    const item = `${this.name}[${row}]`;
+    if (this.compute) return `the key of ${item}`;
+    return this.property === undefined ? item : `${item}.${String(this.property)}`;
+  }
+
+  private checkedKind(row: number, value: unknown): number {
+    return kindOf(value) || refuse(this.place(row), value, WANTED);
+  }
+
+  private *survey(rows: Rows): Task<Found> {
+    const length = rows?.length ?? this.length;
+    const [keys, nulls] = [allocate(Float64Array, length), words(length)];
+    const found: Found = { keys, strings: [], nulls, kinds: 0, isExact: true, fitsInt32: true };
+    let nullCount = 0;
+    const step = (from: number, to: number) => {
+      let { kinds, fitsInt32, strings } = found;
+      for (let at = from; at < to; at++) {
+        const row = rows ? (rows[at] as number) : at;
+        const value = this.at(row);
+        const kind = this.checkedKind(row, value);
+        if (kind === NULL) {
+          nulls[nullCount++] = at;
+          continue;
+        }
+        kinds |= kind;
+        if (kind === TEXT) {
+          if (strings.length === 0) found.strings = strings = new Array(length).fill('');
+          strings[at] = value as string;
+          continue;
+        }
+        const key =
+          typeof value === 'number' ? value : kind === DATE ? timeOf(value) : Number(value);
+        if (typeof value === 'bigint') found.isExact &&= Number.isSafeInteger(key);
+        fitsInt32 &&= Object.is(key | 0, key);
+        keys[at] = key;
+      }
+      found.kinds = kinds;
+      found.fitsInt32 = fitsInt32;
+    };
+    yield* inSteps(length, step, FEW);
+    return { ...found, nulls: nulls.subarray(0, nullCount) };
+  }
+
+  *read(rows: Rows): Task<Values> {
+    const found = yield* this.survey(rows);
+    const { keys, strings, nulls, kinds, isExact, fitsInt32 } = found;
+    if (kinds === TEXT) {
+      return { ...(yield* rankText(this.name, strings, this.reading.collator)), nulls };
+    }
+    if (kinds & (kinds - 1) || !isExact) return { ...(yield* this.rankMixed(rows, found)), nulls };
+    return { keys: fitsInt32 ? yield* convert(keys, Int32Array) : keys, nulls, hasNoNaN: true };
+  }
+
+  /** By kind and by rounded number, and then exactly among those that tie. */
+  private *rankMixed(rows: Rows, { keys, strings }: Found): Task<Values> {
+    const { collator, zeros } = this.reading;
+    const ranks = (yield* rankText(this.name, strings, collator)).keys;
+    const kinds = allocate(Uint8Array, keys.length);
+    const valueAt = (at: number) => this.at(rows ? (rows[at] as number) : at);
+    const step = (from: number, to: number) => {
+      for (let at = from; at < to; at++) {
+        kinds[at] = kindOf(valueAt(at));
+        if (kinds[at] === TEXT) keys[at] = ranks[at] as number;
+      }
+    };
+    yield* inSteps(keys.length, step, FEW);
+    const order = yield* helper('argsortBy', [kinds, { keys, zeros }], {});
+    const compare = (a: number, b: number) => {
+      const [x, y] = [keys[a] as number, keys[b] as number];
+      const sign = (kinds[a] as number) - (kinds[b] as number) || compareNumbers(x, y);
+      if (sign !== 0 || kinds[a] !== NUMBER) return sign;
+      if (x === 0) return zeros === 'signed' ? compareNumbers(1 / x, 1 / y) : 0;
+      return compareNumbers(valueAt(a), valueAt(b));
+    };
+    return yield* ranksOf(yield* refine(order, compare));
+  }
+
+  *numbers(rows: Rows): Task<Values> {
+    const { keys, nulls, kinds } = yield* this.survey(rows);
+    if (kinds & (TEXT | (kinds - 1))) {
+      const odd = kinds & TEXT ? TEXT : kinds & -kinds;
+      let at = 0;
+      for (; at < keys.length && kindOf(this.at(rows?.[at] ?? at)) !== odd; at++) {
+        if (at % FEW === 0) yield;
+      }
+      const row = rows?.[at] ?? at;
+      throw new TypeError(
+        `${this.place(row)} is ${show(this.at(row))}, but quantiles need only numbers, only ` +
+          'dates or only booleans, and no text',
+      );
+    }
+    return { keys, nulls };
+  }
+
+  elements(rows: Uint32Array): Task<unknown[]> {
+    return gatherItems(this.items, rows);
+  }
+
+  exact(row: number): unknown {
+    const value = this.at(row);
+    return this.checkedKind(row, value) === NULL ? null : value;
+  }
+
+  needle(name: string, value: unknown): unknown {
+    if (Number.isNaN(value)) return null;
+    return kindOf(value) || isNumeric(value) ? value : refuse(name, value, WANTED);
+  }
+
+  *snapshot() {
+    const items = yield* gatherItems(this.items, undefined);
+    // A Date can be changed, so results hold the caller's own while we sort a copy.
+    let values = items;
+    const step = (from: number, to: number) => {
+      for (let at = from; at < to; at++) {
+        if (!items[at] || typeof items[at] !== 'object' || !kindOf(items[at])) continue;
+        if (values === items) values = items.slice();
+        values[at] = new Date(timeOf(items[at]));
+      }
+    };
+    yield* inSteps(items.length, step, 4 * FEW);
+    return (name: string, reading: Reading): Source =>
+      Object.assign(new PlainColumn(name, values, reading), {
+        elements: (rows: Uint32Array) => gatherItems(items, rows),
+      });
+  }
+
+  get sieve() {
+    // These comparisons take the zeros for equal.
+    return this.reading.zeros === 'signed' ? undefined : this.between.bind(this);
+  }
+
+  private between(lowRow: number | undefined, highRow: number): Sieve {
+    const { collator, descending, nulls } = this.reading;
+    const [sign, nullSide] = [descending ? -1 : 1, nulls === 'first' ? -1 : 1];
+    const [low, high] = [
+      lowRow === undefined ? undefined : this.exact(lowRow),
+      this.exact(highRow),
+    ];
+    const compare = (value: unknown, bound: unknown, kind: number) => {
+      if (kind === NULL || bound === null) return nullSide * (+(kind === NULL) - +(bound === null));
+      return sign * compareValues(value, bound, collator);
+    };
+    // Most rows are past the upper bound, which one plain comparison can often tell. That of text
+    // is right if the bound has no surrogate, and nothing that sorts among them.
+    const number = typeof high === 'number' ? sign * high : Number.NaN;
+    const text = typeof high === 'string' && !/[\ud800-\uffff]/.test(high) ? high : undefined;
+    return (rows, from, to, caught) => {
+      for (let at = from; at < to; at++) {
+        const row = rows ? (rows[at] as number) : at;
+        const value = this.at(row);
+        if (typeof value === 'number') {
+          if (sign * value > number) continue;
+        } else if (typeof value === 'string' && text !== undefined && collator === undefined) {
+          if (descending ? value < text : value > text) continue;
+        }
+        const kind = this.checkedKind(row, value);
+        const side = compare(value, high, kind);
+        if (side > 0) continue;
+        if (low !== undefined && compare(value, low, kind) < 0) {
+          caught.before++;
+        } else {
+          caught.rows[caught.count++] = row;
+          caught.differ ||= side < 0;
+        }
+      }
+    };
+  }
+}

@@ -1,0 +1,117 @@
+// Ranks strings, in code point order or by a collator.
+
+import type { Collator } from '../options.js';
+import { FEW, inSteps, MANY, type Task } from '../task.js';
+import { allocate, gather, sampleOf, type Unsigned, words } from './arrays.js';
+import { type Bytes, checkTextBytes, MOST_BYTES, ranksOf, sortBytes } from './bytes.js';
+import { refine } from './merge.js';
+import type { Values } from './source.js';
+import { guessKeys } from './weights.js';
+
+/** Up to this many strings are just compared. */
+const MOST_COMPARED = 64;
+const SAMPLED = 4096;
+/** A `Map` of more strings costs more than sorting them all, and holds the thread when it grows. */
+const MOST_DISTINCT = 1 << 17;
+/** Engines hash a longer string by its length alone, which makes a `Map` quadratic. */
+const LONGEST_HASHED = 1024;
+
+/** In code point order. `<` goes by UTF-16 units, which puts U+10000 before U+E000. */
+export function compareText(a: string, b: string): number {
+  let at = 0;
+  while (at < a.length && a.charCodeAt(at) === b.charCodeAt(at)) at++;
+  // They may first differ in the second half of a pair.
+  const pairs = at > 0 ? (a.codePointAt(at - 1) as number) - (b.codePointAt(at - 1) as number) : 0;
+  return pairs || (a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1);
+}
+
+/** As UTF-8, whose order is that of code points. `TextEncoder` would replace a lone surrogate. */
+function* encode(name: string, strings: string[], units: number): Task<Bytes> {
+  // Memory that is never written costs nothing.
+  const bytes = allocate(Uint8Array, Math.min(3 * units, MOST_BYTES));
+  const starts = words(strings.length + 1);
+  let [next, unitsDone, bytesDone] = [0, 0, 0];
+  const step = () => {
+    let [at, index, end] = [next, unitsDone, bytesDone];
+    for (let budget = 2 * MANY; budget > 0 && at < strings.length; budget--) {
+      const string = strings[at] as string;
+      const stop = Math.min(string.length, index + budget);
+      for (budget -= stop - index; index < stop; index++) {
+        const unit = string.charCodeAt(index);
+        if (unit < 0x80) {
+          bytes[end++] = unit;
+          continue;
+        }
+        const point = unit >> 10 === 0x36 ? (string.codePointAt(index) as number) : unit;
+        const more = point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
+        bytes[end++] = (0xff80 >> more) | (point >> (6 * more));
+        for (let shift = 6 * more - 6; shift >= 0; shift -= 6) {
+          bytes[end++] = 0x80 | ((point >> shift) & 63);
+        }
+        if (more === 3) index++;
+      }
+      if (index < string.length) break;
+      starts[++at] = end;
+      index = 0;
+    }
+    [next, unitsDone, bytesDone] = [at, index, end];
+  };
+  for (; next < strings.length; yield) {
+    step();
+    checkTextBytes(name, bytesDone);
+  }
+  return { bytes, starts };
+}
+
+/** The distinct strings and which each is, if a sample has repeats and they turn out to be few. */
+function* distinctOf(
+  strings: string[],
+): Task<{ distinct: string[]; ids: Uint32Array } | undefined> {
+  const sample = Array.from(sampleOf(strings.length, SAMPLED), (at) => strings[at] as string);
+  const isLong = (string: string) => string.length > LONGEST_HASHED;
+  if (sample.some(isLong) || new Set(sample).size > sample.length * 0.97) return undefined;
+  const [known, ids] = [new Map<string, number>(), words(strings.length)];
+  const distinct: string[] = [];
+  let isWorthIt = true;
+  const step = (from: number, to: number) => {
+    for (let at = from; at < to && isWorthIt; at++) {
+      const string = strings[at] as string;
+      let id = known.get(string);
+      if (id === undefined) {
+        id = distinct.push(string) - 1;
+        known.set(string, id);
+        isWorthIt = id < MOST_DISTINCT && !isLong(string);
+      }
+      ids[at] = id;
+    }
+  };
+  yield* inSteps(strings.length, step, 4 * FEW);
+  return isWorthIt ? { distinct, ids } : undefined;
+}
+
+function* countUnits(name: string, strings: string[]): Task<number> {
+  let units = 0;
+  yield* inSteps(strings.length, (from, to) => {
+    for (let at = from; at < to; at++) units += (strings[at] as string).length;
+  });
+  checkTextBytes(name, units);
+  return units;
+}
+
+function* rankEach(name: string, strings: string[], collator?: Collator): Task<Values> {
+  const units = yield* countUnits(name, strings);
+  if (!collator) return yield* ranksOf(yield* sortBytes(yield* encode(name, strings, units)));
+  const order =
+    strings.length <= MOST_COMPARED
+      ? Uint32Array.from(strings.keys())
+      : (yield* sortBytes(yield* guessKeys(strings, collator, units))).order;
+  const compare = (a: number, b: number) =>
+    collator.compare(strings[a] as string, strings[b] as string);
+  return yield* ranksOf(yield* refine(order, compare));
+}
+
+export function* rankText(name: string, strings: string[], collator?: Collator): Task<Values> {
+  const repeats = yield* distinctOf(strings);
+  const ranked = yield* rankEach(name, repeats?.distinct ?? strings, collator);
+  return { ...ranked, keys: yield* gather(ranked.keys as Unsigned, repeats?.ids) };
+}

@@ -1,0 +1,49 @@
+// Runs a call's work in the entries that return promises, and gives the event loop its turns.
+
+import type * as Bound from '../../pkg/wgsort.js';
+import type { Task } from '../task.js';
+import { bindings, loadUnlessAborted } from '../wasm.js';
+import type { Work } from './index.js';
+
+/** As in `src/gpu/turns.rs`. */
+const SLICE_MS = 8;
+
+/** Takes the steps on the way, so that the caller's sorter counts one call. */
+let helpers: Bound.Sorter | undefined;
+
+export async function runInTurns({ options, task, deliver }: Work, sorter: () => Bound.Sorter) {
+  const signal = options.signal as AbortSignal | undefined;
+  await loadUnlessAborted([options]);
+  let sliceStart = performance.now();
+
+  async function run(task: Task<unknown>, check: () => void): Promise<unknown> {
+    check();
+    for (let step = task.next(); ; ) {
+      if (step.done) return step.value;
+      let reply: unknown;
+      if (step.value) {
+        const { name, args, isHelper } = step.value;
+        if (isHelper) args.push({ ...(args.pop() as object), backend: 'cpu', signal });
+        helpers ??= bindings.Sorter.shared();
+        const spent = performance.now() - sliceStart;
+        reply = await (isHelper ? helpers : sorter()).call(name, args[0], args[1], args[2], spent);
+        check();
+      }
+      if (performance.now() - sliceStart >= SLICE_MS) {
+        await bindings.nextTurn();
+        sliceStart = performance.now();
+        check();
+      }
+      step = task.next(reply);
+    }
+  }
+
+  const check = () => {
+    if (signal?.aborted) throw signal.reason;
+    sorter().check();
+  };
+  const result = await run(task, check);
+  if (!deliver) return result;
+  check();
+  return run(deliver(result), () => {});
+}

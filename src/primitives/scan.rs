@@ -1,0 +1,43 @@
+//! A prefix sum over the whole device, which counts and lists marked positions.
+
+use std::sync::Arc;
+
+use super::sample::{LONG, words};
+use crate::plan::exported::{SCAN_SUMS, SCAN_TILES, SUM_TILES};
+use crate::plan::{Plan, Slot};
+
+/// Replaces each of `length` marks, 0 or 1, with the sum up to it. `listed` gets the marked
+/// positions and then `length`, and `count` how many were marked.
+pub(crate) fn scan(plan: &mut Plan, marks: Slot, length: u32, listed: Slot, count: Option<Slot>) {
+    record(plan, marks, length, listed, count);
+    plan.vouch(Arc::new(|plan, fixture| {
+        let (mut marks, mut sums, mut listed) = (Vec::new(), Vec::new(), Vec::new());
+        for at in 0..LONG {
+            let mark = fixture.random.bool();
+            marks.push(mark.into());
+            listed.extend(mark.then_some(at));
+            sums.push(listed.len() as u32);
+        }
+        let count = fixture.output(32, &words(&[listed.len() as u32]), None);
+        listed.push(LONG);
+        let marks = fixture.input(32, &words(&marks));
+        fixture.output(32, &words(&sums), Some(marks));
+        record(plan, marks, LONG, fixture.output(32, &words(&listed), None), Some(count));
+    }));
+}
+
+fn record(plan: &mut Plan, marks: Slot, length: u32, listed: Slot, count: Option<Slot>) {
+    let tile = plan.profile.plain_tile();
+    let tiles = length.div_ceil(tile.keys());
+    let sums = plan.words(tiles.into());
+    for phase in [SUM_TILES, SCAN_SUMS, SCAN_TILES] {
+        let step = plan.step("scan", tile, length).set(&[("phase", phase)]);
+        if phase == SCAN_SUMS {
+            step.bind(&[("marks", Some(sums))]).set(&[("length", tiles)]).workgroups = 1;
+        } else {
+            step.bind(&[("marks", Some(marks)), ("sums", Some(sums))])
+                .bind(&[("listed", Some(listed)), ("listed_count", count)])
+                .set(&[("length", length)]);
+        }
+    }
+}
