@@ -20,7 +20,7 @@ async function copiedReport(page) {
   return readClipboard(page);
 }
 
-/** Runs in the worker, before its own code: limits the check to these calls, at its first size. */
+/** Runs in the worker, before its own code: it makes only these calls, and the page waits on. */
 function runOnly(wanted) {
   addEventListener('message', ({ data }) => {
     data.calls = wanted;
@@ -53,9 +53,6 @@ export const CHECK_WITH_GPU = {
       .on('request', (request) => requests.push(`${request.method()} ${request.url()}`));
     await page.setViewportSize(PHONE);
     await press(page, 'Check this device');
-    await press(page, 'Start');
-    assert.match(await page.textContent('#progress'), /^Paused until the check/);
-    await press(page, 'Cancel');
     const report = await copiedReport(page);
     await assertFitsPhone(page);
     for (const request of requests)
@@ -86,7 +83,9 @@ export const CHECK_WITH_GPU = {
     assert.match(report, /^radix\/\w+: [\d.]+ m?s/m);
   },
 
-  async 'it names wrong results and failures, and a stopped check still has a report'(page) {
+  async 'it holds the race up, and when stopped reports the wrong results and failures so far'(
+    page,
+  ) {
     const faults = `(${runOnly})(['sort', 'argsort', 'sortWithIndices']); (${spoilReadbacks})();`;
     await withWorkerSource(
       page,
@@ -96,6 +95,9 @@ export const CHECK_WITH_GPU = {
         await page.getByText('Checking 4 of').waitFor();
       },
     );
+    await press(page, 'Start');
+    assert.match(await page.textContent('#progress'), /^Paused until the check/);
+    await press(page, 'Cancel');
     await press(page, 'Stop the check');
     const [, summary, wrong, failed] = (await copiedReport(page)).split('\n');
     assert.match(

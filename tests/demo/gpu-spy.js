@@ -69,10 +69,10 @@ export function gateReadbacks() {
   window.gate = {
     waiting: false,
     close() {
-      this.waiting = false;
-      closed = Promise.withResolvers();
+      closed ??= Promise.withResolvers();
     },
     open() {
+      this.waiting = false;
       closed.resolve();
       closed = undefined;
     },

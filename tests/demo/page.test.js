@@ -53,7 +53,6 @@ async function assertSortedAndTimed(page, laps) {
 
 const WITH_GPU = {
   async 'it gives up timing a size that is no longer chosen'(page) {
-    await page.locator('.controls input').first().waitFor();
     await whileInFlight(
       page,
       () => radio(page, '20,000').check(),
@@ -80,7 +79,11 @@ const WITH_GPU = {
 };
 
 test('the first page with WebGPU', (t) =>
-  visit('', { init: gateReadbacks, viewport: SMALL }, inTurn(t, WITH_GPU)));
+  visit(
+    '',
+    { init: [gateReadbacks, () => window.gate.close()], viewport: SMALL },
+    inTurn(t, WITH_GPU),
+  ));
 
 test('the first page sorts and times the delays without an adapter', () =>
   visit('', { gpu: false }, async (page) => {

@@ -1,16 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { readBuffers, spyOnGpu, stableOrder } from './gpu-spy.js';
-import {
-  assertFitsPhone,
-  bannerText,
-  choose,
-  goTo,
-  PHONE,
-  press,
-  settled,
-  useSite,
-} from './site.js';
+import { assertFitsPhone, bannerText, choose, PHONE, press, settled, useSite } from './site.js';
 
 const visit = useSite();
 
@@ -63,12 +54,19 @@ test('the points are sorted from far to near in each frame, until the switch is 
     await t.test('it spins only while it is in sight', async () => {
       await page.getByLabel('Spin').check();
       await page.getByText('frames a second').waitFor();
-      await goTo(page, 'Pixels');
-      await scene.waitFor({ state: 'detached' });
+      // Without a click, which waits for several of a software adapter's slow frames.
+      const drawnAway = await page.evaluate(async () => {
+        const left = new Promise((resolve) => addEventListener('hashchange', resolve));
+        location.hash = '#pixels';
+        await left;
+        const { frames } = window.spy;
+        await window.spy.read(['order']);
+        for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame);
+        return window.spy.frames - frames;
+      });
+      assert.equal(drawnAway, 0);
       const drawn = await spied('frames');
-      await settled(page);
-      assert.equal(await spied('frames'), drawn);
-      await goTo(page, 'Particles');
+      await page.goBack();
       await page.waitForFunction((drawn) => window.spy.frames > drawn, drawn);
     });
   }));

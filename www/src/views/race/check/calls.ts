@@ -1,8 +1,17 @@
-import type { Sorter } from 'wgsort';
+import type { KeptColumn, Sorter } from 'wgsort';
 import type { Sample } from './sample.ts';
 
 type Options = { backend: 'gpu' | 'cpu' };
 type Call = (sorter: Sorter, sample: Sample, options: Options) => Promise<unknown>;
+
+async function withKept(
+  sorter: Sorter,
+  keys: Float32Array,
+  use: (kept: KeptColumn) => Promise<unknown>,
+): Promise<unknown> {
+  const kept = await sorter.keep(keys);
+  return use(kept).finally(() => kept.destroy());
+}
 
 const EVERY_CALL: Record<string, Call> = {
   sort: (sorter, { floats }, on) => sorter.sort(floats, on),
@@ -15,6 +24,14 @@ const EVERY_CALL: Record<string, Call> = {
   quantiles: (sorter, { floats }, on) => sorter.quantiles(floats, [0.05, 0.5, 0.95], on),
   argsortBy: (sorter, { teams, floats }, on) =>
     sorter.argsortBy([teams, { keys: floats, descending: true }], on),
+  sortBy: (sorter, { towns, floats }, on) =>
+    sorter.sortBy([...towns.keys()], [(row) => towns[row], (row) => floats[row]], on),
+  keep: (sorter, { floats }, on) =>
+    withKept(sorter, floats, (kept) => sorter.argsortBy([{ keys: kept, descending: true }], on)),
+  groupBy: (sorter, { towns, teams }, on) => sorter.groupBy([towns, teams], on),
+  unique: (sorter, { floats }, on) => sorter.unique(floats, on),
+  rank: (sorter, { floats }, on) => sorter.rank(floats, { ties: 'average', ...on }),
+  searchsorted: (sorter, { floats }, on) => sorter.searchsorted(floats.toSorted(), floats, on),
   // Only radix sort has a ranking, and small inputs would not get it by themselves.
   'argsort, radix': (sorter, { floats }, on) =>
     sorter.argsort(floats, { algorithm: 'radix', ...on }),
@@ -26,6 +43,14 @@ const VARIANTS: Record<string, Call> = {
     sorter.argsort(floats, { algorithm: 'bitonic', ...on }),
   'argsort, ragged rows': (sorter, { floats, offsets }, on) =>
     sorter.argsort(floats, { offsets, ...on }),
+  'argsortBy, one page': (sorter, { floats, size }, on) =>
+    withKept(sorter, floats, (kept) =>
+      sorter.argsortBy([kept], { skip: size >> 1, limit: 100, ...on }),
+    ),
+  'quantiles, by group': async (sorter, { floats, teams }, on) => {
+    const groups = await sorter.groupBy([teams], { backend: 'cpu' });
+    return sorter.quantiles(floats, [0.25, 0.5, 0.75], { groups, ...on });
+  },
   'argsort, 64-bit': (sorter, { doubles }, on) => sorter.argsort(doubles, on),
   'sort, 16-bit': (sorter, { shorts }, on) => sorter.sort(shorts, on),
 };

@@ -23,7 +23,7 @@ export function makeSample(size: number) {
     teams: new Uint32Array(size).map(() => below(40)),
     ids: new Uint32Array(size).map(() => below(2 ** 32)),
     offsets: Uint32Array.from(bounds),
-    items: Array.from(floats, (score) => ({ town: TOWNS[below(TOWNS.length)], score })),
+    towns: Array.from(floats, () => TOWNS[below(TOWNS.length)]),
   };
 }
 
