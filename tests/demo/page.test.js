@@ -102,14 +102,14 @@ const ON_A_PHONE = {
   },
 
   async 'data that did not download is explained, in its own view, and can be tried again'(page) {
-    await page.route('**/delays.i16', (route) => route.abort(), { times: 1 });
+    await page.route('**/delays.i16', (route) => route.abort(), { times: 2 });
     await goTo(page, 'wgsort');
     assert.equal(await bannerText(page), NO_CONNECTION);
     await page.locator('footer').scrollIntoViewIfNeeded();
     assert.equal(await bannerText(page), NO_CONNECTION);
     await goTo(page, 'Pixels');
     await page.locator('#failure').waitFor({ state: 'hidden' });
-    await page.goBack();
+    await Promise.all([page.waitForEvent('requestfailed'), page.goBack()]);
     await press(page, 'Try again');
     await settled(page);
     await assertFitsPhone(page);

@@ -17,6 +17,8 @@ export class KeptView {
   private visit: AbortController | undefined;
   private visitors: ((visit: AbortSignal) => void)[] = [];
   private failure: Failure | undefined;
+  /** Mounting failed, and the visitor has done nothing here since: there is no state to keep. */
+  private unopened = false;
   /** Browsers forget these when an element leaves the document. */
   private scrolled: [target: Element, left: number, top: number][] = [];
 
@@ -40,16 +42,22 @@ export class KeptView {
       .map((target) => [target, target.scrollLeft, target.scrollTop]);
     this.visit?.abort();
     this.visit = undefined;
+    if (this.unopened) this.discard();
   }
 
   private restart(): void {
     const inSight = this.visit;
     this.leave();
+    this.discard();
+    if (inSight) this.enter();
+  }
+
+  private discard(): void {
     this.life?.abort();
     this.life = undefined;
     this.visitors = [];
     this.failure = undefined;
-    if (inSight) this.enter();
+    this.unopened = false;
   }
 
   private setFailure(failure: Failure | undefined): void {
@@ -65,10 +73,13 @@ export class KeptView {
     this.root = root;
     const restart = () => this.restart();
     const clearFailure = () => {
-      if (!signal.aborted) this.setFailure(undefined);
+      if (signal.aborted) return;
+      this.unopened = false;
+      this.setFailure(undefined);
     };
+    const dismiss = () => this.setFailure(undefined);
     const report = (error: unknown, remedy: Remedy = { label: 'Restart view', run: restart }) => {
-      if (!signal.aborted) this.setFailure({ error, remedy, dismiss: clearFailure });
+      if (!signal.aborted) this.setFailure({ error, remedy, dismiss });
     };
     const onVisit: Page['onVisit'] = (enter) => {
       if (signal.aborted) return;
@@ -94,6 +105,7 @@ export class KeptView {
     try {
       await view.mount({ ...machine, root, signal, onVisit, report, clearFailure });
     } catch (error) {
+      if (!signal.aborted) this.unopened = true;
       report(error, tryAgain(restart));
     }
   }
