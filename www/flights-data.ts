@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -8,12 +8,13 @@ import { compressors } from 'hyparquet-compressors';
 const FLIGHTS = 200_000;
 
 /**
- * Writes the start of vega-datasets' flights, as a table and as its delay column alone, and returns
- * their folder. The source is the 3-million-row file, since the 200k one has no airports or dates.
+ * Writes vega-datasets' 3 million flights, and their start as a CSV file and as its delay column
+ * alone, and returns their folder. The package's own 200k file has no airports or dates.
  */
 export async function writeFlights(): Promise<string> {
   const datasets = createRequire(import.meta.url).resolve('vega-datasets');
-  const file = await asyncBufferFromFile(join(datasets, '../../data/flights-3m.parquet'));
+  const parquet = join(datasets, '../../data/flights-3m.parquet');
+  const file = await asyncBufferFromFile(parquet);
   const flights = await parquetReadObjects({ file, compressors, rowEnd: FLIGHTS });
   const lines = flights.map(({ date, origin, destination, delay, distance }) => {
     const minute = date.toISOString().slice(0, 16).replace('T', ' ');
@@ -22,6 +23,7 @@ export async function writeFlights(): Promise<string> {
 
   const folder = fileURLToPath(new URL('../node_modules/.cache/wgsort-flights', import.meta.url));
   await mkdir(folder, { recursive: true });
+  await copyFile(parquet, join(folder, 'flights.parquet'));
   await writeFile(
     join(folder, 'flights.csv'),
     ['date,origin,destination,delay,distance', ...lines, ''].join('\n'),

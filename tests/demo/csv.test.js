@@ -198,6 +198,13 @@ test('a title is skipped, whichever separators it holds', () => {
   }
 });
 
+test('a very wide table is cut, and a note says so', () => {
+  const names = Array.from({ length: 250 }, (_, i) => `c${i}`);
+  const { columns, notes } = read(`${names}\n${[...names.keys()]}\n`);
+  assert.deepEqual(Object.keys(columns), names.slice(0, 200));
+  assert.deepEqual(notes, ['Only the first 200 of 250 columns are read.']);
+});
+
 test('a file that is no table is refused, with the cause', () => {
   const letter = [
     'Dear Ann,\n',

@@ -1,18 +1,39 @@
 import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
 import { test } from 'node:test';
+import { groups } from 'd3-array';
 import { ON_HARDWARE } from '../support/chromium.js';
-import { BUILT_SITE, choose, dropFile, press, settled, tableRows, useSite } from './site.js';
+import {
+  assertFitsPhone,
+  BUILT_SITE,
+  bannerText,
+  choose,
+  dropFile,
+  inTurn,
+  leaveAndReturn,
+  PHONE,
+  press,
+  radio,
+  settled,
+  tableRows,
+  useSite,
+  withWorkerSource,
+} from './site.js';
 
 const visit = useSite();
-const [ORIGIN, DELAY, DISTANCE] = [1, 3, 4];
+const [DATE, ORIGIN, DELAY, DISTANCE] = [0, 1, 3, 4];
+const VISIBLE = 13;
 const lines = (await readFile(`${BUILT_SITE}flights.csv`, 'utf8')).trim().split('\n');
 
 const shownRows = async (page) => (await tableRows(page, '.grid tbody')).map((row) => row.slice(1));
+const firstCells = async (page) => (await shownRows(page)).map(([cell]) => cell);
 const texts = (page, selector) => page.locator(selector).allTextContents();
+const header = (page, name) => page.getByRole('button', { name, exact: true });
+const place = (page, number) =>
+  page.getByRole('rowheader', { name: number.toLocaleString('en'), exact: true });
 
 async function clickHeader(page, name, modifiers = []) {
-  await page.getByRole('button', { name, exact: true }).click({ modifiers });
+  await header(page, name).click({ modifiers });
   await settled(page);
 }
 
@@ -21,124 +42,261 @@ async function open(page, contents) {
   await settled(page);
 }
 
-function quantile(sorted, q) {
-  const h = (sorted.length - 1) * q;
-  const [a, b] = [sorted[Math.floor(h)], sorted[Math.ceil(h)]];
-  return a + (b - a) * (h % 1);
+async function filter(page, column, bounds) {
+  await page.getByRole('combobox', { name: 'Filter' }).selectOption(column);
+  for (const [label, value] of Object.entries(bounds)) {
+    await page.getByLabel(label, { exact: true }).fill(value);
+  }
+  await settled(page);
 }
 
-async function assertInsights(page, flights, column, sign) {
-  const values = flights.map((row) => Number(row[column])).sort((a, b) => a - b);
-  const winners = sign < 0 ? values.slice(-5).reverse() : values.slice(0, 5);
-  assert.deepEqual((await texts(page, '#top li b')).map(Number), winners);
-  assert.deepEqual(
-    await texts(page, '#quantiles dd'),
-    [0.05, 0.25, 0.5, 0.75, 0.95].map((q) => quantile(values, q).toLocaleString('en')),
-  );
-  assert.equal(await page.locator('#profile [aria-label=line] path').count(), 1);
+async function scrollToEnd(page, count) {
+  await page.getByRole('region', { name: 'Rows' }).press('End');
+  await place(page, count).waitFor();
+}
+
+async function compare(page) {
+  await press(page, 'Compare with the built-in sort');
+  await settled(page);
+  assert.match(await page.textContent('#builtin-time'), /s, same order$/);
+}
+
+function quantiles(flights, qs) {
+  const sorted = flights.map((row) => Number(row[DELAY])).sort((a, b) => a - b);
+  return qs.map((q) => {
+    const rank = (sorted.length - 1) * q;
+    const [a, b] = [sorted[Math.floor(rank)], sorted[Math.ceil(rank)]];
+    return (a + (b - a) * (rank % 1)).toLocaleString('en');
+  });
+}
+
+async function assertInsights(page, flights) {
+  const spread = quantiles(flights, [0.05, 0.25, 0.5, 0.75, 0.95]);
+  assert.deepEqual(await texts(page, '#quantiles dd'), spread);
+  const boxes = groups(flights, (row) => row[ORIGIN])
+    .sort(([a, these], [b, those]) => those.length - these.length || a.localeCompare(b))
+    .slice(0, 12)
+    .map(([origin, rows]) => {
+      const quartiles = quantiles(rows, [0.25, 0.5, 0.75]).join(', ');
+      return `${origin}: ${rows.length.toLocaleString('en')} rows, quartiles ${quartiles}`;
+    });
+  assert.deepEqual((await texts(page, '#boxes rect title')).sort(), boxes.sort());
 }
 
 for (const side of ['GPU', 'CPU']) {
-  test(`the flights are ordered by two columns on the ${side}`, () =>
+  test(`the flights are ordered, filtered and grouped on the ${side}`, () =>
     visit('#table', { gpu: side === 'GPU' }, async (page) => {
       await settled(page);
       // A software adapter takes a minute over the whole table.
       const count = side === 'GPU' && !ON_HARDWARE ? 1500 : 200_000;
       if (count < 200_000) await open(page, lines.slice(0, count + 1).join('\n'));
       const flights = lines.slice(1, count + 1).map((line) => line.split(','));
-      const visible = (await shownRows(page)).length;
-      assert.ok(visible > 5 && visible < 50);
-      assert.deepEqual(await shownRows(page), flights.slice(0, visible));
-      await assertInsights(page, flights, DELAY, -1);
+      assert.deepEqual(await shownRows(page), flights.slice(0, VISIBLE));
 
       await clickHeader(page, 'origin');
       await clickHeader(page, 'distance', ['Shift']);
-      await clickHeader(page, 'distance', ['Shift']);
       await choose(page, side);
       const expected = flights.toSorted(
-        (a, b) => (a[ORIGIN] > b[ORIGIN]) - (a[ORIGIN] < b[ORIGIN]) || a[DISTANCE] - b[DISTANCE],
+        (a, b) => (a[ORIGIN] > b[ORIGIN]) - (a[ORIGIN] < b[ORIGIN]) || b[DISTANCE] - a[DISTANCE],
       );
-      assert.deepEqual(await shownRows(page), expected.slice(0, visible));
-      await assertInsights(page, flights, DISTANCE, 1);
-      const times = await texts(page, '.took');
+      assert.deepEqual(await shownRows(page), expected.slice(0, VISIBLE));
+      await assertInsights(page, flights);
+      await compare(page);
+      const times = await texts(page, '#click-time, #whole-time, .took');
       assert.equal(times.filter((time) => time.endsWith(`s on the ${side}`)).length, 4, `${times}`);
+      await scrollToEnd(page, count);
+      assert.deepEqual(await shownRows(page), expected.slice(-VISIBLE));
 
-      await page.getByRole('region', { name: 'Rows' }).press('End');
-      await page.getByRole('rowheader', { name: count.toLocaleString('en') }).waitFor();
-      assert.deepEqual(await shownRows(page), expected.slice(-visible));
+      await filter(page, 'delay', { from: '-5', to: '30' });
+      const passing = expected.filter((row) => row[DELAY] >= -5 && row[DELAY] <= 30);
+      await scrollToEnd(page, passing.length);
+      assert.deepEqual(await shownRows(page), passing.slice(-VISIBLE));
+      await assertInsights(page, passing);
     }));
 }
 
-const PLAIN = 'name,score\nOslo,9.5\n<img src=x>,\nÅre,1200.25\nBern,-3\n';
+const hang = (source) => `${source}\nArray.prototype.sort = () => { for (;;); };`;
 
-test('a CSV gives the same order however it was saved, and its cells stay text', () =>
-  visit('#table', { gpu: false }, async (page) => {
+test('the flights, without WebGPU', (t) =>
+  visit(
+    '#table',
+    { gpu: false, expectedErrors: /ERR_FAILED/ },
+    inTurn(t, {
+      'a filter takes text in any case, and whole days': async (page) => {
+        await settled(page);
+        const flights = lines.slice(1).map((line) => line.split(','));
+        for (const [column, bounds, passes] of [
+          ['origin', { is: 'sfo' }, (row) => row[ORIGIN] === 'SFO'],
+          ['date', { from: '2001-01-03', to: '2001-01-03' }, (row) => /-03 /.test(row[DATE])],
+          ['delay', { from: '600' }, (row) => row[DELAY] >= 600],
+        ]) {
+          await filter(page, column, bounds);
+          const passing = flights.filter(passes);
+          const matches = `${passing.length.toLocaleString('en')} of 200,000 rows`;
+          assert.equal(await page.textContent('#matches'), matches);
+          assert.deepEqual(await shownRows(page), passing.slice(0, VISIBLE));
+        }
+        await filter(page, 'distance', { from: '500', to: '100' });
+        assert.equal(await page.textContent('#matches'), 'No row passes the filter');
+        await clickHeader(page, 'delay');
+        assert.deepEqual(await shownRows(page), []);
+        await press(page, 'Clear');
+      },
+
+      'of several quick clicks, the last one counts': async (page) => {
+        await page.$$eval('.grid button', (buttons) => {
+          for (const i of [0, 1, 4, 4]) buttons[i].click();
+        });
+        await settled(page);
+        const distances = lines.slice(1).map((line) => Number(line.split(',')[DISTANCE]));
+        assert.deepEqual(
+          (await shownRows(page)).map((row) => Number(row[DISTANCE])),
+          distances.sort((a, b) => a - b).slice(0, VISIBLE),
+        );
+      },
+
+      'a click ends a built-in sort that is still running': (page) =>
+        withWorkerSource(page, hang, async () => {
+          const started = page.waitForEvent('worker');
+          await press(page, 'Compare with the built-in sort');
+          const closed = (await started).waitForEvent('close');
+          await page.getByText('The built-in is sorting').waitFor();
+          await clickHeader(page, 'delay');
+          await closed;
+          assert.equal(await page.textContent('#builtin-time'), '–');
+        }),
+
+      'a download can be cancelled, and tried again when it fails': async (page) => {
+        await page.route('**/flights.parquet', () => {}, { times: 1 });
+        await radio(page, '3 million flights').check();
+        await header(page, 'origin').click();
+        await page.getByRole('cell', { name: 'ABE' }).first().waitFor();
+        assert.ok(await page.getByRole('progressbar', { name: 'Loading' }).isVisible());
+        await press(page, 'Cancel loading');
+        await settled(page);
+        assert.ok(await radio(page, '200,000 flights').isChecked());
+
+        await page.route('**/flights.parquet', (route) => route.abort(), { times: 1 });
+        await radio(page, '3 million flights').click();
+        assert.match(await bannerText(page), /did not download/);
+        await press(page, 'Try again');
+        await settled(page);
+        assert.match(await page.textContent('#source'), /3,000,000 rows/);
+      },
+
+      'a table too tall for a browser scrolls by single rows, and to its last': async (page) => {
+        assert.equal((await shownRows(page))[0].join(), lines[1]);
+        await page.$eval('.grid', (grid) => grid.scrollTo(0, 4_000_000));
+        await place(page, 1_500_000).waitFor();
+        const first = Number((await page.textContent('.grid tbody th')).replaceAll(',', ''));
+        await page.hover('.grid');
+        await page.mouse.wheel(0, 3 * 34);
+        await place(page, first).waitFor({ state: 'detached' });
+        assert.equal(await page.textContent('.grid tbody th'), (first + 3).toLocaleString('en'));
+        await clickHeader(page, 'distance');
+        await scrollToEnd(page, 3_000_000);
+        assert.equal((await shownRows(page)).at(-1)[DISTANCE], '21');
+      },
+    }),
+  ));
+
+/** Runs in the page. */
+function generateFewerRows() {
+  const { postMessage } = Worker.prototype;
+  Worker.prototype.postMessage = function (job, transfer) {
+    if (job.source.rowCount) job.source.rowCount = 5000;
+    postMessage.call(this, job, transfer);
+  };
+}
+
+test('generated rows are labelled so, and a choice of groups leaves the rows where they are', () =>
+  visit('#table', { gpu: false, init: generateFewerRows }, async (page) => {
+    await choose(page, '10 million generated');
+    assert.match(await page.textContent('#source'), /^Generated orders, not real data 5,000 rows/);
+    await clickHeader(page, 'city');
+    await clickHeader(page, 'price', ['Shift']);
+    await compare(page);
+    await scrollToEnd(page, 5000);
+    await page.getByRole('combobox', { name: 'For each' }).selectOption('product');
     await settled(page);
-    const commas = PLAIN.replaceAll(',', ';').replaceAll('.', ',');
-    const files = {
-      plain: PLAIN,
-      semicolons: PLAIN.replaceAll(',', ';'),
-      tabs: PLAIN.replaceAll(',', '\t'),
-      'byte-order mark': `\uFEFF${PLAIN}`,
-      'Windows line ends': PLAIN.replaceAll('\n', '\r\n'),
-      'empty rows': `\n${PLAIN.replaceAll('\n', '\n,\n\n')}`,
-      'empty column': PLAIN.replaceAll('\n', ',\n'),
-      'title row': `Scores\n\n${PLAIN}`,
-      'spelled-out null': PLAIN.replace('>,', '>,N/A'),
-      'decimal commas': commas,
-      'grouped digits': PLAIN.replace('1200.25', '"$1,200.25"'),
-    };
-    for (const [form, contents] of Object.entries(files)) {
-      await open(page, contents);
-      assert.equal(await page.textContent('#order'), 'In file order', form);
-      assert.deepEqual(await texts(page, '.grid button'), ['name', 'score'], form);
-      const names = async () => (await shownRows(page)).map(([name]) => name);
-      await clickHeader(page, 'score');
-      assert.deepEqual(await names(), ['Åre', 'Oslo', 'Bern', '<img src=x>'], form);
-      assert.equal((await texts(page, '#quantiles dd'))[2], '9.5', form);
-      await clickHeader(page, 'score');
-      assert.deepEqual(await names(), ['Bern', 'Oslo', 'Åre', '<img src=x>'], form);
-    }
-    await clickHeader(page, 'name');
-    assert.deepEqual(
-      (await shownRows(page)).map(([name]) => name),
-      ['<img src=x>', 'Åre', 'Bern', 'Oslo'],
-    );
-    assert.equal(await page.locator('main img').count(), 0);
+    assert.match((await texts(page, '#boxes rect title'))[0], /^sofa: /);
+    assert.ok(await place(page, 5000).isVisible());
   }));
 
-test('what is unreadable or doubtful in a CSV is named', () =>
-  visit('#table', { gpu: false }, async (page) => {
-    await settled(page);
-    await page.setInputFiles('input[type=file]', {
-      name: 'plain.csv',
-      mimeType: 'text/csv',
-      buffer: Buffer.from(PLAIN),
-    });
-    await page.getByText('plain.csv').waitFor();
-    for (const [contents, cause] of [
-      ['\n\n', /is empty/],
-      ['a,b\n', /no rows/],
-      ['a,b\nx,1\n"y,2\n', /Row 3 has a quote/],
-      ['a,b\nx,1\n\ny,2,3\n', /Row 4 has 3 cells, but row 1 has 2/],
-      [Buffer.from(PLAIN, 'latin1'), /not UTF-8/],
-      [Buffer.from(PLAIN, 'utf16le'), /not UTF-8/],
-    ]) {
-      await open(page, contents);
-      assert.match(await page.textContent('#problem'), cause);
-      assert.equal((await shownRows(page)).length, 4, 'the last good table stays');
-    }
+const LONG_NAME = 'The number of units that were sold in the whole of the last quarter';
+const FILE = [
+  'name;city;due;units;id;price',
+  'a;paris;01/02/2024;1.234;1234567890123456789;TBD',
+  'b;PARIS;02/01/2024;987;1234567890123456787;R$ 1.200,00',
+  'c;Paris;03/01/2023;12.500;1234567890123456788;R$ 5,00',
+  'd;Åre;;5;9934567890123456789;',
+].join('\n');
 
-    await open(
-      page,
-      'day;size;mass\n01/02/2024;1;1.250\n15/01/2024;2;2.500\n16/01/2024;big;3.750\n',
-    );
-    assert.ok(await page.isHidden('#problem'));
-    const notes = await texts(page, '#notes li');
-    assert.match(notes[0], /“day” is ordered as text.*year first/);
-    assert.match(notes[1], /“big” in row 4 is not a number/);
-    assert.match(notes[2], /“1\.250” in “mass” is read as 1\.25\./);
-    await press(page, 'Read with a decimal comma');
-    await settled(page);
-    assert.equal((await texts(page, '#quantiles dd'))[2], '2,500');
-  }));
+test('a visitor’s file, on a phone', (t) =>
+  visit(
+    '#table',
+    { gpu: false, viewport: PHONE },
+    inTurn(t, {
+      'ids, amounts and words are ordered by value, as the built-in orders them': async (page) => {
+        const buffer = Buffer.from(FILE);
+        await page.setInputFiles('input[type=file]', { name: 'mine.csv', mimeType: '', buffer });
+        await page.getByText('4 rows').waitFor();
+        for (const [name, expected] of [
+          ['id', 'dacb'],
+          ['price', 'bcad'],
+          ['price', 'cbad'],
+        ]) {
+          await clickHeader(page, name);
+          assert.equal((await firstCells(page)).join(''), expected, name);
+        }
+        await compare(page);
+        await filter(page, 'id', { from: '1234567890123456788', to: '1234567890123456788' });
+        assert.deepEqual(await firstCells(page), ['c']);
+        await press(page, 'Clear');
+        await assertFitsPhone(page);
+      },
+
+      'case ties, and a switch keeps the sort': async (page) => {
+        await clickHeader(page, 'city');
+        await clickHeader(page, 'units', ['Shift']);
+        assert.equal((await firstCells(page)).join(''), 'dcab');
+        await press(page, 'Read with a decimal point');
+        await settled(page);
+        assert.equal((await firstCells(page)).join(''), 'dbca');
+
+        await clickHeader(page, 'due');
+        assert.equal((await firstCells(page)).join(''), 'cbad');
+        await press(page, 'Read the month first');
+        await settled(page);
+        assert.equal((await firstCells(page)).join(''), 'cabd');
+        assert.ok(await header(page, 'Read with a decimal comma').isVisible());
+      },
+
+      'the table outlasts another view, and a file that is refused': async (page) => {
+        await leaveAndReturn(page);
+        await open(page, '<html>\n<p>Sign in</p>\n</html>');
+        assert.match(await page.textContent('#problem'), /Could not read mine.csv. It holds HTML/);
+        assert.equal((await firstCells(page)).join(''), 'cabd');
+      },
+
+      'cells and names stay text': async (page) => {
+        const tag = '<img src=x>';
+        await open(page, `${tag},${tag}2\n${tag},1\n${tag},2\nb,${tag}\n`);
+        assert.ok(await page.isHidden('#problem'));
+        await clickHeader(page, tag);
+        assert.deepEqual(await firstCells(page), [tag, tag, 'b']);
+        assert.match(await page.textContent('#boxes rect title'), /^<img src=x>: 2 rows/);
+        assert.equal(await page.locator('main img').count(), 0);
+      },
+
+      'a long header leaves room for its arrow': async (page) => {
+        await open(page, `${LONG_NAME},kind\n1,a\n2,a\n`);
+        const look = () => header(page, LONG_NAME).screenshot();
+        await clickHeader(page, LONG_NAME);
+        const descending = await look();
+        await clickHeader(page, LONG_NAME);
+        assert.ok(!descending.equals(await look()), 'both directions look the same');
+        await assertFitsPhone(page);
+      },
+    }),
+  ));

@@ -1,76 +1,110 @@
 import { element, find } from '../../shared/dom.ts';
 import { formatNumber } from '../../shared/format.ts';
-import { type Column, cellText, holdsNumbers, type Table } from './columns.ts';
+import type { SortKey } from './data/builtin-sort.ts';
+import { type Column, cellText, type Table } from './data/table.ts';
+import { LongScroll } from './long-scroll.ts';
+import { countRows, pageOf, type Query } from './query.ts';
 
-export interface SortKey {
-  column: Column;
-  descending: boolean;
-}
-
-/** Browsers cap an element's height, so a longer table scrolls more than a row for a row. */
-const TALLEST_TRACK = 8_000_000;
+/** Several screens of rows, so that most steps of a wheel need no call. */
+export const PAGE_ROWS = 200;
+const VISIBLE_ROWS = 13;
 const ROW_HEIGHT = 34;
 const LONGEST_CELL = 32;
 
-const alignment = (column: Column) => (holdsNumbers(column) ? 'number' : '');
+const alignment = ({ kind }: Column) => (kind === 'number' ? 'number' : '');
 
 /** In characters, and fixed for the table, so that columns keep still while rows scroll by. */
-function widthOf({ name, texts }: Column): number {
-  const longest = texts.reduce((most, text) => Math.max(most, text.length), name.length + 3);
-  return Math.min(longest, LONGEST_CELL) + 3;
+const widthOf = ({ name, width }: Column) =>
+  Math.min(Math.max(width, name.length + 3), LONGEST_CELL) + 3;
+
+interface Handlers {
+  sort(column: number, add: boolean): void;
+  fail(error: unknown): void;
 }
 
 /** A table that holds only the rows in sight. They stay put, and scrolling changes their text. */
 export class Grid {
   private readonly scroller: HTMLElement;
-  private readonly onSort: (column: Column, add: boolean) => void;
-  private columns: Column[] = [];
+  private readonly handlers: Handlers;
+  private readonly scroll: LongScroll;
   private headers: HTMLElement[] = [];
-  private order: Uint32Array = new Uint32Array();
+  private shown:
+    | { query: Query; skip: number; rows: Uint32Array; isFetching?: boolean }
+    | undefined;
 
-  constructor(scroller: HTMLElement, onSort: (column: Column, add: boolean) => void) {
+  constructor(scroller: HTMLElement, handlers: Handlers) {
     this.scroller = scroller;
-    this.onSort = onSort;
+    this.handlers = handlers;
+    this.scroll = new LongScroll(scroller, () => void this.draw());
     scroller.style.setProperty('--row-height', `${ROW_HEIGHT}px`);
-    scroller.addEventListener('scroll', () => this.drawRows());
   }
 
   setTable({ columns, rowCount }: Table): void {
-    this.columns = columns;
-    this.order = new Uint32Array();
-    this.headers = columns.map((column) => {
-      const button = element('button', { type: 'button', title: column.name }, [column.name]);
-      button.addEventListener('click', ({ shiftKey }) => this.onSort(column, shiftKey));
+    this.shown = undefined;
+    this.scroller.style.setProperty('--visible-rows', `${Math.min(rowCount, VISIBLE_ROWS)}`);
+    this.headers = columns.map((column, position) => {
+      const name = element('span', {}, [column.name]);
+      const button = element('button', { type: 'button', title: column.name }, [name]);
+      button.addEventListener('click', ({ shiftKey }) => this.handlers.sort(position, shiftKey));
       const header = element('th', { scope: 'col', className: alignment(column) }, [button]);
       header.style.width = `${widthOf(column)}ch`;
       return header;
     });
     const corner = element('th', { scope: 'col', className: 'number place' }, ['#']);
+    corner.style.width = `${formatNumber(rowCount).length + 3}ch`;
     find(this.scroller, 'thead').replaceChildren(element('tr', {}, [corner, ...this.headers]));
-    find(this.scroller, 'table').ariaRowCount = `${rowCount + 1}`;
-    const height = Math.min((rowCount + 1) * ROW_HEIGHT, TALLEST_TRACK);
-    find(this.scroller, '.grid-track').style.height = `${height}px`;
+    find(this.scroller, 'tbody').replaceChildren();
   }
 
-  setOrder(order: Uint32Array, keys: SortKey[]): void {
-    this.order = order;
-    for (const [i, header] of this.headers.entries()) {
-      const place = keys.findIndex(({ column }) => column === this.columns[i]);
-      const direction = keys[place]?.descending ? 'descending' : 'ascending';
+  /** Marks the headers at once, and greys the rows until `show` brings the new ones. */
+  expect(by: SortKey[]): void {
+    this.scroller.classList.add('outdated');
+    for (const [position, header] of this.headers.entries()) {
+      const place = by.findIndex(({ column }) => column === position);
+      const direction = by[place]?.descending ? 'descending' : 'ascending';
       header.ariaSort = place < 0 ? null : direction;
-      find(header, 'button').dataset.place = place >= 0 && keys.length > 1 ? `${place + 1}` : '';
+      find(header, 'button').dataset.place = place >= 0 && by.length > 1 ? `${place + 1}` : '';
     }
-    this.scroller.scrollTop = 0;
-    this.drawRows();
   }
 
-  drawRows(): void {
-    const { scrollTop, scrollHeight, clientHeight } = this.scroller;
-    const fitting = Math.max(Math.floor(clientHeight / ROW_HEIGHT) - 1, 1);
-    const scrolled = Math.min(Math.max(scrollTop / Math.max(scrollHeight - clientHeight, 1), 0), 1);
-    const first = Math.round(scrolled * Math.max(this.order.length - fitting, 0));
-    const rows = Array.from(this.order.subarray(first, first + fitting), (row, i) => {
-      const cells = this.columns.map((column) => {
+  show(query: Query, firstPage: Uint32Array): void {
+    this.shown = { query, skip: 0, rows: firstPage };
+    this.scroller.classList.remove('outdated');
+    find(this.scroller, 'table').ariaRowCount = `${countRows(query) + 1}`;
+    this.scroll.reset(Math.max(countRows(query) - VISIBLE_ROWS, 0) * ROW_HEIGHT);
+    void this.draw();
+  }
+
+  /** One call at a time, and none is cancelled, so that rows keep coming while the thumb is dragged. */
+  private async draw(): Promise<void> {
+    const { shown } = this;
+    if (!shown || shown.isFetching) return;
+    const { query } = shown;
+    const first = Math.round(this.scroll.offset / ROW_HEIGHT);
+    const end = Math.min(first + VISIBLE_ROWS, countRows(query));
+    const isAtHand = first >= shown.skip && end <= shown.skip + shown.rows.length;
+    if (!isAtHand) {
+      shown.isFetching = true;
+      this.scroller.classList.add('outdated');
+      try {
+        const skip = Math.max(first - PAGE_ROWS / 2, 0);
+        Object.assign(shown, { skip, rows: await pageOf(query, skip, PAGE_ROWS) });
+      } catch (error) {
+        if (!query.options.signal.aborted) this.handlers.fail(error);
+        return;
+      } finally {
+        shown.isFetching = false;
+      }
+      if (query.options.signal.aborted) return;
+      this.scroller.classList.remove('outdated');
+    }
+    this.writeRows(query.table, first, shown.rows.subarray(first - shown.skip, end - shown.skip));
+    if (!isAtHand) await this.draw();
+  }
+
+  private writeRows({ columns }: Table, first: number, rows: Uint32Array): void {
+    const lines = Array.from(rows, (row, i) => {
+      const cells = columns.map((column) => {
         const text = cellText(column, row);
         const title = text.length > LONGEST_CELL ? text : '';
         return element('td', { className: alignment(column), title }, [text]);
@@ -80,6 +114,6 @@ export class Grid {
       ]);
       return element('tr', { ariaRowIndex: `${first + i + 2}` }, [place, ...cells]);
     });
-    find(this.scroller, 'tbody').replaceChildren(...rows);
+    find(this.scroller, 'tbody').replaceChildren(...lines);
   }
 }

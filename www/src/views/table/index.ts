@@ -1,126 +1,89 @@
 import { showCode } from '../../shared/code.ts';
-import { acceptFiles, backendControl, showControls, toggle } from '../../shared/controls.ts';
-import { element, find, messageOf, say } from '../../shared/dom.ts';
+import { backendControl, showControls, toggle } from '../../shared/controls.ts';
+import { find } from '../../shared/dom.ts';
 import { formatNumber } from '../../shared/format.ts';
 import { timeCall } from '../../shared/timing.ts';
-import { coalesce, onResize, type Page } from '../../shared/view.ts';
-import { type Column, holdsNumbers, type Table } from './columns.ts';
-import { Grid, type SortKey } from './grid.ts';
-import { showProfile, showQuantiles, showTop } from './insights.ts';
-import { fetchFlights, loadTable, type Question } from './load.ts';
-import { otherMark } from './numbers.ts';
+import { type Page, tryAgain } from '../../shared/view.ts';
+import { Comparison } from './comparison.ts';
+import type { SortKey } from './data/builtin-sort.ts';
+import { Filter } from './filter.ts';
+import { Grid, PAGE_ROWS } from './grid.ts';
+import { Insights } from './insights.ts';
+import { release } from './kept-table.ts';
+import { Lane } from './lane.ts';
+import { type Loaded, Loader } from './loader.ts';
+import { SAMPLES } from './origins.ts';
+import { afterClick, describeOrder, pageOf } from './query.ts';
 
 export { default as markup } from './view.html?raw';
 
 const CODE = [
-  'const order = await argsortBy([{ keys: originRanks }, { keys: delays, descending: true, validity }]);',
-  "const { indices } = await topk(delays, 5, { nan: 'last' });",
-  'const spread = await quantiles(delays, [0.05, 0.25, 0.5, 0.75, 0.95]);',
+  'const [origin, delay] = [await keep(origins, { collator }), await keep(delays)];',
+  'const visible = await argsortBy([origin, { keys: delay, descending: true }], { rows, skip, limit, signal });',
+  'const boxes = await quantiles(delay, [0.25, 0.5, 0.75], { groups: await groupBy([origin], { rows }) });',
 ];
 
-/** A click on a column that already sorts turns it around. Numbers start with the largest. */
-function afterClick(keys: SortKey[], column: Column, add: boolean): SortKey[] {
-  const present = keys.find((key) => key.column === column);
-  const key = { column, descending: present ? !present.descending : holdsNumbers(column) };
-  if (!add) return [key];
-  return present ? keys.map((other) => (other === present ? key : other)) : [...keys, key];
+function describeMatches(rows: Uint32Array | undefined, rowCount: number): string {
+  if (!rows) return '';
+  if (rows.length === 0) return 'No row passes the filter';
+  return `${formatNumber(rows.length)} of ${formatNumber(rowCount)} rows`;
 }
 
-function describe(keys: SortKey[]): string {
-  const parts = keys.map(({ column, descending }) => `${column.name} ${descending ? '↓' : '↑'}`);
-  return keys.length === 0 ? 'In file order' : `By ${parts.join(', then ')}`;
-}
-
-function showSource(root: HTMLElement, name: string, { rowCount, notes, assumedMark }: Table) {
-  const rows = ` ${formatNumber(rowCount)} ${rowCount === 1 ? 'row' : 'rows'}`;
-  find(root, '#source').replaceChildren(element('b', {}, [name]), rows);
-  find(root, '#notes').hidden = notes.length === 0;
-  find(root, '#notes ul').replaceChildren(...notes.map((note) => element('li', {}, [note])));
-  const offer = `Read with a decimal ${assumedMark === '.' ? 'comma' : 'point'}`;
-  say(find(root, '#swap-mark'), assumedMark ? offer : '');
-}
-
-export async function mount(page: Page): Promise<void> {
+export function mount(page: Page): void {
   const { root, sorter, adapter } = page;
   showCode(root, CODE);
-  const backendChoice = backendControl(adapter);
+  let shown: Loaded | undefined;
+  let by: SortKey[] = [];
+
   const adding = toggle('Clicks add a column', false);
-  let wanted: Question | undefined;
-  let shown: { file: File; table: Table } | undefined;
-  let keys: SortKey[] = [];
-  let drawChart = () => {};
-
-  const grid = new Grid(find(root, '.grid'), (column, shifted) => {
-    keys = afterClick(keys, column, shifted || adding.value());
-    void update();
+  const backendChoice = backendControl(adapter);
+  showControls(page, [adding, backendChoice], () => {});
+  backendChoice.element.addEventListener('input', update);
+  const lane = new Lane(page, '#querying');
+  const filter = new Filter(find(root, '.filter'), update);
+  const insights = new Insights(page);
+  const comparison = new Comparison(page);
+  const grid = new Grid(find(root, '.grid'), {
+    sort(column, isShifted) {
+      if (shown) by = afterClick(shown.table, by, column, isShifted || adding.value());
+      update();
+    },
+    fail: (error) => page.report(error, tryAgain(update)),
   });
 
-  async function read(question: Question): Promise<void> {
-    const { file } = question;
-    try {
-      shown = { file, table: await loadTable(question) };
-    } catch (error) {
-      say(find(root, '#problem'), `Could not read ${file.name}. ${messageOf(error)}`);
-      return;
+  function update(): void {
+    if (!shown) return;
+    const { table, source } = shown;
+    void lane.start(async (signal, showProgress) => {
+      comparison.clear();
+      insights.pause();
+      grid.expect(by);
+      find(root, '#order').textContent = describeOrder(table, by);
+      showProgress('Filtering…');
+      const backend = backendChoice.value();
+      const rows = await filter.rows(sorter, { backend, signal });
+
+      showProgress('Sorting…');
+      const query = { sorter, table, by, options: { rows, backend, signal } };
+      const { result, took } = await timeCall(sorter, () => pageOf(query, 0, PAGE_ROWS));
+      signal.throwIfAborted();
+      grid.show(query, result);
+      find(root, '#matches').textContent = describeMatches(rows, table.rowCount);
+      comparison.offer(query, source, took);
+      void insights.show(query);
+    });
+  }
+
+  const loader = new Loader(page, (loaded, isRereading) => {
+    if (shown) release(shown.table);
+    shown = loaded;
+    if (!isRereading) {
+      by = [];
+      filter.clear();
     }
-    say(find(root, '#problem'), '');
-    showSource(root, file.name, shown.table);
-    grid.setTable(shown.table);
-    keys = [];
-  }
-
-  async function sort(table: Table, by: SortKey[]): Promise<void> {
-    const backend = backendChoice.value();
-    const columns = by.map(({ column: { keys, validity }, descending }) => ({
-      keys,
-      validity,
-      descending,
-    }));
-    const { result: order, took } =
-      by.length > 0
-        ? await timeCall(sorter, () => sorter.argsortBy(columns, { backend }))
-        : { result: new Uint32Array(table.rowCount).map((_, row) => row), took: '' };
-    grid.setOrder(order, by);
-    find(root, '#order').textContent = describe(by);
-    find(root, '#order-time').textContent = took;
-
-    const column = [...by.map((key) => key.column), ...table.columns].find(holdsNumbers);
-    find(root, '.insights').hidden = !column;
-    if (!column) return;
-    const largest = by.find((key) => key.column === column)?.descending ?? true;
-    const subject = { table, column, order, largest, backend };
-    await showTop(page, subject);
-    await showQuantiles(page, subject);
-    drawChart = await showProfile(page, subject);
-  }
-
-  const update = coalesce(page, async () => {
-    const question = wanted;
-    wanted = undefined;
-    if (question) await read(question);
-    if (shown) await sort(shown.table, keys);
+    for (const part of [grid, filter, insights]) part.setTable(loaded.table);
+    update();
   });
-
-  function open(question: Question): void {
-    wanted = question;
-    void update();
-  }
-
-  showControls(page, [adding, backendChoice], update);
-  let visitorChose = false;
-  acceptFiles(page, (file) => {
-    visitorChose = true;
-    open({ file });
-  });
-  find(root, '#swap-mark').addEventListener('click', () => {
-    if (shown?.table.assumedMark)
-      open({ file: shown.file, mark: otherMark(shown.table.assumedMark) });
-  });
-  onResize(page, find(root, '.grid'), () => {
-    grid.drawRows();
-    drawChart();
-  });
-
-  const flights = await fetchFlights();
-  if (!visitorChose) open({ file: flights });
+  page.signal.addEventListener('abort', () => shown && release(shown.table));
+  void loader.open(SAMPLES[0][1]);
 }

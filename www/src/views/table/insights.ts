@@ -1,103 +1,111 @@
-import * as Plot from '@observablehq/plot';
-import type { Backend } from '../../shared/controls.ts';
 import { element, find } from '../../shared/dom.ts';
 import { formatNumber } from '../../shared/format.ts';
 import { timeCall } from '../../shared/timing.ts';
-import type { Page } from '../../shared/view.ts';
-import { cellText, type NumberColumn, type Table } from './columns.ts';
+import { onResize, type Page } from '../../shared/view.ts';
+import { BOX_QUANTILES, type Box, findBoxes, plotBoxes } from './boxes.ts';
+import { ColumnSelect } from './column-select.ts';
+import type { ColumnWithKeys, KeptTable } from './kept-table.ts';
+import { Lane, type ShowProgress } from './lane.ts';
+import { countRows, type Query } from './query.ts';
 
-export interface Subject {
-  table: Table;
-  column: NumberColumn;
-  order: Uint32Array;
-  largest: boolean;
-  backend: Backend;
-}
+/** The cards that sum up one column of numbers, over the rows that pass the filter. */
+export class Insights {
+  private readonly panel: HTMLElement;
+  private readonly measure: ColumnSelect;
+  private readonly category: ColumnSelect;
+  private readonly lane: Lane;
+  private query: Query | undefined;
+  private boxes: Box[] = [];
+  /** What the cards were made from. The order is not among it, so a header click costs them nothing. */
+  private basis: unknown[] = [];
 
-const WINNERS = 5;
-const SLICES = 120;
-const QUANTILES = [
-  ['5%', 0.05],
-  ['25%', 0.25],
-  ['median', 0.5],
-  ['75%', 0.75],
-  ['95%', 0.95],
-] as const;
+  constructor(page: Page) {
+    this.lane = new Lane(page, '#summing');
+    this.panel = find(page.root, '.insights');
+    this.measure = new ColumnSelect(find(this.panel, '#measure'));
+    this.category = new ColumnSelect(find(this.panel, '#category'));
+    this.panel.addEventListener('change', () => this.query && this.show(this.query));
+    onResize(page, this.panel, () => this.drawBoxes());
+  }
 
-function fillCard(card: HTMLElement, title: string, took: string, content: Element[]): void {
-  find(card, 'h2 b').textContent = title;
-  find(card, '.took').textContent = took;
-  find(card, 'h2 + *').replaceChildren(...content);
-}
+  setTable({ columns }: KeptTable): void {
+    const categories = columns.filter(({ isCategory }) => isCategory);
+    this.measure.offer(columns.filter(({ kind }) => kind === 'number'));
+    this.category.offer(
+      categories,
+      categories.find(({ kind }) => kind === 'text'),
+    );
+    this.panel.hidden = !this.measure.value;
+    find(this.panel, '#boxes').hidden = !this.category.value;
+    find(this.panel, 'dl').replaceChildren();
+    this.basis = [];
+    this.boxes = [];
+    this.drawBoxes();
+  }
 
-export async function showTop({ root, sorter }: Page, subject: Subject): Promise<void> {
-  const { table, column, largest, backend } = subject;
-  const k = Math.min(WINNERS, table.rowCount);
-  const { result, took } = await timeCall(sorter, () =>
-    sorter.topk(column.keys, k, { largest, nan: 'last', backend }),
-  );
-  const others = table.columns.filter((other) => other !== column).slice(0, 3);
-  const items = [...result.indices]
-    .filter((row) => column.validity[row])
-    .map((row) =>
-      element('li', {}, [
-        element('span', {}, [others.map((other) => cellText(other, row)).join(' · ')]),
-        element('b', {}, [cellText(column, row)]),
+  /** Makes way for the rows of a new query. */
+  pause(): void {
+    this.query = undefined;
+    this.lane.stop();
+  }
+
+  show(query: Query): Promise<void> {
+    this.query = query;
+    return this.lane.start((signal, showProgress) =>
+      this.fill({ ...query, options: { ...query.options, signal } }, showProgress),
+    );
+  }
+
+  private async fill(query: Query, showProgress: ShowProgress): Promise<void> {
+    const [measure, category] = [this.measure.value, this.category.value];
+    const basis = [measure, category, query.options.rows, query.options.backend];
+    if (!measure || basis.every((part, i) => part === this.basis[i])) return;
+    this.basis = [];
+    this.panel.classList.add('outdated');
+    showProgress(`Finding the quantiles of ${measure.name}…`);
+    await this.showQuantiles(query, measure);
+    if (category) {
+      showProgress(`Grouping by ${category.name}…`);
+      await this.showBoxes(query, measure, category);
+    }
+    this.panel.classList.remove('outdated');
+    this.basis = basis;
+  }
+
+  private async showQuantiles({ sorter, options }: Query, { kept }: ColumnWithKeys) {
+    const { result, took } = await timeCall(sorter, () =>
+      sorter.quantiles(kept[0], BOX_QUANTILES, options),
+    );
+    options.signal.throwIfAborted();
+    const tiles = BOX_QUANTILES.map((q, i) =>
+      element('div', {}, [
+        element('dt', {}, [q === 0.5 ? 'median' : `${100 * q}%`]),
+        element('dd', {}, [Number.isNaN(result[i]) ? '–' : formatNumber(result[i])]),
       ]),
     );
-  const title = `${largest ? 'Largest' : 'Smallest'} ${items.length} by ${column.name}`;
-  fillCard(find(root, '#top'), title, took, items);
-}
+    find(this.panel, '#quantiles dl').replaceChildren(...tiles);
+    find(this.panel, '#quantiles .took').textContent = took;
+  }
 
-export async function showQuantiles({ root, sorter }: Page, { column, backend }: Subject) {
-  const qs = QUANTILES.map(([, q]) => q);
-  const { result, took } = await timeCall(sorter, () =>
-    sorter.quantiles(column.keys, qs, { backend }),
-  );
-  const tiles = QUANTILES.map(([label], i) =>
-    element('div', {}, [element('dt', {}, [label]), element('dd', {}, [formatNumber(result[i])])]),
-  );
-  fillCard(find(root, '#quantiles'), `Quantiles of ${column.name}`, took, tiles);
-}
+  private async showBoxes(query: Query, measure: ColumnWithKeys, category: ColumnWithKeys) {
+    const { result, took } = await timeCall(query.sorter, () =>
+      findBoxes(query, measure, category),
+    );
+    query.options.signal.throwIfAborted();
+    const { boxes, groupCount } = result;
+    this.boxes = boxes;
+    this.drawBoxes();
+    const some = `The ${boxes.length} largest of ${formatNumber(groupCount)} groups. `;
+    const legend = `${boxes.length < groupCount ? some : ''}Lines span 5% to 95%.`;
+    const lack =
+      countRows(query) === 0 ? 'No rows to group.' : 'These rows hold no finite numbers.';
+    find(this.panel, '#boxes .hint').textContent = boxes.length > 0 ? legend : lack;
+    find(this.panel, '#boxes .took').textContent = took;
+  }
 
-/** Charts the column down the table, in slices that are the ragged rows of one call. */
-export async function showProfile({ root, sorter }: Page, { column, order, backend }: Subject) {
-  const slices = Math.min(SLICES, order.length);
-  const offsets = Array.from({ length: slices + 1 }, (_, i) =>
-    Math.round((i * order.length) / slices),
-  );
-  const ordered = Float64Array.from(order, (row) => column.keys[row]);
-  const { result, took } = await timeCall(sorter, () =>
-    sorter.quantiles(ordered, [0.1, 0.5, 0.9], { offsets, backend }),
-  );
-  const bands = offsets.slice(1).map((row, i) => {
-    const [low, median, high] = result.subarray(3 * i);
-    return { row, low, median, high };
-  });
-
-  const card = find(root, '#profile');
-  const draw = () => {
-    const chart = Plot.plot({
-      width: find(card, '.chart').clientWidth,
-      height: 160,
-      marginTop: 22,
-      marginBottom: 22,
-      ariaLabel: `${column.name} from the table's first row to its last`,
-      x: { label: null, ticks: 4, tickFormat: '~s' },
-      y: {
-        label: 'median, and 10% to 90%',
-        labelArrow: false,
-        ticks: 4,
-        tickFormat: '~s',
-        grid: true,
-      },
-      marks: [
-        Plot.areaY(bands, { x: 'row', y1: 'low', y2: 'high', fill: 'var(--gpu)', opacity: 0.2 }),
-        Plot.lineY(bands, { x: 'row', y: 'median', stroke: 'var(--gpu)', strokeWidth: 2 }),
-      ],
-    });
-    fillCard(card, `${column.name}, down the table`, took, [chart]);
-  };
-  draw();
-  return draw;
+  private drawBoxes(): void {
+    const chart = find(this.panel, '.chart');
+    const isVisible = this.boxes.length > 0 && chart.clientWidth > 0;
+    chart.replaceChildren(isVisible ? plotBoxes(this.boxes, chart.clientWidth) : '');
+  }
 }

@@ -13,6 +13,8 @@ import { type Row, readRecords } from './records.ts';
 import { readValues, type Value, valuesOf } from './values.ts';
 
 const MOST_CATEGORIES = 1000;
+/** The page lays out every column of the rows in sight, and more would stall it. */
+const MOST_COLUMNS = 200;
 
 /** A column as its distinct cells, and the one that each row has. */
 function gather(rows: Row[], position: number) {
@@ -46,8 +48,11 @@ export function readCsv(
   report?: ReportProgress,
 ): Table {
   const { names, rows, separator, notes: layoutNotes } = readRecords(bytes);
-  const gathered = names.flatMap((name, position) => {
-    report?.((position + 1) / (names.length + 1));
+  if (names.slice(MOST_COLUMNS).some(Boolean) || rows[0].cells.slice(MOST_COLUMNS).some(Boolean)) {
+    layoutNotes.push(`Only the first ${MOST_COLUMNS} of ${names.length} columns are read.`);
+  }
+  const gathered = names.slice(0, MOST_COLUMNS).flatMap((name, position, { length }) => {
+    report?.((position + 1) / (length + 1));
     const { texts, codes } = gather(rows, position);
     if (!name && !texts.some(Boolean)) return [];
     return { name: name || `Column ${position + 1}`, texts, codes, readings: readValues(texts) };

@@ -1,0 +1,84 @@
+import * as Plot from '@observablehq/plot';
+import { formatNumber } from '../../shared/format.ts';
+import { cellText } from './data/table.ts';
+import type { ColumnWithKeys } from './kept-table.ts';
+import type { Query } from './query.ts';
+
+export interface Box {
+  label: string;
+  count: number;
+  /** At each of `BOX_QUANTILES`. */
+  values: number[];
+}
+
+export const BOX_QUANTILES = [0.05, 0.25, 0.5, 0.75, 0.95];
+const MOST_BOXES = 12;
+const BOX_PITCH = 19;
+const LONGEST_LABEL = 16;
+
+/** Finds the quantiles of every group, and returns those of the largest groups, by median. */
+export async function findBoxes(query: Query, measure: ColumnWithKeys, category: ColumnWithKeys) {
+  const { sorter, options } = query;
+  const { backend, signal } = options;
+  const groups = await sorter.groupBy(category.kept, options);
+  const values = await sorter.quantiles(measure.kept[0], BOX_QUANTILES, {
+    groups,
+    backend,
+    signal,
+  });
+
+  const { rows, offsets } = groups;
+  const all = Array.from(offsets.subarray(1), (end, group) => ({
+    label: cellText(category, rows[offsets[group]]) || '(empty)',
+    count: end - offsets[group],
+    values: [...values.subarray(group * BOX_QUANTILES.length, (group + 1) * BOX_QUANTILES.length)],
+  }));
+  const boxes = all
+    .filter((box) => box.values.every(Number.isFinite))
+    .sort((a, b) => b.count - a.count)
+    .slice(0, MOST_BOXES)
+    .sort((a, b) => b.values[2] - a.values[2]);
+  return { boxes, groupCount: all.length };
+}
+
+const shorten = (label: string) =>
+  label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL - 1)}…` : label;
+
+const describe = ({ label, count, values }: Box) =>
+  `${label}: ${formatNumber(count)} ${count === 1 ? 'row' : 'rows'}, quartiles ${values.slice(1, 4).map(formatNumber).join(', ')}`;
+
+export function plotBoxes(boxes: Box[], width: number): Element {
+  const labels = boxes.map(({ label }) => shorten(label));
+  const at = (place: number) => (box: Box) => box.values[place];
+  const y = (_: Box, i: number) => i;
+  const colour = 'var(--gpu)';
+  const marginLeft = 14 + 6.6 * Math.max(...labels.map((label) => label.length));
+  return Plot.plot({
+    width,
+    height: boxes.length * BOX_PITCH + 26,
+    marginTop: 2,
+    marginBottom: 24,
+    marginLeft,
+    style: 'font: 11px var(--mono)',
+    x: {
+      label: null,
+      ticks: Math.max((width - marginLeft) / 70, 2),
+      grid: true,
+      tickFormat: new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 4 })
+        .format,
+    },
+    y: { type: 'band', label: null, padding: 0.25, tickSize: 0, tickFormat: (i) => labels[i] },
+    marks: [
+      Plot.ruleY(boxes, { y, x1: at(0), x2: at(4), stroke: colour }),
+      Plot.barX(boxes, {
+        y,
+        x1: at(1),
+        x2: at(3),
+        fill: 'color-mix(in srgb, var(--gpu) 30%, var(--card))',
+        title: describe,
+        ariaLabel: describe,
+      }),
+      Plot.tickX(boxes, { y, x: at(2), stroke: colour, strokeWidth: 2.5 }),
+    ],
+  });
+}
