@@ -2,14 +2,13 @@
 
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import zopfli from '@gfx/zopfli';
 import esbuild from 'esbuild';
 import lockfile from 'proper-lockfile';
+import { compileModule } from './module.js';
 import { ROOT, run, say } from './shell.js';
-import { wasmEnvironment } from './toolchain.js';
 
 const WASM_SOURCES = [
   'Cargo.toml',
@@ -19,6 +18,7 @@ const WASM_SOURCES = [
   'src',
   'shaders',
   'scripts/build.js',
+  'scripts/module.js',
 ];
 const JS_SOURCES = [
   'js',
@@ -73,40 +73,6 @@ async function step(make, sources, products) {
   fs.writeFileSync(stamp, before + digest(products));
 }
 
-/** @param {typeof MAIN} module */
-async function compileModule({ folder, feature }) {
-  const env = await wasmEnvironment();
-  const wasmPack = ['wasm-pack', 'build', '--mode', 'no-install', '--no-pack', '--no-opt'];
-  const output = ['--target', 'web', '--out-dir', folder, '--out-name', 'wgsort'];
-  const cargo = ['--', '--features', feature];
-  if (dev) return run([...wasmPack, '--dev', ...output, ...cargo], { env });
-
-  // Panic messages name source files, and would otherwise publish the builder's home folder.
-  const flags = JSON.stringify([`--remap-path-prefix=${homedir()}=~`]);
-  const anonymous = ['--config', `target.wasm32-unknown-unknown.rustflags=${flags}`];
-  // Level 3 adds 4 KB to the download.
-  const smaller = ['--config', 'profile.release.opt-level=2'];
-  await run([...wasmPack, '--release', ...output, ...cargo, ...anonymous, ...smaller], { env });
-  // Similar functions compress better if they are not inlined, and sit together.
-  const alike = ['--one-caller-inline-max-function-size=40', '--reorder-functions-by-name'];
-  const wasm = join(folder, WASM);
-  // The first kilobyte is the far end of the stack, so small offsets can go into their loads.
-  await run(
-    [
-      'wasm-opt',
-      '--low-memory-unused',
-      '-O3',
-      ...alike,
-      '--strip-debug',
-      '--strip-producers',
-      wasm,
-      '-o',
-      wasm,
-    ],
-    { env },
-  );
-}
-
 /**
  * wasm-bindgen's glue serves one instance. bind.js has it in a function, to call for each.
  * @param {typeof MAIN} module
@@ -126,7 +92,7 @@ async function wrapGlue({ folder }) {
 
 async function compile() {
   for (const module of [MAIN, SYNC]) {
-    await compileModule(module);
+    await compileModule(module, dev);
     await wrapGlue(module);
   }
 }
@@ -165,7 +131,7 @@ async function bundleEntry(entry, banner = '') {
       banner: { js: banner },
       footer: { js: '/*! Includes parts of fflate: see LICENSE-fflate beside this file. */' },
       // Node prints the whole line that an uncaught error came from.
-      lineLimit: 80,
+      lineLimit: 300,
       // wasm-bindgen's loader looks at these whatever it is given. Node then loads its HTTP client,
       // whose own WebAssembly ends the process if memory is short. js/slim.ts does the fetching.
       define: { Request: 'undefined', Response: 'undefined' },

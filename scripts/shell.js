@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
 
-/** @typedef {{ env?: NodeJS.ProcessEnv, cwd?: string }} Where */
+/** @typedef {{ env?: NodeJS.ProcessEnv, cwd?: string, isQuiet?: boolean }} Where */
 
 /** @param {string} message */
 export function say(message) {
@@ -31,10 +31,14 @@ export function stop(message) {
  * @param {string[]} command
  * @param {Where} [where]
  */
-export async function attempt(command, { env, cwd = ROOT } = {}) {
+export async function attempt(command, { env, cwd = ROOT, isQuiet } = {}) {
   const [program = '', ...args] = command;
   say(command.join(' '));
-  const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, stdio: 'inherit' });
+  const child = spawn(program, args, {
+    cwd,
+    env: { ...process.env, ...env },
+    stdio: isQuiet ? 'ignore' : 'inherit',
+  });
   try {
     const [code] = await once(child, 'exit');
     return code === 0;

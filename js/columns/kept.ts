@@ -81,6 +81,8 @@ export class KeptColumn implements Source {
   private readonly source: Source;
   /** The ranks stand for the default order of NaN and the zeros, and for the whole of each key. */
   readonly hasRanks: boolean;
+  /** That of the call, with what was given to `keep`. */
+  readonly wholeReading: Reading;
 
   constructor(
     name: string,
@@ -97,12 +99,8 @@ export class KeptColumn implements Source {
     const { validity, collator, dtype } = contents.reading;
     const { nan = 'largest', zeros, keyBits, skipsNaN } = reading;
     this.contents = contents;
-    this.source = contents.snapshot(name, {
-      ...reading,
-      validity,
-      collator,
-      dtype: reading.dtype ?? dtype,
-    });
+    this.wholeReading = { ...reading, validity, collator, dtype: reading.dtype ?? dtype };
+    this.source = contents.snapshot(name, this.wholeReading);
     this.length = this.source.length;
     this.hasRanks =
       !(contents.hasNaN && (skipsNaN || nan !== 'largest')) &&
@@ -113,8 +111,8 @@ export class KeptColumn implements Source {
     for (const part of [0, 1]) keeper.admit(contents.lodging.id + part);
   }
 
-  get isTyped() {
-    return this.source.isTyped;
+  get typedClass() {
+    return this.source.typedClass;
   }
 
   get holdsBytes() {

@@ -47,7 +47,8 @@ export type Sieve = (rows: Rows, from: number, to: number, caught: Catch) => voi
 /** A column, with the options of one call. */
 export interface Source {
   readonly length: number;
-  readonly isTyped?: boolean | undefined;
+  /** For a typed array, kept or not: its class. */
+  readonly typedClass?: string | undefined;
   readonly holdsBytes?: boolean | undefined;
   read(rows: Rows): Task<Values>;
   /** The same with the keys as the numbers that they stand for. Text is refused. */

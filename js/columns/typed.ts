@@ -35,13 +35,14 @@ export function* widenHalves(halves: TypedArray, isBrain?: boolean): Task<Float3
 
 export class TypedColumn implements Source {
   readonly length: number;
-  readonly isTyped = true;
+  readonly typedClass: string;
 
   constructor(
     private readonly keys: TypedArray,
     private readonly reading: Reading,
   ) {
     this.length = keys.length;
+    this.typedClass = classOf(keys);
   }
 
   private lowBits(key: number | bigint): number | bigint {
@@ -59,7 +60,7 @@ export class TypedColumn implements Source {
 
     // The engine will see neither option, so it checks them here.
     yield* helper('sort', keys.subarray(0, 0), { dtype, keyBits });
-    if (dtype?.endsWith('f16') || classOf(keys) === 'Float16Array') {
+    if (dtype?.endsWith('f16') || this.typedClass === 'Float16Array') {
       return { keys: yield* widenHalves(keys, dtype === 'bf16'), nulls };
     }
     if (keyBits === undefined) return { keys, nulls, isBorrowed: !rows };
@@ -81,7 +82,7 @@ export class TypedColumn implements Source {
   exact(row: number): unknown {
     const [{ dtype, validity }, key] = [this.reading, this.keys[row] as number];
     if (validity?.[row] === 0) return null;
-    const isBits = dtype?.endsWith('f16') && classOf(this.keys) === 'Uint16Array';
+    const isBits = dtype?.endsWith('f16') && this.typedClass === 'Uint16Array';
     return isBits ? halfOf(key, dtype === 'bf16') : key;
   }
 

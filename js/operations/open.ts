@@ -43,7 +43,7 @@ export function open(name: string, column: unknown, reading: Reading, keeper?: (
   const { validity, dtype, keyBits } = reading;
   checkRowCount(name, source.length);
   if (validity) checkLength('validity', validity.length, name, source.length);
-  if ((dtype ?? keyBits) !== undefined && !source.isTyped) {
+  if ((dtype ?? keyBits) !== undefined && !source.typedClass) {
     throw new TypeError(`${dtype ? 'dtype' : 'keyBits'} is given, but ${name} is no typed array`);
   }
   return source;

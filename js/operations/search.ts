@@ -2,6 +2,7 @@
 
 import { classOf } from '../arguments.js';
 import { convert, gather, isTyped, type Rows, words } from '../columns/arrays.js';
+import { KeptColumn } from '../columns/kept.js';
 import { checkRowCount, type Reading, type Source } from '../columns/source.js';
 import { compareExactly, DATE, isNumeric, kindOf, NULL } from '../columns/value.js';
 import type { TypedArray } from '../options.js';
@@ -60,12 +61,13 @@ function canShareType(keys: TypedArray, needles: TypedArray, { dtype }: Reading)
 
 export function searchsorted({ first: sorted, second: given, options: all, keeper }: Call) {
   const { validity, nulls, collator, ...others } = all;
-  const [reading, [rows, options]] = [readingOf(all), takeRows(others)];
-  const source = open('sorted', sorted, reading, keeper);
+  const [own, [rows, options]] = [readingOf(all), takeRows(others)];
+  const source = open('sorted', sorted, own, keeper);
+  const reading = source instanceof KeptColumn ? source.wholeReading : own;
   const isOne = !isColumn(given) || (source.holdsBytes && classOf(given) === 'Uint8Array');
   const plain = isOne ? [given] : Array.isArray(given) ? given : undefined;
   // `dtype` tells how to read needles that are stored as the keys are.
-  const dtype = classOf(given) === classOf(sorted) ? reading.dtype : undefined;
+  const dtype = classOf(given) === source.typedClass ? reading.dtype : undefined;
   const needles = plain ?? open('needles', given, { dtype, ignoresDeclaredOrder: true }, keeper);
   checkRowCount('needles', needles.length);
   const areMany =

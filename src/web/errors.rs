@@ -14,6 +14,7 @@ thread_local! {
 /// Comes before any other call. `sort_error` is the class `SortError`, made from a code and a message.
 #[wasm_bindgen]
 pub fn start(sort_error: JsValue) {
+    #[cfg(debug_assertions)]
     console_error_panic_hook::set_once();
     SORT_ERROR.set(sort_error);
 }
