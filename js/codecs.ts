@@ -1,13 +1,10 @@
 // Inflating and text in plain JavaScript, which work synchronously and in jsdom.
 
 import { gunzipSync, strFromU8, strToU8 } from 'fflate';
-import { gzipped } from './embedded.js';
 
-declare const WASM_BYTES: number;
-
-export function inflate(): BufferSource {
+export function inflate(gzipped: Uint8Array, out: Uint8Array): BufferSource {
   // Without `out`, webpack 5.114's minifier turns this call into a syntax error.
-  return gunzipSync(gzipped(), { out: new Uint8Array(WASM_BYTES) }) as BufferSource;
+  return gunzipSync(gzipped, { out }) as BufferSource;
 }
 
 /** As much of these two globals as the bindings use. */

@@ -11,6 +11,8 @@ export function gzipped(): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
+export const roomForWasm = (): Uint8Array<ArrayBuffer> => new Uint8Array(WASM_BYTES);
+
 export async function inflateNatively(): Promise<BufferSource> {
   const source = new ReadableStream({
     start(stream) {
@@ -18,7 +20,7 @@ export async function inflateNatively(): Promise<BufferSource> {
       stream.close();
     },
   });
-  const wasm = new Uint8Array(WASM_BYTES);
+  const wasm = roomForWasm();
   let filled = 0;
   const sink = new WritableStream<Uint8Array>({
     write(chunk) {

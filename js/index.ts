@@ -1,4 +1,4 @@
-import { inflateNatively } from './embedded.js';
+import { gzipped, inflateNatively, roomForWasm } from './embedded.js';
 import { setDefaultSource, setText } from './wasm.js';
 
 export * from './api.js';
@@ -8,5 +8,5 @@ setDefaultSource(async () => {
   // Only for hosts such as jsdom: cold JavaScript would double the time to a first result.
   const { inflate, text } = await import('./codecs.js');
   setText(text);
-  return inflate();
+  return inflate(gzipped(), roomForWasm());
 });

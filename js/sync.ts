@@ -3,6 +3,7 @@
 import bind from '../pkg/sync/bind.js';
 import type { Calls, In } from './calls.js';
 import { inflate, text } from './codecs.js';
+import { gzipped, roomForWasm } from './embedded.js';
 import { noWasm } from './errors.js';
 import { Instances } from './instances.js';
 import { workOf } from './operations/index.js';
@@ -39,7 +40,9 @@ let instances: Instances | undefined;
 
 function load(): Instances {
   try {
-    return new Instances(new WebAssembly.Module(inflate()), () => bind(text));
+    return new Instances(new WebAssembly.Module(inflate(gzipped(), roomForWasm())), () =>
+      bind(text),
+    );
   } catch (cause) {
     throw noWasm(cause);
   }

@@ -105,7 +105,10 @@ async function compile() {
 async function preamble({ folder }) {
   const wasm = fs.readFileSync(join(folder, WASM));
   // Gzipped first, because a server's compression does much worse on the base64 of plain bytes.
-  const gzipped = await zopfli.gzipAsync(wasm, { numiterations: dev ? 1 : 10 });
+  const gzipped = await zopfli.gzipAsync(wasm, {
+    numiterations: dev ? 1 : 10,
+    blocksplittingmax: 0,
+  });
   return [
     `const GZIPPED_WASM_BASE64 = '${Buffer.from(gzipped).toString('base64')}';`,
     `const WASM_BYTES = ${wasm.length};`,
@@ -125,6 +128,8 @@ async function bundleEntry(entry, banner = '') {
       outdir: STAGING,
       outExtension: format === 'cjs' ? { '.js': '.cjs' } : {},
       bundle: true,
+      // Browsers never load it.
+      external: entry === 'js/index.ts' && format === 'esm' ? ['./codecs.js'] : [],
       minify: true,
       format,
       target: 'es2022',
@@ -158,6 +163,7 @@ async function bundle() {
   await bundleEntry('js/index.ts', await preamble(MAIN));
   await bundleEntry('js/sync.ts', await preamble(SYNC));
   await bundleEntry('js/slim.ts');
+  await bundleEntry('js/codecs.ts');
   fs.copyFileSync(join(MAIN.folder, WASM), join(STAGING, 'wgsort.wasm'));
   fs.copyFileSync('node_modules/fflate/LICENSE', join(STAGING, 'LICENSE-fflate'));
 

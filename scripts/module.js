@@ -9,7 +9,8 @@ import { wasmEnvironment } from './toolchain.js';
 const TARGET = 'wasm32-unknown-unknown';
 
 /** The symbols of the code that sorts on the CPU. No other is in a loop over keys. */
-const HOT = /3cpu|cpu\.\.|run_on_cpu|Picker|4data8encoding|4data7scratch|check_words/;
+const HOT =
+  /^(?!.*(drop_in_place|3ops6on_cpu)).*(3cpu|cpu\.\.|run_on_cpu.*closure|Picker|4data8encoding|4data7scratch|check_words)/;
 /** The functions through which Rust panics. They never return. */
 const PANICS =
   /^ \(func (?!.*wgsort|.*\(result).*(panicking|_fail|panic_|rust_panic|handle_alloc_error|capacity_overflow|raw_vec.{0,9}handle_error|something_went_wrong).*\n(?: {2}.*\n)*/gm;

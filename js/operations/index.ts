@@ -103,10 +103,11 @@ const NO_OPTIONS = {};
 /** Returns nothing for a call that is the engine's alone. */
 export function workOf(name: CallName, args: unknown[], keeper?: () => Keeper): Work | undefined {
   const { start, operands, options: known, isDirect, fields }: Operation = OPERATIONS[name];
-  if (args.some((arg, at) => at > operands && arg !== undefined)) {
+  if (args.length > operands + 1 && args.slice(operands + 1).some((arg) => arg !== undefined)) {
     throw new TypeError(`${name} got an extra argument: it takes ${operands + 1}, options last`);
   }
-  const [first, second] = args;
+  const first = args[0];
+  const second = args[1];
   if (isDirect?.(first, second, (args[operands] ?? NO_OPTIONS) as Fields)) return undefined;
   const { out, ...options } = readFields('options', args[operands], known);
   const task = start({ name, first, second, options, keeper });

@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 use super::arrays::JsArrays;
 use super::fields::{Fields, flag, number, numbers, plain_length, position};
 use super::typed_array::{Class, TypedArray, UINT32};
-use super::value::{Thrown, show};
+use super::value::{Thrown, interned, show};
 use crate::data::{MAX_ELEMENTS, zeroed};
 use crate::error::Number;
 use crate::ops::arguments::{Argument, Form};
@@ -37,7 +37,7 @@ pub(super) fn read_call(
     given: [JsValue; 3],
     entry: Entry,
 ) -> Thrown<(Call, Option<JsValue>)> {
-    let signature = call_named("call", name, CALLS.to_vec())?;
+    let signature = call_named("call", name, &CALLS)?;
     let (mut reader, mut arguments, mut given) =
         (Reader::default(), Arguments::default(), given.into_iter());
     for (operand, value) in signature.operands.iter().zip(&mut given) {
@@ -89,10 +89,13 @@ pub(super) fn read_trace(keys: JsValue, spec: JsValue) -> Thrown<(Request, JsArr
 fn call_named(
     argument: &str,
     name: &JsValue,
-    mut calls: Vec<&'static Signature>,
+    calls: &[&'static Signature],
 ) -> Thrown<&'static Signature> {
+    if let Some(call) = calls.iter().find(|call| interned(call.name) == *name) {
+        return Ok(call);
+    }
     let names: Vec<_> = calls.iter().map(|call| call.name).collect();
-    Ok(calls.swap_remove(position(argument, &names, name)?))
+    Ok(calls[position(argument, &names, name)?])
 }
 
 /// Refuses the fields that were not read.
@@ -116,8 +119,8 @@ impl Reader {
         mut arguments: Arguments,
     ) -> Thrown<Request> {
         let mut spec = Fields::new("spec", spec, "an object such as { op, dtype, shape }")?;
-        let jobs = CALLS.into_iter().filter(|call| call.is_job).collect();
-        let call = call_named("spec.op", &spec.value("op")?, jobs)?;
+        let jobs: Vec<_> = CALLS.into_iter().filter(|call| call.is_job).collect();
+        let call = call_named("spec.op", &spec.value("op")?, &jobs)?;
         arguments.usage = usage;
         self.read_fields(&mut spec, &mut call.fields(usage), &mut arguments)?;
         finish(spec, call, usage)?;
