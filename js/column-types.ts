@@ -68,9 +68,9 @@ export type SortKey<Item> =
 /** The runs of rows that tie in every column. Other calls take it as `groups`. */
 export interface Groups<Keys = (TypedArray | unknown[])[]> {
   /** The row numbers in order. */
-  rows: Uint32Array;
+  rows: Fresh<Uint32Array>;
   /** Group `g` is `rows` from `offsets[g]` up to `offsets[g + 1]`. */
-  offsets: Uint32Array;
+  offsets: Fresh<Uint32Array>;
   /** `keys[c][g]` is column `c` at group `g`'s first row. */
   keys: Keys;
 }
@@ -78,7 +78,7 @@ export interface Groups<Keys = (TypedArray | unknown[])[]> {
 /** One entry for each distinct key, in order. */
 export interface Distinct<Values = TypedArray | unknown[]> {
   values: Values;
-  counts: Uint32Array;
+  counts: Fresh<Uint32Array>;
   /** The first row that has each. */
-  indices: Uint32Array;
+  indices: Fresh<Uint32Array>;
 }

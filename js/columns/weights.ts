@@ -39,7 +39,7 @@ function* weigh(strings: string[], collator: Collator): Task<Weights> {
   const give = (from: number, to: number) => {
     for (const at of order.subarray(from, to)) {
       const text = texts[at] as string;
-      const isIgnored = areAlike('', text);
+      const isIgnored = areAlike('z', `${text}z`);
       if (!isIgnored && !areAlike(last, text)) weight++;
       ofUnit[units[at] as number] = isIgnored ? 0 : weight;
       if (!isIgnored) last = text;
