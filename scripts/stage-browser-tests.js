@@ -35,8 +35,8 @@ await run(['tar', '-xzf', pack(STAGE), '-C', installed, '--strip-components=1'])
 
 await esbuild.build({
   absWorkingDir: ROOT,
-  entryPoints: ['apache-arrow'],
-  outfile: join(STAGE, 'node_modules/apache-arrow.js'),
+  entryPoints: { 'apache-arrow': 'apache-arrow', flechette: '@uwdata/flechette' },
+  outdir: join(STAGE, 'node_modules'),
   bundle: true,
   format: 'esm',
 });

@@ -1,11 +1,12 @@
 // Runs the suites named on the command line, or else the quick ones, and lists the results.
 
 import { existsSync, readdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { attempt, ROOT, say, stop } from './shell.js';
 import { ensureChromium, softwareVulkanEnvironment, wasmEnvironment } from './toolchain.js';
 
-const QUICK_SUITES = ['lint', 'native', 'compilers', 'wasm', 'browser'];
+const QUICK_SUITES = ['lint', 'native', 'compilers', 'wasm', 'columns', 'browser'];
 const onHardware = process.env.WGSORT_GPU === 'hardware';
 
 /**
@@ -22,11 +23,18 @@ async function allPass(commands, env) {
 /**
  * @param {string[]} files
  * @param {NodeJS.ProcessEnv} [env]
+ * @param {number} [atOnce] One by default, as a software adapter already uses every core.
  */
-function nodeTestFiles(files, env) {
-  // One file at a time: a software adapter already uses every core.
-  const command = ['node', '--test', '--test-concurrency=1', '--test-reporter=spec', ...files];
-  return attempt(command, { env });
+function nodeTestFiles(files, env, atOnce = 1) {
+  const flags = [`--test-concurrency=${atOnce}`, '--test-reporter=spec'];
+  return attempt(['node', '--test', ...flags, ...files], { env });
+}
+
+/** @param {string} folder */
+function testFilesIn(folder) {
+  return readdirSync(join(ROOT, folder))
+    .filter((name) => name.endsWith('.test.js'))
+    .map((name) => join(folder, name));
 }
 
 /**
@@ -35,10 +43,7 @@ function nodeTestFiles(files, env) {
  */
 async function nodeTests(folder, env) {
   await ensureChromium();
-  const files = readdirSync(join(ROOT, folder))
-    .filter((name) => name.endsWith('.test.js'))
-    .map((name) => join(folder, name));
-  return nodeTestFiles(files, env);
+  return nodeTestFiles(testFilesIn(folder), env);
 }
 
 /** @param {'browser' | 'faults'} part */
@@ -98,6 +103,7 @@ const SUITES = {
     await ensureChromium();
     return allPass([['wasm-pack', 'test', '--headless', '--chrome']], await wasmEnvironment());
   },
+  columns: () => nodeTestFiles(testFilesIn('tests/columns'), undefined, availableParallelism()),
   browser: () => browserTests('browser'),
   faults: () => browserTests('faults'),
   demo: async () => (await attempt(['npm', 'run', 'build:demo'])) && nodeTests('tests/demo'),

@@ -16,14 +16,17 @@ import { ISOLATED, serve } from '../support/server.js';
 import { readExamples } from './examples.js';
 
 const TIMEOUT_MS = 600_000;
-const FAULT_SUITES = /^(faults|known-faults|arbitrary-arguments|soak):/;
+const FAULT_SUITES = /^(faults|kept-faults|known-faults|arbitrary-arguments|soak):/;
 const seed = Number(process.env.WGSORT_SEED ?? randomInt(2 ** 31));
 const only = new RegExp(process.env.WGSORT_ONLY ?? '');
 console.log(`WGSORT_SEED=${seed}`);
 
 const server = await serve({ '/': ROOT }, ISOLATED);
 const url = `${server.url}/tests/browser/?seed=${seed}${ON_HARDWARE ? '&hardware' : ''}`;
-const browsers = [await launchChromium(), await launchChromium({ adapter: 'none' })];
+const browsers = [
+  await launchChromium({ args: ['--js-flags=--expose-gc'] }),
+  await launchChromium({ adapter: 'none' }),
+];
 // Suites share a page, and with it their sorters, because compiling kernels is most of the time.
 const [withGpu, withoutGpu] = await Promise.all(browsers.map((browser) => openPage(browser, url)));
 

@@ -1,14 +1,17 @@
 // Installs the real tarball into an app outside the checkout, and sorts in each environment.
 
 import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { after, test } from 'node:test';
+import { tableFromIPC, tableFromJSON, tableToIPC } from 'apache-arrow';
 import { pack, ROOT } from '../../scripts/shell.js';
 import { runtime, softwareVulkanEnvironment } from '../../scripts/toolchain.js';
+import { duckdbOrders } from '../columns/duckdb.js';
 import { launchChromium, openPage } from '../support/chromium.js';
 import { serve } from '../support/server.js';
 import { copyApp, output, scratchFolder, start, startServer } from './harness.js';
@@ -138,6 +141,20 @@ test('Node without a GPU', async () => {
   assert.equal(await output(app, ['node', 'scripts/plain.js']), ON_CPU);
 });
 
+test('flights from objects and from Arrow, in one call each, as DuckDB orders them', async () => {
+  const [json, file] = ['flights-20k.json', 'flights-200k.arrow'].map((name) =>
+    join(ROOT, 'node_modules/vega-datasets/data', name),
+  );
+  const digestOf = (table, order) => {
+    const [rows] = duckdbOrders(tableToIPC(table, 'stream'), order);
+    return createHash('sha256').update(rows.join()).digest('hex');
+  };
+  const objects = digestOf(tableFromJSON(JSON.parse(readFileSync(json))), 'origin, delay DESC');
+  const vectors = digestOf(tableFromIPC(readFileSync(file)), 'distance, delay DESC');
+  const printed = await output(app, ['node', 'scripts/flights.js', json, file]);
+  assert.deepEqual(JSON.parse(printed), { objects, arrow: vectors, flechette: vectors });
+});
+
 test("Node's Buffer", async () => {
   assert.equal(await output(app, ['node', 'scripts/buffer.js']), 'gorstw zz wtsrog aa');
 });
@@ -238,11 +255,22 @@ for (const [title, tsc, file, lib, types] of [
       ...{ target: 'es2022', module: 'nodenext', lib: list(lib), types: list(types) },
       ...{ strict: true, exactOptionalPropertyTypes: true, skipLibCheck: false, noEmit: true },
     };
-    const files = ['calls.ts', `${file}.ts`];
+    const files = ['calls.ts', 'columns.ts', 'groups.ts', `${file}.ts`];
     writeFileSync(join(app, 'types/tsconfig.json'), JSON.stringify({ compilerOptions, files }));
     await output(app, [tsc, '-p', 'types']);
   });
 }
+
+test("results have the element types of Arrow's vectors", async () => {
+  const compilerOptions = {
+    ...{ target: 'es2022', module: 'nodenext', lib: ['esnext', 'dom'], types: [] },
+    // The libraries' own declarations are not under test.
+    ...{ strict: true, skipLibCheck: true, noEmit: true },
+  };
+  const project = JSON.stringify({ compilerOptions, files: ['arrow.ts'] });
+  writeFileSync(join(app, 'types/tsconfig.json'), project);
+  await output(app, [tool('tsc'), '-p', 'types']);
+});
 
 for (const [moduleResolution, module, file] of [
   ['node10', 'commonjs', 'entries.ts'],

@@ -3,13 +3,13 @@
 
 import { bitsOf, dtypeOf } from './patterns.js';
 
-const NO_INDEX = 0xffffffff;
+export const NO_INDEX = 0xffffffff;
 
-const range = (length) => Array.from({ length }, (_, i) => i);
+export const range = (length) => Array.from({ length }, (_, i) => i);
 export const product = (numbers) => numbers.reduce((total, number) => total * number, 1);
 
 /** The keys as an array whose elements compare rightly with `<`. */
-function numbersOf(keys, { dtype, keyBits }) {
+export function numbersOf(keys, { dtype, keyBits }) {
   if (dtype === 'bf16')
     return new Float32Array(Uint32Array.from(keys, (bits) => bits << 16).buffer);
   if (dtype === 'f16') return new Float16Array(keys.buffer, keys.byteOffset, keys.length);
@@ -34,7 +34,7 @@ export function comparator(keys, options = {}) {
 }
 
 /** Each row's positions in the input, and where entry `i` of row `r` goes when rows become `width` long. */
-function layoutOf(length, { shape = [length], axis = -1, offsets }) {
+export function layoutOf(length, { shape = [length], axis = -1, offsets }) {
   if (offsets) {
     const starts = Array.from(offsets, Number);
     const rows = starts.slice(1).map((end, r) => range(end - starts[r]).map((i) => starts[r] + i));
@@ -57,7 +57,7 @@ export function gather(array, positions) {
   return result;
 }
 
-function arrangeRow({ op, k, kth, options = {} }, length, compare) {
+export function arrangeRow({ op, k, kth, options = {} }, length, compare) {
   const sorted = range(length).sort(compare);
   if (op === 'topk') {
     const winners = sorted.slice(0, k);
@@ -148,6 +148,7 @@ export const SECOND_ARGUMENT = {
   argpartition: 'kth',
   topk: 'k',
   quantiles: 'qs',
+  searchsorted: 'needles',
 };
 
 /** One line that tells a failing call from the others. */

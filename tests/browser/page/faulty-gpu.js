@@ -100,7 +100,7 @@ export const FAULTS = {
  * compiled kernels, so a loss is acted out as the specification describes it.
  */
 export class FaultyGpu {
-  /** Stands in for each method call. It gets `{ device, method, proceed, args }`. */
+  /** Stands in for each method call. It gets `{ device, method, proceed, args, object }`. */
   onCall = ({ proceed }) => proceed();
   devices = [];
   /** Buffers that were made and not yet destroyed. */
@@ -172,7 +172,7 @@ export class FaultyGpu {
         return result;
       };
       deviceWasUsed = true;
-      return this.onCall({ device, method, proceed, args });
+      return this.onCall({ device, method, proceed, args, object });
     };
     return watchDevice(real, intercept, { adapterInfo, limits, lost: lost.promise });
   }

@@ -25,6 +25,10 @@ export async function countTurns(action, { tick = 10, onTurn } = {}) {
   }
 }
 
+/** The turns at which to try an abort. To try each would take quadratic time. */
+export const someTurns = (random, turns) =>
+  new Set([0, random.below(turns), random.below(turns), turns - 2, turns - 1]);
+
 /** Runs `action`, and returns the instances that it made of any module. */
 export async function watchInstances(action) {
   const { Instance: Real } = WebAssembly;

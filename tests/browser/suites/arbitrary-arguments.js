@@ -1,9 +1,10 @@
 // Spoils valid calls at random. What is still valid must give the right result, and the rest a
 // TypeError or a RangeError.
 
+import { assertColumnResult } from '../../support/column-reference.js';
 import { ARRAY_TYPES, dtypeOf } from '../../support/patterns.js';
 import { describeCall, invoke, product, SECOND_ARGUMENT } from '../../support/reference.js';
-import { assert, assertEqual, assertResult } from '../page/assert.js';
+import { assert, assertEqual } from '../page/assert.js';
 import { buffersOf, specOf } from '../page/buffers.js';
 import { ALGORITHMS, makeCall, randomCall, SELECTIONS, SORTS } from '../page/calls.js';
 import { ownSorter } from '../page/devices.js';
@@ -35,12 +36,13 @@ const oneOf =
   (value) =>
     choices.includes(value);
 const isBoolean = oneOf(true, false);
-const isKeys = (value) => dtypeOf(value) !== undefined;
+const isTyped = (value) => dtypeOf(value) !== undefined;
+const isKeys = (value) => isTyped(value) || (Array.isArray(value) && !value.some(Array.isArray));
 const isWhole = (value, least, most) => Number.isInteger(value) && least <= value && value <= most;
 
 /** The numbers of a plain or typed array, or undefined. */
 function numbersIn(value) {
-  if (isKeys(value)) return Array.from(value, Number);
+  if (isTyped(value)) return Array.from(value, Number);
   if (Array.isArray(value) && Array.from(value).every((item) => typeof item === 'number'))
     return value;
 }
@@ -60,12 +62,16 @@ function follows(fields, rules) {
 }
 
 const ORDER = { nan: oneOf('largest', 'first', 'last'), zeros: oneOf('equal', 'signed') };
+const nulls = oneOf('first', 'last');
+const rowsBelow = (length) => (rows) =>
+  rows instanceof Uint32Array && rows.every((row) => row < length);
 const backend = oneOf('auto', 'gpu', 'cpu');
 const dtypeFor = (keys) =>
   oneOf(dtypeOf(keys), ...(keys instanceof Uint16Array ? ['f16', 'bf16'] : []));
 
-function isValidTable({ keys: columns, options = {} }) {
-  if (!Array.isArray(columns) || columns.length === 0) return false;
+function isValidTable({ keys: given, options = {} }) {
+  if (!Array.isArray(given) || given.length === 0) return false;
+  const columns = Array.from(given, (column) => (isKeys(column) ? { keys: column } : column));
   const length = columns[0]?.keys?.length;
   const isColumn = (column) =>
     isKeys(column?.keys) &&
@@ -75,10 +81,13 @@ function isValidTable({ keys: columns, options = {} }) {
       descending: isBoolean,
       dtype: dtypeFor(column.keys),
       validity: (flags) => flags instanceof Uint8Array && flags.length === length,
-      nulls: oneOf('first', 'last'),
+      nulls,
     });
-  const rows = (rows) => rows instanceof Uint32Array && rows.every((row) => row < length);
-  return Array.from(columns).every(isColumn) && follows(options, { backend, rows });
+  const skip = (count) => isWhole(count, 0, Infinity);
+  const limit = (count) => skip(count) || count === Infinity;
+  return (
+    columns.every(isColumn) && follows(options, { backend, rows: rowsBelow(length), skip, limit })
+  );
 }
 
 /** The length of the rows, Infinity if they are ragged, or undefined if the layout is wrong. */
@@ -106,20 +115,27 @@ function isValid(call) {
     shape: checkedBelow,
     axis: checkedBelow,
     offsets: checkedBelow,
+    rows: (rows) => options.shape === undefined && rowsBelow(keys.length)(rows),
   };
   if (op === 'topk') Object.assign(rules, ORDER, { largest: isBoolean, sorted: isBoolean });
-  else if (op !== 'quantiles') Object.assign(rules, ORDER, { descending: isBoolean });
+  else if (op !== 'quantiles') Object.assign(rules, ORDER, { descending: isBoolean, nulls });
   if (SORTS.includes(op)) {
-    const unsigned = () => (options.dtype ?? dtypeOf(keys)).startsWith?.('u');
+    const unsigned = () => (options.dtype ?? dtypeOf(keys))?.startsWith?.('u');
     rules.algorithm = oneOf('auto', ...ALGORITHMS);
     rules.keyBits = (bits) => unsigned() && isWhole(bits, 0, 8 * keys.BYTES_PER_ELEMENT);
   }
-  const length = follows(options, rules) ? rowLengthOf(keys.length, options) : undefined;
+  const length = follows(options, rules)
+    ? rowLengthOf((options.rows ?? keys).length, options)
+    : undefined;
   if (length === undefined) return false;
 
-  if (op === 'sortByKey') return isKeys(values) && values.length === keys.length;
+  if (op === 'sortByKey')
+    return (isTyped(values) || Array.isArray(values)) && values.length === keys.length;
   if (op === 'topk') return isWhole(k, 0, Math.min(length, 2 ** 27));
-  if (op === 'quantiles') return numbersIn(qs)?.every((q) => q >= 0 && q <= 1);
+  if (op === 'quantiles') {
+    const hasText = keys.some((key) => typeof key === 'string');
+    return !hasText && numbersIn(qs)?.every((q) => q >= 0 && q <= 1);
+  }
   return (
     !op.endsWith('partition') ||
     (length ? isWhole(kth, -length, length - 1) : Number.isInteger(kth))
@@ -127,7 +143,7 @@ function isValid(call) {
 }
 
 const FIELDS =
-  'shape axis offsets descending largest sorted nan zeros dtype keyBits backend algorithm rows nulls validity'.split(
+  'shape axis offsets descending largest sorted nan zeros dtype keyBits backend algorithm rows nulls validity collator skip limit'.split(
     ' ',
   );
 
@@ -162,7 +178,7 @@ export default {
       const valid = isValid(call);
       const right = valid ? !(outcome instanceof Error) : isRefusal(outcome);
       assert(right, `${describeCall(call)} is ${valid ? 'valid' : 'invalid'}, but gave ${outcome}`);
-      if (valid) assertResult(call, outcome);
+      if (valid) assertColumnResult(call, outcome);
       tally[valid ? 'accepted' : 'refused']++;
     }
     assert(

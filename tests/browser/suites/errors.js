@@ -40,24 +40,24 @@ async function allReject(kind, rows) {
 export default {
   'the package exports what it promises, and no more'() {
     const calls =
-      'argpartition argsort argsortBy createSorter partition quantiles sort sortByKey sortWithIndices topk';
+      'argpartition argsort argsortBy createSorter groupBy keep partition quantiles rank searchsorted sort sortBy sortByKey sortWithIndices topk unique';
     assertEqual(Object.keys(wgsort).join(' '), `NO_INDEX SortError ${calls}`, 'exports');
     assertEqual(wgsort.NO_INDEX, 0xffffffff, 'NO_INDEX');
   },
 
-  'what is not a typed array is a TypeError': () =>
+  'what is not a column is a TypeError': () =>
     allReject(TypeError, [
       [() => sort(), 'keys', 'undefined'],
       [() => sort(null), 'keys', 'null'],
-      [() => sort([3, 1, 2]), 'keys', 'Float64Array'],
+      [() => sort([3, {}, 2]), 'keys', '1'],
       [() => sort(keys.buffer), 'keys'],
       [() => sort(new DataView(keys.buffer)), 'keys'],
       [() => sort(detached()), 'keys', 'detached'],
-      [() => sortByKey(keys, [1, 2, 3, 4, 5, 6]), 'values'],
+      [() => sortByKey(keys, 'abcdef'), 'values'],
       [() => sortByKey(keys, detached()), 'values', 'detached'],
       [() => quantiles(keys, 0.5), 'qs', '0.5'],
       [() => argsortBy(keys), 'columns'],
-      [() => argsortBy([keys, [1, 2, 3, 4, 5, 6]]), 'columns[1]', 'Float64Array'],
+      [() => argsortBy([keys, 'abcdef']), 'columns[1]', 'abcdef'],
       [() => argsortBy([{ keys, validity: words }]), 'validity', 'Uint8Array'],
       [() => argsortBy([keys], { rows: Int32Array.of(0) }), 'rows', 'Uint32Array'],
     ]),
@@ -169,10 +169,9 @@ export default {
     const sorter = await ownSorter();
     const ragged = { op: 'sort', shape: [6], offsets: [0, 6], segments: 1 };
     for (const [call, ending] of [
-      [() => sorter.prepare({ op: 'x' }), "'argpartition', 'topk'"],
-      [() => argsortBy([keys], { x: 1 }), 'names are backend, rows, signal, out'],
+      [() => sorter.prepare({ op: 'x' }), "'topk', 'searchsorted'"],
+      [() => argsortBy([keys], { x: 1 }), 'names are backend, rows, skip, limit, signal, out'],
       [() => partition(keys, 1.5, { offsets: [0, 6] }), 'must be a whole number'],
-      [() => sort(['a']), 'such as a Float32Array'],
       [() => Array.fromAsync(sorter.trace(keys, ragged)), 'a trace takes offsets alone'],
     ]) {
       const { message } = await call().catch((error) => error);

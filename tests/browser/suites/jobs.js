@@ -1,7 +1,8 @@
 import { createSorter, NO_INDEX } from 'wgsort';
+import { columnReference } from '../../support/column-reference.js';
 import { PATTERNS } from '../../support/patterns.js';
 import { reference } from '../../support/reference.js';
-import { assert, assertEqual, assertSame, assertThrows } from '../page/assert.js';
+import { assert, assertEqual, assertRejects, assertSame, assertThrows } from '../page/assert.js';
 import {
   assertHolds,
   buffersOf,
@@ -48,6 +49,28 @@ function expectedUnderCount(call, count) {
     return array;
   });
 }
+
+/** A search in sorted keys, for needles that are partly among them. */
+function searchCall(random, dtype, length, count, side) {
+  const { keys: pool, options } = makeCall(
+    random,
+    'sort',
+    dtype,
+    { shape: [length + count] },
+    { pattern: 'hard' },
+  );
+  const { shape, ...order } = options;
+  const keys = reference({ op: 'sort', keys: pool.subarray(0, length), options: order });
+  return { op: 'searchsorted', keys, needles: pool.slice(length), options: { ...order, side } };
+}
+
+const searchSpecOf = (call) => ({ ...specOf(call), needles: call.needles.length });
+
+const searchBuffersOf = (device, { keys, needles }) => ({
+  keys: upload(device, keys),
+  needles: upload(device, needles),
+  out: upload(device, blankLike(new Uint32Array(needles.length))),
+});
 
 export default {
   async 'every operation, on every layout'(random) {
@@ -244,6 +267,116 @@ export default {
     await assertHolds(device, out, expected, call);
     job.destroy();
     submit(device, (encoder) => assertThrows(() => job.encode(encoder, buffers), 'destroyed'));
+  },
+
+  async 'a search, on each side and of narrow and wide keys'(random) {
+    const sorter = await jobSorter();
+    const { device } = sorter;
+    for (const [dtype, length, count] of [
+      ['f32', LONG, SHORT],
+      ['f32', SHORT, LONG],
+      ['f32', 0, 3],
+      ['f32', 3, 0],
+      ['f64', SHORT, SHORT],
+      ['bf16', SHORT, SHORT],
+      ['i8', SHORT, SHORT],
+    ]) {
+      for (const side of [undefined, 'right']) {
+        const call = searchCall(random, dtype, length, count, side);
+        const buffers = searchBuffersOf(device, call);
+        const job = await sorter.prepare(searchSpecOf(call));
+        submit(device, (encoder) => job.encode(encoder, buffers));
+        job.destroy();
+        await assertHolds(device, buffers.out, columnReference(call), call);
+        for (const name of ['keys', 'needles'])
+          await assertHolds(device, buffers[name], call[name], call);
+      }
+    }
+  },
+
+  async 'a count limits the keys of a search, not its needles'(random) {
+    const sorter = await jobSorter();
+    const { device } = sorter;
+    const call = searchCall(random, 'f32', SHORT, SHORT, 'right');
+    const job = await sorter.prepare(searchSpecOf(call));
+    const recordings = [0, 1, 150, SHORT + 1, 0xffffffff].map((count) => ({
+      expected: columnReference({ ...call, keys: call.keys.subarray(0, count) }),
+      buffers: {
+        ...searchBuffersOf(device, call),
+        count: { buffer: upload(device, Uint32Array.of(6, count)), offset: 4 },
+      },
+    }));
+    submit(device, (encoder) => {
+      for (const { buffers } of recordings) job.encode(encoder, buffers);
+    });
+    job.destroy();
+    for (const { buffers, expected } of recordings)
+      await assertHolds(device, buffers.out, expected, call);
+  },
+
+  async "particles are sorted by cell, and each cell's start is found, in one submit"(random) {
+    const sorter = await jobSorter();
+    const { device } = sorter;
+    const [cellCount, alive] = [1024, LONG - 5000];
+    // Every third cell stays empty.
+    const cells = Uint32Array.from({ length: LONG }, () => (3 * random.below(2 * 341)) >> 1);
+    const starts = new Uint32Array(cellCount + 1);
+    for (const cell of cells.subarray(0, alive)) starts[cell + 1] += 1;
+    for (let cell = 1; cell <= cellCount; cell++) starts[cell] += starts[cell - 1];
+
+    const spec = { dtype: 'u32', shape: [LONG] };
+    const sort = await sorter.prepare({ ...spec, op: 'sortByKey' });
+    const search = await sorter.prepare({ ...spec, op: 'searchsorted', needles: starts.length });
+    const [keys, values, needles, out, count] = [
+      cells,
+      PATTERNS.rising('u32', LONG),
+      PATTERNS.rising('u32', starts.length),
+      blankLike(starts),
+      Uint32Array.of(alive),
+    ].map((array) => upload(device, array));
+    submit(device, (encoder) => {
+      sort.encode(encoder, { keys, values, count, out: { keys, values } });
+      search.encode(encoder, { keys, needles, count, out });
+    });
+    for (const job of [sort, search]) job.destroy();
+    assertSame(await readArray(device, out, starts, 'the starts'), starts, 'the starts');
+  },
+
+  async 'misuse of a search is refused'(random) {
+    const sorter = await jobSorter();
+    const { device } = sorter;
+    const call = searchCall(random, 'f32', SHORT, SHORT);
+    const [spec, buffers] = [searchSpecOf(call), searchBuffersOf(device, call)];
+    for (const [wrong, kind, word] of [
+      [{ needles: undefined }, TypeError, 'needles'],
+      [{ needles: call.needles }, TypeError, 'needles'],
+      [{ needles: 1.5 }, RangeError, 'needles'],
+      [{ needles: 2 ** 27 + 1 }, RangeError, 'needles'],
+      [{ side: 'middle' }, TypeError, 'middle'],
+      [{ segments: 2 }, TypeError, 'segments'],
+      [{ shape: [7, 43] }, RangeError, 'shape'],
+      [{ op: 'sort' }, TypeError, 'needles'],
+    ]) {
+      await assertRejects(() => sorter.prepare({ ...spec, ...wrong }), kind, word);
+    }
+    assertEqual(sorter.explain(spec).dispatches, 1, 'dispatches');
+
+    const job = await sorter.prepare(spec);
+    const small = device.createBuffer({ size: 4 * SHORT - 4, usage: GPUBufferUsage.STORAGE });
+    submit(device, (encoder) => {
+      for (const [wrong, kind, word] of [
+        [{ needles: undefined }, TypeError, 'needles'],
+        [{ values: small }, TypeError, 'values'],
+        [{ needles: small }, RangeError, 'needles'],
+        [{ out: small }, RangeError, 'out'],
+        [{ out: buffers.keys }, RangeError, 'overlap'],
+      ]) {
+        assertThrows(() => job.encode(encoder, { ...buffers, ...wrong }), kind, word);
+      }
+      job.encode(encoder, buffers);
+    });
+    job.destroy();
+    await assertHolds(device, buffers.out, columnReference(call), call);
   },
 
   async "it is a good guest on the app's device"(random) {

@@ -4,6 +4,7 @@ import { createSorter, sort } from 'wgsort';
 import { PATTERNS } from '../../support/patterns.js';
 import { assertEqual, assertSame, check } from '../page/assert.js';
 import { ALGORITHMS, makeCall, SELECTIONS } from '../page/calls.js';
+import { callOnGpu } from '../page/columns.js';
 import { guestSorter, ownSorter, requestDevice, SORTERS } from '../page/devices.js';
 import { checkFlatSorts } from '../page/flat-sorts.js';
 import { ON_HARDWARE } from '../page/settings.js';
@@ -58,6 +59,58 @@ const HARDWARE_TESTS = {
     }
     assertEqual(sorter.info.subgroups, true, 'info.subgroups');
     sorter.destroy();
+  },
+
+  // A comparator would take minutes, so each row's place in the order is fixed first.
+  async '10^7 kept rows: pages, groups, ranks and distinct values'() {
+    const [length, cityCount] = [10_000_000, 200];
+    const size = length / cityCount;
+    const places = new Uint32Array(length).map((_, row) => (row * 7919) % length);
+    const cities = new Uint8Array(length).map((_, row) => places[row] / size);
+    const scores = new Float64Array(length).map((_, row) => places[row] / 7 - 1e5);
+    const [byScore, byCity] = [new Uint32Array(length), new Uint32Array(length)];
+    const offsets = new Uint32Array(cityCount + 1).map((_, city) => city * size);
+    const ends = offsets.slice();
+    places.forEach((place, row) => {
+      byScore[place] = row;
+      byCity[ends[cities[row]]++] = row;
+    });
+    const order = byScore.slice();
+    for (let start = 0; start < length; start += size)
+      order.subarray(start, start + size).reverse();
+
+    const sorter = await ownSorter();
+    const [city, score] = await Promise.all([sorter.keep(cities), sorter.keep(scores)]);
+    const check = (op, keys, options, expected) =>
+      callOnGpu(sorter, { op, keys, options }, expected);
+    const columns = [city, { keys: score, descending: true }];
+    for (const skip of [0, size - 50, length / 2 + 12_345, length - 40]) {
+      const page = { skip, limit: 100 };
+      await check('argsortBy', columns, page, order.slice(skip, skip + 100));
+      await check('argsortBy', [city], page, byCity.slice(skip, skip + 100));
+      await check('argsortBy', [score], page, byScore.slice(skip, skip + 100));
+    }
+    await check('argsortBy', columns, {}, order);
+
+    const values = new Uint8Array(cityCount).map((_, at) => at);
+    const indices = offsets.slice(0, -1).map((start) => byCity[start]);
+    await check('groupBy', [city], {}, { rows: byCity, offsets, keys: [values] });
+    await check('unique', city, {}, { values, counts: indices.map(() => size), indices });
+    await check(
+      'unique',
+      score,
+      {},
+      {
+        values: scores.toSorted(),
+        counts: new Uint32Array(length).fill(1),
+        indices: byScore,
+      },
+    );
+    await check('rank', score, {}, new Float64Array(places));
+    const middles = new Float64Array(cities).map((at) => at * size + (size - 1) / 2);
+    await check('rank', city, { ties: 'average' }, middles);
+    for (const column of [city, score]) column.destroy();
+    sorter.trim();
   },
 
   async '2^26 keys'(random) {

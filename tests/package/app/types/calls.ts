@@ -17,8 +17,8 @@ await init(new Uint8Array(0));
 
 // @ts-expect-error: the result has the type of the keys
 export const wrongType: Int32Array = await sort(keys);
-// @ts-expect-error: keys are a typed array
-await sort([3, 1, 2]);
+// @ts-expect-error: keys are a column
+await sort(new Set([3, 1, 2]));
 // @ts-expect-error: out has the type of the keys
 await sort(keys, { out: new Uint32Array(4) });
 // @ts-expect-error: topk takes largest

@@ -1,4 +1,4 @@
-import { createSorter } from 'wgsort';
+import { createSorter, type SearchSpec, type Spec } from 'wgsort';
 
 declare const device: GPUDevice;
 declare const buffer: GPUBuffer;
@@ -12,5 +12,37 @@ job.encode(device.createCommandEncoder(), { ...pairs, out: pairs });
 
 // @ts-expect-error: sortByKey needs values
 job.encode(device.createCommandEncoder(), { keys: buffer, out: pairs });
+
+const spec: SearchSpec = {
+  op: 'searchsorted',
+  dtype: 'u32',
+  shape: [4],
+  needles: 2,
+  side: 'right',
+};
+const search = await sorter.prepare(spec);
+const encoder = device.createCommandEncoder();
+search.encode(encoder, {
+  keys: buffer,
+  needles: { buffer, offset: 256 },
+  out: buffer,
+  count: buffer,
+});
+export const dispatches: number = sorter.explain(spec).dispatches;
+
+// @ts-expect-error: a search needs needles
+search.encode(encoder, { keys: buffer, out: buffer });
+// @ts-expect-error: its spec says how many
+await sorter.prepare({ op: 'searchsorted', dtype: 'u32', shape: [4] });
+// @ts-expect-error: only a search has needles
+job.encode(encoder, { ...pairs, needles: buffer, out: pairs });
+// @ts-expect-error: a switch over the released Spec stays complete
+export const released: Spec = spec;
+
+{
+  using kept = await sorter.keep(['b', 'a']);
+  await sorter.sort(kept);
+}
+
 // @ts-expect-error: a buffer is no device
 await createSorter({ device: buffer });
