@@ -10,6 +10,15 @@ const HARDWARE_INFO = {
 
 const nextTask = () => scheduler.postTask(() => {});
 
+/** Comes after any turn that the package has given, which a task need not. */
+function nextMessage() {
+  const { port1, port2 } = new MessageChannel();
+  port2.postMessage(null);
+  return new Promise((resolve) => {
+    port1.onmessage = () => resolve(port1.close());
+  });
+}
+
 let deviceWasUsed = false;
 const unanswered = [];
 
@@ -18,6 +27,8 @@ export async function untilIdle() {
   do {
     await Promise.allSettled(unanswered.splice(0));
     await nextTask();
+    // Work may give one turn before it uses the device, and another as it starts to.
+    await nextMessage().then(nextMessage);
   } while (unanswered.length > 0);
   deviceWasUsed = false;
 }
