@@ -86,6 +86,8 @@ export interface Work {
   limit?: number;
   /** Each call asks for another page, and not for the first. */
   anySkip?: true;
+  /** The contender's first call in a new page, whatever its stage. Ours includes the import. */
+  first?: true;
 }
 
 /** What a page could do without a library. */
@@ -205,6 +207,7 @@ export function describe(work: Work): string {
     work.collated && 'collated',
     work.limit && `limit ${work.limit}`,
     work.anySkip && 'any skip',
+    work.first && 'first call',
   ]
     .filter(Boolean)
     .join(' ');

@@ -67,8 +67,8 @@ export function ratioPlot({ targets }) {
  * Under 1,000 keys only the built-in sort is timed.
  * @param {Work} work
  */
-const isOnCrossover = ({ op, dtype, shape, logNormal }) =>
-  op === 'sort' && dtype === 'f32' && !logNormal && shape[0] >= 1000;
+const isOnCrossover = ({ op, dtype, shape, logNormal, first }) =>
+  op === 'sort' && dtype === 'f32' && !logNormal && !first && shape[0] >= 1000;
 
 /**
  * Wall time of a sort by size, which shows where the GPU starts to pay.

@@ -9,6 +9,8 @@ import { longestTask, type Measure, median, type Result } from '../measure.js';
 import type { Bench } from '../page/main.js';
 
 const NEW_PAGES = 5;
+/** A table takes far longer to make and check than to sort, and a slow call varies less. */
+const TABLE_PAGES = { count: 3, slowMs: 500 };
 const RESTARTS = 2;
 
 export interface Settings {
@@ -116,7 +118,8 @@ export async function openBench(settings: Settings) {
 
   async function inNewPages(measure: Measure): Promise<number[]> {
     const times: number[] = [];
-    while (times.length < (smoke ? 1 : NEW_PAGES)) {
+    const { count, slowMs } = measure.data ? TABLE_PAGES : { count: NEW_PAGES, slowMs: Infinity };
+    while (times.length < (smoke || (times[0] ?? 0) > slowMs ? 1 : count)) {
       const page = await newPage(running.browser);
       times.push((await measureIn(page, measure)).value ?? Number.NaN);
       await page.close();
@@ -126,7 +129,7 @@ export async function openBench(settings: Settings) {
 
   async function take(measure: Measure): Promise<Result> {
     if (measure.by === 'tasks of a first call') return longestTask(await inNewPages(measure));
-    if (measure.by !== 'first result') return measureIn(running.page, measure);
+    if (measure.by !== 'first result' && !measure.first) return measureIn(running.page, measure);
     const times = await inNewPages(measure);
     return { value: median(times), also: { slowest: Math.max(...times) } };
   }

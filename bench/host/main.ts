@@ -131,7 +131,8 @@ for (const [key, measure] of needed) {
 }
 
 const sized = <M extends Measure>(measure: M) => (smoke ? shrink(measure) : measure);
-const pendingIn = <S extends Stage>(stage: S) => pending.filter((one) => isIn(stage, one));
+const pendingIn = <S extends Stage>(stage: S) =>
+  pending.filter((one): one is Measure<S> => !one.first && isIn(stage, one));
 const seconds: Report['seconds'] = { start: (performance.now() - startedAt) / 1000 };
 
 function save(): Report {
@@ -183,8 +184,7 @@ async function take(measure: Measure): Promise<Result> {
   return bench.measure(measure);
 }
 
-async function inBrowser(name: Stage): Promise<void> {
-  const measures = inOrder(name);
+async function oneByOne(name: string, measures: Measure[]): Promise<void> {
   // In a smoke run, many measures shrink to the same one.
   const done = new Map<string, Result>();
   await stage(name, measures, async () => {
@@ -196,6 +196,8 @@ async function inBrowser(name: Stage): Promise<void> {
     }
   });
 }
+
+const inBrowser = (name: Stage) => oneByOne(name, inOrder(name));
 
 /** Measures with the same `roundOf` go to the page together. */
 async function inRounds(name: Stage, roundOf: (work: Work) => string): Promise<void> {
@@ -237,6 +239,8 @@ await timeCalls();
 await inRounds('click', () => 'all');
 await inBrowser('task');
 await inBrowser('package');
+const firstCalls = pending.filter(({ first }) => first);
+await oneByOne('first call', firstCalls);
 await inBrowser('browserPeer');
 await bench.close();
 

@@ -6,7 +6,7 @@ import { type Baseline, isBaseline, type Measure, type Result, type Work } from 
 import { areEqual } from './checks.js';
 import { Rig, requestDevice } from './gpu/rig.js';
 import { withHotCard } from './heater.js';
-import { type Calls, importSync, importWgsort, lazy, SORTERS, sleep } from './library.js';
+import { type Calls, importSync, lazy, SORTERS, sleep } from './library.js';
 import { type Problem, problemOf, problemsOf } from './problems.js';
 import { type Attempt, PACES, sampler, timeInTurns } from './wall-time.js';
 
@@ -136,11 +136,4 @@ export async function measureCalls(measures: Measure<'call'>[], smoke: boolean):
     const results = await timeInTurns(contenders, onCpu ? PACES.cpu : PACES.gpu, smoke);
     return results.map((result, at) => ({ ...result, also: entries[at]?.finish?.() }));
   });
-}
-
-/** Only means something as the first thing that a new page does. */
-export async function measureFirstResult(work: Work): Promise<Result> {
-  const { ours, isRight } = problemOf(work);
-  const run = async () => ours(await importWgsort());
-  return { value: await sampler([{ run, isRight }])(1) };
 }

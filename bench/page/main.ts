@@ -1,7 +1,8 @@
 // What the host can ask of the page. Nothing is loaded or started until it does.
 
 import { isIn, type Measure, type Result } from '../measure.js';
-import { measureCalls, measureFirstResult } from './calls.js';
+import { measureCalls } from './calls.js';
+import { measureFirstCall } from './first-call.js';
 import { compileJobs, measureJob } from './gpu/jobs.js';
 import { requestAdapter } from './gpu/rig.js';
 import { startHeater } from './heater.js';
@@ -15,10 +16,10 @@ async function adapter() {
 }
 
 async function measure(measure: Measure, smoke: boolean): Promise<Result> {
+  if (measure.first || measure.by === 'first result') return measureFirstCall(measure);
   if (isIn('job', measure)) return measureJob(measure, smoke);
   if (isIn('resource', measure)) return measureResource(measure, smoke);
   if (isIn('task', measure)) return measureTasks(measure, smoke);
-  if (measure.by === 'first result') return measureFirstResult(measure);
   if (measure.by === 'jax-js') return (await import('./gpu/jax.js')).measureJax(measure, smoke);
   return (await import('./gpu/playcanvas.js')).measurePlayCanvas(measure, smoke);
 }

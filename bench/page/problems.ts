@@ -19,7 +19,7 @@ export interface Problem<Output = unknown> {
 
 const isWords = (keys: Keys): keys is Words => keys.BYTES_PER_ELEMENT === 4;
 
-function positions(length: number): Uint32Array {
+export function positions(length: number): Uint32Array {
   const order = new Uint32Array(length);
   for (let at = 0; at < length; at++) order[at] = at;
   return order;

@@ -16,6 +16,7 @@ import {
   SELECTIONS,
   SMALL_SIZES,
   type Target,
+  table,
 } from './rows.js';
 
 const CALL_SIZES = [1000, 10_000, 100_000, 300_000, MILLION, LARGE];
@@ -42,6 +43,11 @@ function none(ours: Measure, figure: string, unit: string): Row {
 const FRAMES = by('frames', flat('sortByKey', 'f32', MILLION));
 const REPEATED = by('repeated calls', flat('sort', 'f32', LARGE));
 const FIRST_RESULT = flat('sort', 'f32', 100_000);
+const ARROW_COLUMN = table('argsort', 'numbers', 1e6, { arrow: 'Arrow JS' });
+
+function firstCall(work: Work, ...rivals: Contender[]): Row {
+  return race({ ...work, first: true }, ['first result', ...rivals]);
+}
 
 export const COST_TARGETS: Target[] = [
   {
@@ -158,5 +164,24 @@ export const COST_TARGETS: Target[] = [
       { ...flat('sort', 'f64', LARGE), pattern: 'whole numbers' as const },
       { ...flat('sort', 'u32', LARGE), pattern: 'whole numbers' as const },
     ].map((work) => againstOurs(work, { pattern: undefined })),
+  },
+  {
+    id: 'X8',
+    title: "A first call in a new page, import included, against the rivals' first calls",
+    rows: [
+      firstCall(table('sortBy', 'numbers', 1e6), 'comparator', 'Arquero', 'd3'),
+      firstCall(table('sortBy', '10,000 texts', 1e6, { collated: true }), 'comparator', 'Arquero'),
+      firstCall(ARROW_COLUMN, 'comparator'),
+      firstCall({ ...ARROW_COLUMN, op: 'keep', limit: 100 }, 'heap of rows'),
+      firstCall(flat('sort', 'f32', 1e6), 'JS radix', 'built-in'),
+    ],
+  },
+  {
+    id: 'X9',
+    title: 'Warm calls, against rivals that no other target has',
+    rows: [
+      race(ARROW_COLUMN, ['table on cpu', 'comparator']),
+      race(flat('sort', 'f32', MILLION), ['auto', 'JS radix']),
+    ],
   },
 ];

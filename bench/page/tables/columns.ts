@@ -6,6 +6,8 @@ import { randomFloats, randomValidity, shuffled } from '../../inputs.js';
 import type { Text, Work } from '../../measure.js';
 import { orderCheck, withNullsLast } from '../checks.js';
 import { lazy } from '../library.js';
+import { positions } from '../problems.js';
+import { heapFor } from './first.js';
 import type { TableProblem } from './problems.js';
 import { isText, randomText } from './text.js';
 import { VECTORS } from './vectors.js';
@@ -45,18 +47,26 @@ export function arrowProblem(work: Work): TableProblem<Uint32Array> {
   const column =
     work.arrow === 'flechette' ? tableFromIPC(streamOf({ vector })).getChild('vector') : vector;
   const compare = withNullsLast(keys, validity);
+  // The rivals get the column flat. The check's comparator is slower for having seen other keys.
+  const byRow = (a: number, b: number) =>
+    validity[a] && validity[b]
+      ? (keys[a] as number) - (keys[b] as number)
+      : (validity[b] as number) - (validity[a] as number);
   if (work.op === 'keep') {
+    const heap = heapFor(byRow);
     return {
       // A first page shows that the column is right, and waits for its upload.
       async ours(sorter) {
         const kept = await sorter.keep(column);
         return sorter.argsortBy([kept], { limit: PAGE }).finally(() => kept.destroy());
       },
+      rivals: { 'heap of rows': () => Uint32Array.from(heap(length, PAGE, (row) => row, byRow)) },
       isRight: orderCheck(PAGE, length, compare),
     };
   }
   return {
     ours: (sorter) => sorter.argsort(column),
+    rivals: { comparator: () => positions(length).sort(byRow) },
     prepared: {
       'bare typed array': async (sorter) => ({
         run: () => sorter.argsort(bare),
