@@ -67,9 +67,12 @@ export const copy = <T extends TypedArray>(source: T): Task<T> =>
   convert(source, classLike(source));
 
 /** As integers, since moving a float may change the bits of a NaN. */
-function bitsOf(array: TypedArray): Unsigned {
+function bitsOf(array: TypedArray): Unsigned | Int32Array {
   const bytes = array.BYTES_PER_ELEMENT;
-  return viewAs<Unsigned>(bytes > 2 ? Uint32Array : bytes > 1 ? Uint16Array : Uint8Array, array);
+  return viewAs<Unsigned | Int32Array>(
+    bytes > 2 ? Int32Array : bytes > 1 ? Uint16Array : Uint8Array,
+    array,
+  );
 }
 
 /** `source[row]` for each row, or `padding` for one past its end. With no rows, `source` itself. */
@@ -77,20 +80,21 @@ export function* gather<T extends TypedArray>(source: T, rows: Rows, padding = 0
   if (!rows) return source;
   const target = allocate(classLike(source), rows.length);
   const [read, written, { length }] = [bitsOf(source), bitsOf(target), source];
-  const isWide = source.BYTES_PER_ELEMENT === 8;
-  yield* inSteps(rows.length, (from, to) => {
+  const gatherWide = (from: number, to: number) => {
     for (let at = from; at < to; at++) {
       const row = rows[at] as number;
-      if (row >= length) {
-        if (padding) written[at] = padding;
-      } else if (isWide) {
-        written[2 * at] = read[2 * row] as number;
-        written[2 * at + 1] = read[2 * row + 1] as number;
-      } else {
-        written[at] = read[row] as number;
-      }
+      if (row >= length) continue;
+      written[2 * at] = read[2 * row] as number;
+      written[2 * at + 1] = read[2 * row + 1] as number;
     }
-  });
+  };
+  const gatherNarrow = (from: number, to: number) => {
+    for (let at = from; at < to; at++) {
+      const row = rows[at] as number;
+      written[at] = row < length ? (read[row] as number) : padding;
+    }
+  };
+  yield* inSteps(rows.length, source.BYTES_PER_ELEMENT === 8 ? gatherWide : gatherNarrow);
   return target;
 }
 

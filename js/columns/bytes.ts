@@ -1,4 +1,4 @@
-// Ranks strings of bytes: a radix sort on seven bytes at a time, deeper only among those that tie.
+// Ranks strings of bytes: a radix sort on a few bytes at a time, deeper only among those that tie.
 
 import { FEW, helper, inSteps, type Task } from '../task.js';
 import { allocate, NONE, unsigned, viewAs, words } from './arrays.js';
@@ -18,11 +18,17 @@ export interface Sorted {
 
 export const MOST_BYTES = 2e9;
 
-/** A key holds this many bytes, and then how many the string has left, up to one more. */
-const KEY_BYTES = 7;
 /** The bytes that one round compares in search of shared prefixes: in all, and at least for each. */
 const SKIPPED_BYTES = 1 << 18;
 const LEAST_SKIPPED = 32;
+/** Among many strings, a shorter run is not searched for one. */
+const SHORTEST_SKIPPING = 64;
+
+/** For each count of bytes up to 8: that many bytes of ones, as a high and a low word. */
+const MASKS = /* @__PURE__ */ Int32Array.from({ length: 18 }, (_, at) => {
+  const bytes = (at >> 1) - 4 * (at & 1);
+  return bytes > 3 ? -1 : bytes > 0 ? -1 << (32 - 8 * bytes) : 0;
+});
 
 export function checkTextBytes(name: string, bytes: number): void {
   if (bytes > MOST_BYTES) {
@@ -31,6 +37,9 @@ export function checkTextBytes(name: string, bytes: number): void {
     );
   }
 }
+
+/** Room for text. Whole words are read at its end too. */
+export const roomForBytes = (length: number): Uint8Array => allocate(Uint8Array, length + 8);
 
 /** The strings that still tie, run after run. */
 interface Ties {
@@ -48,98 +57,122 @@ function room(count: number): Ties {
   return { count: 0, runs: 0, strings: words(count), offsets, places, depths } as Ties;
 }
 
-/** Moves each run's depth past more bytes that all its strings share. */
-function* skipShared({ bytes, starts }: Bytes, ties: Ties): Task {
-  const { strings, offsets, depths, count } = ties;
-  const most = Math.max(LEAST_SKIPPED, Math.floor(SKIPPED_BYTES / count));
-  let [run, shared] = [0, most];
+/**
+ * A key has a string's next bytes, then in 4 bits how many it has left, up to one more, and last its
+ * position in its run. So the longer a run, the fewer bytes.
+ */
+const positionBitsOf = (length: number): number => 32 - Math.clz32(length - 1);
+const keyBytesOf = (positionBits: number): number => (60 - positionBits) >> 3;
+
+/** Gives `work` every run, a long one in several parts. */
+function* inRuns(
+  { offsets, count }: Ties,
+  work: (run: number, from: number, to: number) => void,
+): Task {
+  let run = 0;
   const step = (from: number, to: number) => {
-    for (let at = from; at < to; at++) {
-      if (shared > 0) {
-        const [string, depth] = [strings[at] as number, depths[run] as number];
-        const own = (starts[string] as number) + depth;
-        const first = (starts[strings[offsets[run] as number] as number] as number) + depth;
-        const end = Math.min(shared, (starts[string + 1] as number) - own);
-        let same = 0;
-        while (same < end && bytes[own + same] === bytes[first + same]) same++;
-        shared = same;
-      }
-      if (at + 1 === offsets[run + 1]) {
-        (depths[run++] as number) += shared;
-        shared = most;
-      }
+    for (let at = from; at < to; ) {
+      const end = offsets[run + 1] as number;
+      work(run, at, Math.min(end, to));
+      at = end;
+      if (end <= to) run++;
     }
   };
   yield* inSteps(count, step, 16 * FEW);
 }
 
-function* keysOf({ bytes, starts }: Bytes, { strings, offsets, depths, count }: Ties) {
-  const keys = allocate(BigUint64Array, count);
-  const halves = viewAs(Int32Array, keys);
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const lastWhole = bytes.length - 8;
-  let run = 0;
-  const step = (from: number, to: number) => {
-    for (let at = from; at < to; at++) {
-      if (at === offsets[run + 1]) run++;
+/** Moves each run's depth past more bytes that all its strings share. */
+function* skipShared(view: DataView, starts: Uint32Array, ties: Ties): Task {
+  const { strings, offsets, depths, count } = ties;
+  const most = Math.max(LEAST_SKIPPED, Math.floor(SKIPPED_BYTES / count));
+  let sharedSoFar = 0;
+  yield* inRuns(ties, (run, from, to) => {
+    const first = offsets[run] as number;
+    const end = offsets[run + 1] as number;
+    if (end - first < SHORTEST_SKIPPING && most === LEAST_SKIPPED) return;
+    const depth = depths[run] as number;
+    const model = (starts[strings[first] as number] as number) + depth;
+    let shared = from === first ? most : sharedSoFar;
+    // A few bytes are not worth reading every string for.
+    for (let at = from; at < to && shared > 3; at++) {
       const string = strings[at] as number;
-      const start = (starts[string] as number) + (depths[run] as number);
-      const left = Math.min((starts[string + 1] as number) - start, KEY_BYTES + 1);
-      let high = 0;
-      let low = 0;
-      if (start <= lastWhole) {
-        high = view.getInt32(start);
-        low = view.getInt32(start + 4);
-      } else {
-        for (let byte = 0; byte < left; byte++) {
-          const bits = (bytes[start + byte] as number) << (24 - 8 * (byte & 3));
-          if (byte < 4) high |= bits;
-          else low |= bits;
-        }
+      const own = (starts[string] as number) + depth;
+      shared = Math.min(shared, (starts[string + 1] as number) - own);
+      for (let same = 0; same < shared; same += 4) {
+        const odd = view.getInt32(own + same) ^ view.getInt32(model + same);
+        if (odd !== 0) shared = Math.min(shared, same + (Math.clz32(odd) >> 3));
       }
-      if (left < 4) high &= ~(-1 >>> (8 * left));
-      low &= left <= 4 ? 0 : ~(-1 >>> (8 * Math.min(left - 4, 3)));
-      halves[2 * at] = low | left;
-      halves[2 * at + 1] = high;
     }
-  };
-  yield* inSteps(count, step, 16 * FEW);
+    sharedSoFar = shared;
+    if (to === end && shared > 3) depths[run] = depth + shared;
+  });
+}
+
+function* keysOf(view: DataView, starts: Uint32Array, ties: Ties): Task<BigUint64Array> {
+  const { strings, offsets, depths } = ties;
+  const keys = allocate(BigUint64Array, ties.count);
+  const halves = viewAs(Int32Array, keys);
+  yield* inRuns(ties, (run, from, to) => {
+    const first = offsets[run] as number;
+    const depth = depths[run] as number;
+    const bits = positionBitsOf((offsets[run + 1] as number) - first);
+    const most = keyBytesOf(bits);
+    // No branch depends on the text, so the cache misses of many strings overlap.
+    for (let at = from; at < to; at++) {
+      const string = strings[at] as number;
+      const start = (starts[string] as number) + depth;
+      const over = (starts[string + 1] as number) - start - most;
+      const taken = most + (over & (over >> 31));
+      const left = taken + (-over >>> 31);
+      const low = view.getInt32(start + 4) & (MASKS[2 * taken + 1] as number);
+      halves[2 * at] = low | (left << bits) | (at - first);
+      halves[2 * at + 1] = view.getInt32(start) & (MASKS[2 * taken] as number);
+    }
+  });
   return keys;
 }
 
 /** Sorts each run by its next bytes, and lists in `next` those that still tie. */
-function* deepen(text: Bytes, ties: Ties, next: Ties, { order, rises }: Sorted): Task {
-  const { strings, offsets, places, depths, count, runs } = ties;
-  yield* skipShared(text, ties);
-  const { values, indices } = yield* helper<{ values: BigUint64Array; indices: Uint32Array }>(
-    'sortWithIndices',
-    yield* keysOf(text, ties),
-    { offsets: offsets.subarray(0, runs + 1) },
-  );
-  const halves = viewAs(Int32Array, values);
-  let [run, tied] = [0, 0];
+function* deepen({ bytes, starts }: Bytes, ties: Ties, next: Ties, { order, rises }: Sorted): Task {
+  const { strings, offsets, places, depths } = ties;
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  yield* skipShared(view, starts, ties);
+  const options = { offsets: offsets.subarray(0, ties.runs + 1) };
+  const keys = yield* helper<BigUint64Array>('sort', yield* keysOf(view, starts, ties), options);
+  const halves = viewAs(Int32Array, keys);
+  // Until a run has split, its strings are in their first order.
+  const isFirst = strings.length === ties.count && ties.runs === 1;
   next.count = next.runs = 0;
-  yield* inSteps(count, (from, to) => {
+  yield* inRuns(ties, (run, from, to) => {
+    const first = offsets[run] as number;
+    const shift = (places[run] as number) - first;
+    const bits = positionBitsOf((offsets[run + 1] as number) - first);
+    const most = keyBytesOf(bits);
+    let { count, runs } = next;
     for (let at = from; at < to; at++) {
-      if (at === offsets[run + 1]) run++;
-      const first = offsets[run] as number;
-      const place = (places[run] as number) + at - first;
       const low = halves[2 * at] as number;
-      const string = strings[first + (indices[at] as number)] as number;
+      const position = low & ((1 << bits) - 1);
+      const string = isFirst ? position : (strings[first + position] as number);
+      const place = at + shift;
       order[place] = string;
-      if (at === first || low !== halves[2 * at - 2] || halves[2 * at + 1] !== halves[2 * at - 1]) {
+      const differs =
+        at === first ||
+        halves[2 * at + 1] !== halves[2 * at - 1] ||
+        (low ^ (halves[2 * at - 2] as number)) >>> bits !== 0;
+      if (differs) {
         rises[place] = 1;
-        tied = 0;
-      } else if ((low & 0xff) > KEY_BYTES) {
-        if (tied++ === 0) {
-          next.places[next.runs] = place - 1;
-          next.depths[next.runs++] = (depths[run] as number) + KEY_BYTES;
-          next.strings[next.count++] = order[place - 1] as number;
+      } else if (((low >>> bits) & 15) > most) {
+        if (rises[place - 1] === 1) {
+          next.places[runs] = place - 1;
+          next.depths[runs++] = (depths[run] as number) + most;
+          next.strings[count++] = order[place - 1] as number;
         }
-        next.strings[next.count++] = string;
-        next.offsets[next.runs] = next.count;
+        next.strings[count++] = string;
+        next.offsets[runs] = count;
       }
     }
+    next.count = count;
+    next.runs = runs;
   });
 }
 
@@ -158,16 +191,20 @@ export function* sortBytes(text: Bytes): Task<Sorted> {
 
 /** Each position's rank among those that differ, from 1. */
 export function* ranksOf({ order, rises }: Sorted): Task<Values> {
-  let [ranks, rank] = [0, 0];
+  let [ranks, lastRank] = [0, 0];
   yield* inSteps(rises.length, (from, to) => {
-    for (let at = from; at < to; at++) ranks += rises[at] as number;
+    let sum = 0;
+    for (let at = from; at < to; at++) sum += rises[at] as number;
+    ranks += sum;
   });
   const keys = unsigned(order.length, ranks + 1);
   yield* inSteps(order.length, (from, to) => {
+    let rank = lastRank;
     for (let at = from; at < to; at++) {
       rank += rises[at] as number;
       keys[order[at] as number] = rank;
     }
+    lastRank = rank;
   });
   return { keys, ranks, nulls: NONE };
 }

@@ -29,38 +29,36 @@ export function* fillAt(keys: TypedArray, positions: Uint32Array, value: number 
   });
 }
 
-/** Of integers of 32 or 64 bits: the nearest number to each. */
-function numbersIn(keys: TypedArray): (at: number) => number {
-  const [halves, isSigned] = [viewAs(Int32Array, keys), !classOf(keys).includes('Uint')];
-  const wide = keys.BYTES_PER_ELEMENT >> 3;
-  return (at) => {
-    const high = halves[(at << wide) + wide] as number;
-    const top = isSigned ? high : high >>> 0;
-    return wide ? top * 2 ** 32 + ((halves[2 * at] as number) >>> 0) : top;
-  };
-}
-
 export function* asFloats(keys: TypedArray): Task<Float64Array> {
   if (!classOf(keys).startsWith('Big')) return yield* convert(keys, Float64Array);
-  const [floats, numberAt] = [allocate(Float64Array, keys.length), numbersIn(keys)];
+  const [floats, halves] = [allocate(Float64Array, keys.length), viewAs(Int32Array, keys)];
+  const isSigned = classOf(keys) === 'BigInt64Array';
   yield* inSteps(keys.length, (from, to) => {
-    for (let at = from; at < to; at++) floats[at] = numberAt(at);
+    for (let at = from; at < to; at++) {
+      const high = halves[2 * at + 1] as number;
+      floats[at] = (isSigned ? high : high >>> 0) * 2 ** 32 + ((halves[2 * at] as number) >>> 0);
+    }
   });
   return floats;
 }
 
-/** An integer just past all `keys` on one side, if their type has one. */
+/** An integer a little past all `keys` on one side, if their type has one. */
 function* beyond(keys: TypedArray, sign: number): Task<number | bigint | undefined> {
-  const [numberAt, furthest] = [numbersIn(keys), Float64Array.of(-Infinity)];
+  const halves = viewAs(Int32Array, keys);
+  // Signed, and reversed to find the least. Of 64-bit keys the high half is enough.
+  const flip = (classOf(keys).includes('Uint') ? 1 << 31 : 0) ^ (sign >> 1);
+  const stride = keys.BYTES_PER_ELEMENT / 4;
+  let [furthest, most] = [0, -(2 ** 31)];
   yield* inSteps(keys.length, (from, to) => {
-    let most = furthest[0] as number;
-    for (let at = from; at < to; at++) if (sign * numberAt(at) > most) most = sign * numberAt(at);
-    furthest[0] = most;
+    let top = most;
+    for (let at = from; at < to; at++) {
+      const high = (halves[stride * at + stride - 1] as number) ^ flip;
+      if (high > top) [top, furthest] = [high, at];
+    }
+    most = top;
   });
-  const most = furthest[0] as number;
-  // The margin outweighs the rounding of a 64-bit key.
-  const next = sign * (most + 1 + Math.floor(Math.abs(most) / 2 ** 51));
-  const value = keys.BYTES_PER_ELEMENT === 8 ? BigInt(next) : next;
+  const key = keys[furthest] as number | bigint;
+  const value = typeof key === 'bigint' ? key + (BigInt(sign) << 32n) : key + sign;
   const trial = keys.slice(0, 1);
   trial[0] = value;
   return trial[0] === value ? value : undefined;

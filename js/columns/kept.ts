@@ -6,7 +6,7 @@ import type { TypedArray } from '../options.js';
 import type { Task } from '../task.js';
 import { convert, copy, gather, NONE, type Rows, viewAs } from './arrays.js';
 import { fillAt, numbersOf, rankNumbers } from './codes.js';
-import type { Reading, Sieve, Snapshot, Source, Values } from './source.js';
+import type { Catch, Reading, Sieve, Snapshot, Source, Values } from './source.js';
 
 /** Ranks are stored as the bits of small floats, so that a null can be NaN and go where NaN is told. */
 const MOST_HALF_RANKS = 0x7c00 - 2;
@@ -170,28 +170,46 @@ export class KeptColumn implements Source {
   }
 
   private between(lowRow: number | undefined, highRow: number): Sieve {
-    const { ranks } = this.contents;
-    const [sign, none] = [
-      this.reading.descending ? -1 : 1,
-      ranks.BYTES_PER_ELEMENT > 2 ? -1 : 0xffff,
-    ];
-    const nullCode = this.reading.nulls === 'first' ? -(2 ** 29) : 2 ** 29;
+    const [{ ranks, bits }, { descending, nulls }] = [this.contents, this.reading];
+    // A null is all ones, so adding or taking 1 carries it to the other end.
+    const [flip, mask] = [descending ? -1 : 0, 2 ** bits - 1];
+    const turn = flip + +(nulls === 'first');
     const signed = ranks.BYTES_PER_ELEMENT > 2 ? viewAs(Int32Array, ranks) : ranks;
-    const codeOf = (rank: number) => (rank === none ? nullCode : Math.imul(sign, rank));
-    const low = lowRow === undefined ? -(2 ** 29) : codeOf(signed[lowRow] as number);
-    const high = codeOf(signed[highRow] as number);
-    return (rows, from, to, caught) => {
-      let { before } = caught;
-      for (let at = from; at < to; at++) {
-        const row = rows ? (rows[at] as number) : at;
-        const code = codeOf(signed[row] as number);
-        before += +(code < low);
-        if ((code - low) >>> 0 <= high - low) {
-          caught.rows[caught.count++] = row;
-          caught.differ ||= code < high;
-        }
-      }
-      caught.before = before;
-    };
+    const codeAt = (row: number) => (((signed[row] as number) ^ flip) + turn) & mask;
+    const bounds = Int32Array.of(
+      flip,
+      turn,
+      mask,
+      lowRow === undefined ? 0 : codeAt(lowRow),
+      codeAt(highRow),
+    );
+    return (rows, from, to, caught) => sieveRanks(signed, bounds, rows, from, to, caught);
   }
+}
+
+/** Apart, and with its numbers in a typed array, so that they stay in registers. */
+function sieveRanks(
+  ranks: Int32Array | Uint16Array | Uint32Array,
+  bounds: Int32Array,
+  rows: Rows,
+  from: number,
+  to: number,
+  caught: Catch,
+) {
+  const flip = bounds[0] as number;
+  const turn = bounds[1] as number;
+  const mask = bounds[2] as number;
+  const low = bounds[3] as number;
+  const span = ((bounds[4] as number) - low) | 0;
+  let before = 0;
+  for (let at = from; at < to; at++) {
+    const row = rows === undefined ? at : (rows[at] as number) | 0;
+    const past = (((((ranks[row] as number) ^ flip) + turn) & mask) - low) | 0;
+    before = (before + (past >>> 31)) | 0;
+    if (past >>> 0 <= span >>> 0) {
+      caught.rows[caught.count++] = row;
+      caught.differ ||= past < span;
+    }
+  }
+  caught.before += before;
 }

@@ -2,7 +2,7 @@
 
 import { refuse, show } from '../arguments.js';
 import { FEW, helper, inSteps, type Task } from '../task.js';
-import { allocate, convert, gatherItems, type Rows, words } from './arrays.js';
+import { allocate, convert, gatherItems, type Rows, unsigned, words } from './arrays.js';
 import { ranksOf } from './bytes.js';
 import { refine } from './merge.js';
 import type { Reading, Sieve, Source, Values } from './source.js';
@@ -21,6 +21,7 @@ import {
 
 export type Key = PropertyKey | ((item: unknown, index: number) => unknown);
 
+const MOST_NARROW = 0xfffe;
 const WANTED = 'a number, bigint, boolean, Date, string or null: map it to one of those';
 
 /** What one reading of some rows has found. */
@@ -31,7 +32,9 @@ interface Found {
   nulls: Uint32Array;
   kinds: number;
   isExact: boolean;
-  fitsInt32: boolean;
+  /** Unless all are integers of 32 bits, these are NaN. */
+  least: number;
+  most: number;
 }
 
 /** Runs `key` at most once a row. */
@@ -81,10 +84,18 @@ export class PlainColumn implements Source {
   private *survey(rows: Rows): Task<Found> {
     const length = rows?.length ?? this.length;
     const [keys, nulls] = [allocate(Float64Array, length), words(length)];
-    const found: Found = { keys, strings: [], nulls, kinds: 0, isExact: true, fitsInt32: true };
+    const found: Found = {
+      keys,
+      strings: [],
+      nulls,
+      kinds: 0,
+      isExact: true,
+      least: Infinity,
+      most: -Infinity,
+    };
     let nullCount = 0;
     const step = (from: number, to: number) => {
-      let { kinds, fitsInt32, strings } = found;
+      let { kinds, least, most, strings } = found;
       for (let at = from; at < to; at++) {
         const row = rows ? (rows[at] as number) : at;
         const value = this.at(row);
@@ -102,11 +113,17 @@ export class PlainColumn implements Source {
         const key =
           typeof value === 'number' ? value : kind === DATE ? timeOf(value) : Number(value);
         if (typeof value === 'bigint') found.isExact &&= Number.isSafeInteger(key);
-        fitsInt32 &&= Object.is(key | 0, key);
+        if (Object.is(key | 0, key)) {
+          if (key < least) least = key;
+          if (key > most) most = key;
+        } else {
+          least = most = Number.NaN;
+        }
         keys[at] = key;
       }
       found.kinds = kinds;
-      found.fitsInt32 = fitsInt32;
+      found.least = least;
+      found.most = most;
     };
     yield* inSteps(length, step, FEW);
     return { ...found, nulls: nulls.subarray(0, nullCount) };
@@ -114,12 +131,21 @@ export class PlainColumn implements Source {
 
   *read(rows: Rows): Task<Values> {
     const found = yield* this.survey(rows);
-    const { keys, strings, nulls, kinds, isExact, fitsInt32 } = found;
+    const { keys, strings, nulls, kinds, isExact, least, most } = found;
     if (kinds === TEXT) {
       return { ...(yield* rankText(this.name, strings, this.reading.collator)), nulls };
     }
     if (kinds & (kinds - 1) || !isExact) return { ...(yield* this.rankMixed(rows, found)), nulls };
-    return { keys: fitsInt32 ? yield* convert(keys, Int32Array) : keys, nulls, hasNoNaN: true };
+    if (!(least <= most)) return { keys, nulls, hasNoNaN: true };
+    const ranks = most - least + 1;
+    if (ranks > MOST_NARROW)
+      return { keys: yield* convert(keys, Int32Array), nulls, hasNoNaN: true };
+    // Narrow keys leave room for those of the next column.
+    const narrow = unsigned(keys.length, ranks + 1);
+    yield* inSteps(keys.length, (from, to) => {
+      for (let at = from; at < to; at++) narrow[at] = (keys[at] as number) - least + 1;
+    });
+    return { keys: narrow, nulls, ranks };
   }
 
   /** By kind and by rounded number, and then exactly among those that tie. */
@@ -214,6 +240,7 @@ export class PlainColumn implements Source {
     // Most rows are past the upper bound, which one plain comparison can often tell. That of text
     // is right if the bound has no surrogate, and nothing that sorts among them.
     const number = typeof high === 'number' ? sign * high : Number.NaN;
+    const time = kindOf(high) === DATE ? sign * timeOf(high) : Number.NaN;
     const text = typeof high === 'string' && !/[\ud800-\uffff]/.test(high) ? high : undefined;
     return (rows, from, to, caught) => {
       for (let at = from; at < to; at++) {
@@ -223,6 +250,8 @@ export class PlainColumn implements Source {
           if (sign * value > number) continue;
         } else if (typeof value === 'string' && text !== undefined && collator === undefined) {
           if (descending ? value < text : value > text) continue;
+        } else if (value instanceof Date && sign * timeOf(value) > time) {
+          continue;
         }
         const kind = this.checkedKind(row, value);
         const side = compare(value, high, kind);

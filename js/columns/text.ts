@@ -2,8 +2,15 @@
 
 import type { Collator } from '../options.js';
 import { FEW, inSteps, MANY, type Task } from '../task.js';
-import { allocate, gather, sampleOf, type Unsigned, words } from './arrays.js';
-import { type Bytes, checkTextBytes, MOST_BYTES, ranksOf, sortBytes } from './bytes.js';
+import { gather, sampleOf, type Unsigned, words } from './arrays.js';
+import {
+  type Bytes,
+  checkTextBytes,
+  MOST_BYTES,
+  ranksOf,
+  roomForBytes,
+  sortBytes,
+} from './bytes.js';
 import { refine } from './merge.js';
 import type { Values } from './source.js';
 import { guessKeys } from './weights.js';
@@ -25,40 +32,60 @@ export function compareText(a: string, b: string): number {
   return pairs || (a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1);
 }
 
+/** Writes some of a string's units as UTF-8, and returns the new end. A pair must not be cut. */
+function writeUnits(string: string, from: number, to: number, bytes: Uint8Array, start: number) {
+  let end = start;
+  for (let index = from; index < to; index++) {
+    const unit = string.charCodeAt(index);
+    if (unit < 0x80) {
+      bytes[end++] = unit;
+      continue;
+    }
+    const point = unit >> 10 === 0x36 ? (string.codePointAt(index) as number) : unit;
+    const more = point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
+    bytes[end++] = (0xff80 >> more) | (point >> (6 * more));
+    if (more > 2) bytes[end++] = 0x80 | ((point >> 12) & 63);
+    if (more > 1) bytes[end++] = 0x80 | ((point >> 6) & 63);
+    bytes[end++] = 0x80 | (point & 63);
+    if (more > 2) index++;
+  }
+  return end;
+}
+
+/** Writes the short strings from `first` on that make one step, and returns the next. */
+function writeShort(strings: string[], first: number, { bytes, starts }: Bytes): number {
+  let [at, end] = [first, starts[first] as number];
+  for (let budget = 2 * MANY; at < strings.length; ) {
+    const string = strings[at] as string;
+    budget -= string.length + 1;
+    if (budget < 0) break;
+    end = writeUnits(string, 0, string.length, bytes, end);
+    starts[++at] = end;
+  }
+  return at;
+}
+
 /** As UTF-8, whose order is that of code points. `TextEncoder` would replace a lone surrogate. */
 function* encode(name: string, strings: string[], units: number): Task<Bytes> {
   // Memory that is never written costs nothing.
-  const bytes = allocate(Uint8Array, Math.min(3 * units, MOST_BYTES));
-  const starts = words(strings.length + 1);
-  let [next, unitsDone, bytesDone] = [0, 0, 0];
-  const step = () => {
-    let [at, index, end] = [next, unitsDone, bytesDone];
-    for (let budget = 2 * MANY; budget > 0 && at < strings.length; budget--) {
-      const string = strings[at] as string;
-      const stop = Math.min(string.length, index + budget);
-      for (budget -= stop - index; index < stop; index++) {
-        const unit = string.charCodeAt(index);
-        if (unit < 0x80) {
-          bytes[end++] = unit;
-          continue;
-        }
-        const point = unit >> 10 === 0x36 ? (string.codePointAt(index) as number) : unit;
-        const more = point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-        bytes[end++] = (0xff80 >> more) | (point >> (6 * more));
-        for (let shift = 6 * more - 6; shift >= 0; shift -= 6) {
-          bytes[end++] = 0x80 | ((point >> shift) & 63);
-        }
-        if (more === 3) index++;
+  const [bytes, starts] = [
+    roomForBytes(Math.min(3 * units, MOST_BYTES)),
+    words(strings.length + 1),
+  ];
+  for (let at = 0; at < strings.length; yield) {
+    const first = at;
+    at = writeShort(strings, first, { bytes, starts });
+    if (at === first) {
+      const [long, start] = [strings[at++] as string, starts[first] as number];
+      let end = start;
+      for (let from = 0, to = 0; to < long.length && end <= MOST_BYTES; from = to, yield) {
+        to = Math.min(long.length, from + MANY);
+        if ((long.codePointAt(to - 1) as number) > 0xffff) to++;
+        end = writeUnits(long, from, to, bytes, end);
       }
-      if (index < string.length) break;
-      starts[++at] = end;
-      index = 0;
+      starts[at] = end;
     }
-    [next, unitsDone, bytesDone] = [at, index, end];
-  };
-  for (; next < strings.length; yield) {
-    step();
-    checkTextBytes(name, bytesDone);
+    checkTextBytes(name, starts[at] as number);
   }
   return { bytes, starts };
 }
@@ -92,7 +119,9 @@ function* distinctOf(
 function* countUnits(name: string, strings: string[]): Task<number> {
   let units = 0;
   yield* inSteps(strings.length, (from, to) => {
-    for (let at = from; at < to; at++) units += (strings[at] as string).length;
+    let sum = 0;
+    for (let at = from; at < to; at++) sum += (strings[at] as string).length;
+    units += sum;
   });
   checkTextBytes(name, units);
   return units;

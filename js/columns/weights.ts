@@ -2,8 +2,8 @@
 
 import type { Collator } from '../options.js';
 import { FEW, inSteps, type Task } from '../task.js';
-import { allocate, positionsWhere, words } from './arrays.js';
-import type { Bytes } from './bytes.js';
+import { positionsWhere, words } from './arrays.js';
+import { type Bytes, roomForBytes } from './bytes.js';
 import { refine } from './merge.js';
 
 /** Characters past these are left to the collator. */
@@ -55,7 +55,7 @@ export function* guessKeys(strings: string[], collator: Collator, units: number)
   const isNumeric = collator.compare('10', '9') > 0;
   const most = Math.min(units, MOST_WEIGHED * strings.length);
   // A number is the weight of a digit, its length, and its digits with no zeros in front.
-  const bytes = allocate(Uint8Array, most * ((isWide ? 2 : 1) + (isNumeric ? 2 : 0)));
+  const bytes = roomForBytes(most * ((isWide ? 2 : 1) + (isNumeric ? 2 : 0)));
   const starts = words(strings.length + 1);
   const step = (from: number, to: number) => {
     let end = starts[from] as number;

@@ -1,6 +1,7 @@
 // The calls on one column. The engine finds positions, and the column gives what is at them.
 
 import { refuse } from '../arguments.js';
+import { NO_INDEX } from '../calls.js';
 import { gather, gatherItems, isTyped, type Rows, words } from '../columns/arrays.js';
 import { codesOf, fillAt, fold, numbersOf } from '../columns/codes.js';
 import { KeptColumn, keep as keepSource } from '../columns/kept.js';
@@ -42,7 +43,7 @@ function* positionsOf(indices: Uint32Array, { shape, axis = -1, offsets }: Field
           bounds && k === undefined ? Number(bounds[row + 1]) : (row + 1) * (k ?? length) * inner;
       }
       // Padding stays past the end.
-      positions[at] = Math.min(start + (indices[at] as number) * inner + (at % inner), 2 ** 32 - 1);
+      positions[at] = Math.min(start + (indices[at] as number) * inner + (at % inner), NO_INDEX);
     }
   });
   return positions;
@@ -75,7 +76,7 @@ export function arrange(call: Call): Task<unknown> {
     const isBare = name.startsWith('arg');
     if (isBare && !rows) return indices;
     let origins = yield* positionsOf(indices, options, isTop ? (second as number) : undefined);
-    if (rows) indices = origins = yield* gather(rows, origins, 2 ** 32 - 1);
+    if (rows) indices = origins = yield* gather(rows, origins, NO_INDEX);
     if (isBare) return indices;
     const values = yield* source.elements(origins);
     if (name !== 'sortByKey')

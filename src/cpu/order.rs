@@ -12,6 +12,9 @@ use super::radix::{Fill, Radix};
 use super::runs::Runs;
 use crate::data::{Encoding, Nulls, Scratch};
 
+/// Among so few items, ties are rare and cheap.
+const LONGEST_UNSURVEYED: usize = 1024;
+
 #[derive(Clone, Copy)]
 pub(crate) struct SortColumn<'a> {
     pub encoding: Encoding,
@@ -51,6 +54,8 @@ pub(crate) struct Orderer {
     ties: Option<Scratch>,
     /// The runs being refined, outermost first. A table may have too many columns for recursion.
     levels: Vec<Level>,
+    /// A first code, and the bits in which the others differ from it.
+    varying: (u64, u64),
     /// The items before this are in their places.
     start: usize,
     /// Where the bits of the innermost run start, if it is still to be loaded and sorted.
@@ -75,8 +80,13 @@ impl Orderer {
     ) -> Paced<Positions<'_>> {
         let position_bits = usize::BITS - length.leading_zeros();
         let (mask, room) = ((1 << position_bits) - 1, 64 - position_bits);
+        let used = if length > LONGEST_UNSURVEYED {
+            self.shared_bits(&columns[0], length, row_numbers, pace)?
+        } else {
+            0
+        };
         let (items, part) =
-            (self.items.take::<u64>(length)?, Part::at(columns, Cursor::default(), room));
+            (self.items.take::<u64>(length)?, Part::at(columns, Cursor { column: 0, used }, room));
         let ignored = (64 - part.bits).min(63);
         if row_numbers.is_none() && part.columns.iter().all(|column| column.validity.is_none()) {
             let fill: Fill<u64> = &|start, items| part.load_in_order(start, items, mask);
@@ -110,7 +120,40 @@ impl Orderer {
         Ok(Positions { items: &self.items.all()[..length], mask })
     }
 
-    /// The same, with the runs that tie in every column.
+    /// The leading bits that all codes of a wide column share, as timestamps' do. An item has no room
+    /// for a whole such code.
+    #[inline(never)]
+    fn shared_bits(
+        &mut self,
+        column: &SortColumn,
+        length: usize,
+        row_numbers: RowNumbers,
+        pace: &mut Pace,
+    ) -> Paced<u32> {
+        let SortColumn { encoding, keys, validity } = *column;
+        if encoding.code_bits() < 64 || validity.is_some() || row_numbers.is_some() {
+            return Ok(0);
+        }
+        let (first, varying) = &mut self.varying;
+        pace.each_in_steps(length, &mut |range| {
+            let mut codes = [0; CHUNK];
+            if range.start == 0 {
+                (*first, *varying) = (code_at(&encoding, keys, 0), 1);
+            }
+            for keys in keys[8 * range.start..8 * range.end].chunks(8 * CHUNK) {
+                // Fewer than these are not worth the reading.
+                if varying.leading_zeros() < 12 {
+                    return;
+                }
+                u64::encode(encoding, keys, &mut codes);
+                *varying |=
+                    codes[..keys.len() / 8].iter().fold(0, |bits, code| bits | code ^ *first);
+            }
+        })?;
+        Ok(Some(varying.leading_zeros()).filter(|bits| *bits >= 12).unwrap_or(0))
+    }
+
+    /// Like `sort`, with the runs that tie in every column.
     pub fn find_runs(
         &mut self,
         columns: &[SortColumn<'_>],
@@ -243,9 +286,10 @@ impl<'a> Part<'a> {
             if bytes == 8 {
                 u64::encode(encoding, &keys[8 * start..], items);
                 for (item, position) in items.iter_mut().zip(start as u64..) {
-                    *item = *item << lead & !mask | position;
+                    *item = *item << (lead + self.used) & !mask | position;
                 }
-                return;
+                place = column.bits() - self.used;
+                continue;
             }
             let mut codes = [0; CHUNK];
             for (items, first) in items.chunks_mut(CHUNK).zip((start..).step_by(CHUNK)) {

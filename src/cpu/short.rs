@@ -149,7 +149,7 @@ pub(super) fn first_fall<C: Code>(items: &[C]) -> Option<usize> {
 
 /// An insertion sort of two items at a time, with no branch that depends on the items.
 #[inline(never)]
-fn sort_few<C: Code>(items: &mut [C]) {
+pub(super) fn sort_few<C: Code>(items: &mut [C]) {
     let ordered = |a: C, b: C| (a.min(b), a.max(b));
     let mut sorted = items.len() % 2;
     while let Some((before, [first, second, ..])) = items.split_at_mut_checked(sorted) {

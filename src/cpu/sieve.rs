@@ -3,13 +3,15 @@
 use super::code::Code;
 use super::pace::{Pace, Paced};
 use super::radix::Radix;
-use super::short::{FEW, LONGEST};
+use super::short::{FEW, LONGEST, sort_few};
 use super::spread::Spread;
 use crate::data::Scratch;
 
 const MAX_DIGIT_BITS: u32 = 15;
 /// For more ranks than this, a long row is sorted whole.
 const MOST_RANKS: usize = 1024;
+/// Among so few codes, it is quickest to try each as the pivot.
+const LONGEST_TRIED: usize = 6;
 
 /// A code, and how many are below it and equal to it.
 #[derive(Clone, Copy, Default)]
@@ -17,6 +19,18 @@ pub(super) struct Pivot {
     pub code: u64,
     pub below: usize,
     pub equal: usize,
+}
+
+impl Pivot {
+    #[inline(always)]
+    fn among<C: Code>(codes: &[C], wanted: C) -> Self {
+        let (mut below, mut equal) = (0, 0);
+        for &code in codes {
+            below += usize::from(code < wanted);
+            equal += usize::from(code == wanted);
+        }
+        Self { code: wanted.into(), below, equal }
+    }
 }
 
 #[derive(Default)]
@@ -32,6 +46,11 @@ impl Sieve {
     #[inline(never)]
     pub fn sift<C: Code>(&mut self, codes: &[C], ranks: &mut [u32], pace: &mut Pace) -> Paced {
         let mut kept = self.kept.take(codes.len())?;
+        if codes.len() <= FEW {
+            kept.copy_from_slice(codes);
+            sort_few(kept);
+            return Ok(());
+        }
         pace.once(|pace| {
             if codes.len() > LONGEST {
                 self.radix.only_ranks =
@@ -69,6 +88,11 @@ impl Sieve {
 
     #[inline(never)]
     pub fn pivot<C: Code>(&mut self, codes: &[C], rank: usize, pace: &mut Pace) -> Paced<Pivot> {
+        if codes.len() <= LONGEST_TRIED {
+            let mut pivots = codes.iter().map(|&code| Pivot::among(codes, code));
+            let has_rank = |it: &Pivot| rank.wrapping_sub(it.below) < it.equal;
+            return Ok(pivots.find(has_rank).unwrap_or_default());
+        }
         pace.once(|pace| {
             let mut ticket = [rank as u32];
             self.sift(codes, &mut ticket, pace)?;
@@ -77,11 +101,7 @@ impl Sieve {
         })?;
         let pivot = &mut self.pivot;
         pace.each(codes.len(), &mut |range| {
-            let (wanted, mut below, mut equal) = (C::truncate(pivot.code), 0, 0);
-            for &code in &codes[range] {
-                below += usize::from(code < wanted);
-                equal += usize::from(code == wanted);
-            }
+            let Pivot { below, equal, .. } = Pivot::among(&codes[range], C::truncate(pivot.code));
             (pivot.below, pivot.equal) = (pivot.below + below, pivot.equal + equal);
         })?;
         Ok(*pivot)

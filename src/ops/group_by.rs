@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::arguments::{Arguments, BACKEND};
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
 use super::table::{COLUMNS, ON_A_COLUMN, ROW_NUMBERS, Table};
-use crate::cpu::{Orderer, Pace, Steps};
+use crate::cpu::{Orderer, Pace, Steps, Tally};
 use crate::data::{DType, Input, Output, Rows};
 use crate::error::Result;
 use crate::plan::{Plan, Slot};
@@ -35,6 +35,26 @@ pub(super) fn run_outputs(rows: Rows) -> Vec<Output> {
         ..Output::new(name, DType::U32, u64::from(rows.total() + more))
     };
     vec![Output::new("count", DType::U32, 1), cut("offsets", 1), cut("firsts", 0)]
+}
+
+/// Writes those outputs, and the order of the rows to a fourth if there is one.
+pub(super) fn find_runs_on_cpu<'a>(table: &Table, rows: Rows, arrays: OnCpu<'a, '_>) -> Steps<'a> {
+    let ((columns, row_numbers), outputs) = (table.on_cpu(arrays.inputs), arrays.outputs);
+    let (mut tally, mut orderer, length) =
+        (Tally::default(), Orderer::default(), rows.total() as usize);
+    Pace::steps(move |pace| {
+        if let ([column], None) = (&columns[..], row_numbers)
+            && column.validity.is_none()
+            && tally.find_runs(*column, length, outputs, pace)?
+        {
+            return Ok(());
+        }
+        let runs = orderer.find_runs(&columns, row_numbers, length, pace)?;
+        if let Some(rows) = outputs.get_mut(3) {
+            runs.order.write_rows(row_numbers, rows, pace)?;
+        }
+        runs.write_bounds(row_numbers, outputs, pace)
+    })
 }
 
 /// Writes the rows in `order`, and then those outputs.
@@ -70,13 +90,7 @@ impl Operation for GroupBy {
     }
 
     fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Steps<'a>> {
-        let ((columns, row_numbers), outputs) = (self.0.on_cpu(arrays.inputs), arrays.outputs);
-        let mut orderer = Orderer::default();
-        Ok(Pace::steps(move |pace| {
-            let runs = orderer.find_runs(&columns, row_numbers, rows.total() as usize, pace)?;
-            runs.order.write_rows(row_numbers, outputs[3], pace)?;
-            runs.write_bounds(row_numbers, outputs, pace)
-        }))
+        Ok(find_runs_on_cpu(&self.0, rows, arrays))
     }
 }
 

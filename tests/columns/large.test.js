@@ -25,8 +25,9 @@ for (const kind of Object.keys(PLAIN)) {
     for (const distinct of [random.pick([30, 300, 5000]), Infinity]) {
       const source = plainSource(random, longLength(random), kind, { distinct, nulls: 3 });
       const call = columnCall(random, random.pick(opsFor(source)), source);
-      // Collators are slow, and have their own test.
-      await check({ ...call, options: { ...call.options, collator: undefined } });
+      // Collators are slow, and have their own test. A search needs the one that sorted its rows.
+      const collator = call.op === 'searchsorted' ? call.options.collator : undefined;
+      await check({ ...call, options: { ...call.options, collator } });
     }
   });
 }

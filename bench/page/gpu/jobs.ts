@@ -1,6 +1,6 @@
 // Prepared jobs, and the baselines that run on the same device.
 
-import type { JobBuffers, Sorter, Spec } from 'wgsort';
+import type { JobBuffers, SearchSpec, Sorter, Spec } from 'wgsort';
 import { raggedOffsets, randomFloats } from '../../inputs.js';
 import { KEY_BYTES, keyOf, lengthOf, type Measure, type Result, type Work } from '../../measure.js';
 import { importWgsort, lazy } from '../library.js';
@@ -28,10 +28,16 @@ export function specOf(work: Work & { by?: string }): Spec {
   const { op, dtype, shape, axis, k, sorted, ragged, by } = work;
   const algorithm = by === 'bitonic' || by === 'merge' || by === 'radix' ? by : undefined;
   const segments = ragged && raggedOffsets(work).length - 1;
-  if (op === 'searchsorted') return { op, dtype, shape, needles: shape[0] };
   const rank = op === 'topk' ? { k, sorted } : { kth: k };
   return { op, dtype, shape, axis, segments, algorithm, ...rank } as Spec;
 }
+
+const searchSpecOf = ({ dtype, shape }: Work): SearchSpec => ({
+  op: 'searchsorted',
+  dtype,
+  shape,
+  needles: shape[0],
+});
 
 /** Our job on `work`, with inputs made and outputs allocated. */
 export async function jobSubject(rig: Rig, sorter: Sorter, work: Work) {
@@ -79,7 +85,7 @@ export async function jobSubject(rig: Rig, sorter: Sorter, work: Work) {
 async function searchSubject(rig: Rig, sorter: Sorter, work: Work): Promise<Subject> {
   const length = lengthOf(work);
   const [keys, needles] = [randomFloats(length).sort(), randomFloats(length, 2)];
-  const job = rig.own(await sorter.prepare(specOf(work)));
+  const job = rig.own(await sorter.prepare(searchSpecOf(work)));
   const buffers = {
     keys: rig.upload(new Uint32Array(keys.buffer)),
     needles: rig.upload(new Uint32Array(needles.buffer)),

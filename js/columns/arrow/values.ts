@@ -3,7 +3,7 @@
 import type { Collator, TypedArray } from '../../options.js';
 import { FEW, inSteps, type Task } from '../../task.js';
 import { allocate, classLike, copyInto, type Rows, viewAs, words } from '../arrays.js';
-import { type Bytes, checkTextBytes, ranksOf, sortBytes } from '../bytes.js';
+import { type Bytes, checkTextBytes, ranksOf, roomForBytes, sortBytes } from '../bytes.js';
 import type { Values } from '../source.js';
 import { rankText } from '../text.js';
 import { widenHalves } from '../typed.js';
@@ -95,7 +95,7 @@ function* joinChunks(name: string, { chunks, length }: Selection): Task<Bytes> {
   );
   const total = texts.reduce((sum, text) => sum + text.length, 0);
   checkTextBytes(name, total);
-  const [bytes, starts] = [allocate(Uint8Array, total), words(length + 1)];
+  const [bytes, starts] = [roomForBytes(total), words(length + 1)];
   yield* eachPiece(chunks, ({ offsets, start }, from, to) => {
     const shift = (starts[start] as number) - Number(offsets?.[0]);
     for (let at = from + 1; at <= to; at++) starts[start + at] = Number(offsets?.[at]) + shift;
@@ -117,7 +117,7 @@ function* joinRows(name: string, type: ArrowType, selection: Selection): Task<By
   yield* inSteps(selection.length, (from, to) => {
     for (let at = from; at < to; at++) (starts[at + 1] as number) += starts[at] as number;
   });
-  const bytes = allocate(Uint8Array, total);
+  const bytes = roomForBytes(total);
   yield* selection.each((chunk, at, position) =>
     bytes.set(bytesAt(type, chunk, at), starts[position]),
   );
@@ -139,7 +139,7 @@ function* readDecimals({ bitWidth = 128 }: ArrowType, selection: Selection): Tas
     for (let part = 2; part < count; part++) fit &&= own[first + part] === high >> 31;
   });
   if (fit) return { keys };
-  const [bytes, starts] = [allocate(Uint8Array, 4 * count * length), words(length + 1)];
+  const [bytes, starts] = [roomForBytes(4 * count * length), words(length + 1)];
   const view = new DataView(bytes.buffer);
   yield* selection.each((chunk, at, position) => {
     for (let part = 0; part < count; part++) {
