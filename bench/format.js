@@ -1,6 +1,6 @@
 // Figures as text, for the terminal and the docs.
 
-/** @import { Figure, JudgedRow } from './host/verdicts.js' */
+/** @import { Figure, JudgedRow, Report } from './host/verdicts.js' */
 
 /** @param {number} value */
 export function digits(value) {
@@ -31,4 +31,37 @@ export function figureText({ value, launched, state }) {
   if (value === undefined) return state ?? '';
   const differs = launched !== undefined && launched > 1.05 * value;
   return differs ? `${digits(value)} (launched ${digits(launched)})` : digits(value);
+}
+
+/**
+ * A table without its empty columns.
+ * @param {string[]} head
+ * @param {string[][]} body
+ */
+export function table(head, body) {
+  const used = head.map((_, column) => body.some((cells) => cells[column]));
+  return [head, head.map(() => '---'), ...body]
+    .map((cells) => `| ${cells.filter((_, column) => used[column]).join(' | ')} |`)
+    .join('\n');
+}
+
+/** @param {Report} report */
+export function provenance({ adapter, card, browser, processor, date, results, command }) {
+  const all = Object.values(results);
+  const versions = all.flatMap(({ measure, version }) =>
+    measure && version ? `${measure.by.split(' ')[0]} ${version}` : [],
+  );
+  const clocks = all.flatMap(({ clockMHz }) => clockMHz ?? []);
+  const clockRange = [...new Set([Math.min(...clocks), Math.max(...clocks)])].join(' to ');
+  const earlier = all.find(({ savedOn }) => savedOn)?.savedOn;
+  return [
+    `Measured on ${date.slice(0, 10)} with \`${command}\`:`,
+    `${adapter.name}${card ? ` (driver ${card.driver})` : ''}, ${processor},`,
+    `${[browser, ...new Set(versions)].join(', ')}.`,
+    clocks.length > 0 && `The GPU ran at ${clockRange} MHz.`,
+    earlier && `The other libraries were timed in an earlier run, on ${earlier.slice(0, 10)}.`,
+    adapter.software && 'The adapter is a software one, so only times on the CPU mean anything.',
+  ]
+    .filter(Boolean)
+    .join(' ');
 }

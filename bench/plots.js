@@ -1,4 +1,4 @@
-// The pictures of docs/performance.md, as SVG text.
+// The pictures of docs/performance.md and results.md, as SVG text.
 
 import * as Plot from '@observablehq/plot';
 import { parseHTML } from 'linkedom';
