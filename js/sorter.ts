@@ -19,7 +19,7 @@ export interface SorterOptions extends Abortable {
 export interface SorterInfo {
   /** The adapter's name, or `null` without a device. */
   adapter: string | null;
-  /** Whether the subgroup kernels are in use. */
+  /** Whether the device has subgroups and kernels may use them. NVIDIA's kernels use none. */
   subgroups: boolean;
   /** Why `'auto'` calls cannot use the GPU, or `null`. */
   fallbackReason: string | null;

@@ -10,6 +10,7 @@ use super::pace::{Pace, Paced, STEP};
 use super::positions::{Positions, RowNumbers, table_row};
 use super::radix::{Fill, Radix};
 use super::runs::Runs;
+use super::short::{FEW, sort_few};
 use crate::data::{Encoding, Nulls, Scratch};
 
 /// Among so few items, ties are rare and cheap.
@@ -78,6 +79,20 @@ impl Orderer {
         length: usize,
         pace: &mut Pace,
     ) -> Paced<Positions<'_>> {
+        // A tiny row would feel the setting up.
+        if let ([SortColumn { encoding, keys, validity: None }], None) = (columns, row_numbers)
+            && length <= FEW
+            && encoding.words() == 1
+            && self.ties.is_none()
+        {
+            let (items, mut codes) = (self.items.take::<u64>(length)?, [0; FEW]);
+            u32::encode(*encoding, keys, &mut codes[..length]);
+            for ((item, &code), position) in items.iter_mut().zip(&codes).zip(0..) {
+                *item = u64::from(code) << 32 | position;
+            }
+            sort_few(items);
+            return Ok(Positions { items, mask: u32::MAX.into() });
+        }
         let position_bits = usize::BITS - length.leading_zeros();
         let (mask, room) = ((1 << position_bits) - 1, 64 - position_bits);
         let used = if length > LONGEST_UNSURVEYED {

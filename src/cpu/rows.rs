@@ -49,14 +49,14 @@ pub(crate) struct Row<'r, 'a> {
 }
 
 impl<'r> Row<'r, '_> {
-    #[inline]
+    #[inline(always)]
     pub fn input(&self, at: usize) -> &'r [u8] {
         let Banded { whole, band, width } = &self.inputs[at];
         let array = if self.is_strided { band.bytes() } else { *whole };
         &array[self.start * width..(self.start + self.length) * width]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn output(&mut self, at: usize) -> &mut [u8] {
         let Banded { whole, band, width } = &mut self.outputs[at];
         let array = if self.is_strided { band.all() } else { &mut **whole };
