@@ -79,6 +79,9 @@ fn tally_span(span: Span, pivot: Pivot, thread: u32) -> vec2<u32> {
     return sums_of(counts, thread);
 }
 
+// In the first round a row's searches would all count the same, so the first counts for them all.
+fn served_searches() -> u32 { return select(1u, params.searches, params.round == 0u); }
+
 fn count_round(span: Span, search: u32, pivot: Pivot, thread: u32) {
     clear_histogram(thread);
     workgroupBarrier();
@@ -87,8 +90,11 @@ fn count_round(span: Span, search: u32, pivot: Pivot, thread: u32) {
     }
     workgroupBarrier();
     for (var digit = thread; digit < RADIX; digit += THREADS) {
-        if word(digit) != 0u {
-            atomicAdd(&state[histogram_at(search, params.round) + digit], word(digit));
+        let count = word(digit);
+        if count != 0u {
+            for (var served = 0u; served < served_searches(); served++) {
+                atomicAdd(&state[histogram_at(search + served * params.search_words, params.round) + digit], count);
+            }
         }
     }
 }
@@ -99,7 +105,9 @@ fn count_numbers(span: Span, search: u32, thread: u32) {
         let nan = Pivot(nan_code(), bits_from(0u), 0u, 0u, 0u, 0u);
         numbers = tally_span(span, nan, thread).x;
     }
-    atomicAdd(&state[search], select(0u, numbers, thread == 0u));
+    if thread < params.searches {
+        atomicAdd(&state[search + thread * params.search_words], numbers);
+    }
 }
 
 fn run_round(id: u32, which: u32, thread: u32) {
@@ -126,7 +134,9 @@ fn run_round(id: u32, which: u32, thread: u32) {
 fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
     let works = span_count(params.span) * params.searches;
     for (var work = grid.workgroup.x; work < works; work += grid.workgroups.x) {
-        run_round(work / params.searches, work % params.searches, thread);
+        if work % params.searches == 0u || params.round > 0u {
+            run_round(work / params.searches, work % params.searches, thread);
+        }
         workgroupBarrier();
     }
 }
