@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { attempt, ROOT, say, stop } from './shell.js';
 import { ensureChromium, softwareVulkanEnvironment, wasmEnvironment } from './toolchain.js';
 
-const QUICK_SUITES = ['lint', 'native', 'compilers', 'wasm', 'columns', 'browser'];
+const QUICK_SUITES = ['lint', 'native', 'compilers', 'columns', 'browser'];
 const onHardware = process.env.WGSORT_GPU === 'hardware';
 
 /**
@@ -46,7 +46,7 @@ async function nodeTests(folder, env) {
   return nodeTestFiles(testFilesIn(folder), env);
 }
 
-/** @param {'browser' | 'faults'} part */
+/** @param {'browser' | 'kernels' | 'faults'} part */
 async function browserTests(part) {
   if (!(await attempt(['node', 'scripts/stage-browser-tests.js']))) return false;
   return nodeTests('target/browser-tests/tests/browser', { WGSORT_PART: part });
@@ -88,8 +88,11 @@ const SUITES = {
       ];
       return allPass([['cargo', 'test'], large]);
     }
+    return attempt(['cargo', 'test'], { env: await softwareVulkanEnvironment() });
+  },
+  async lanes() {
     const vulkan = await softwareVulkanEnvironment();
-    let passed = await attempt(['cargo', 'test'], { env: vulkan });
+    let passed = true;
     // lavapipe gives a lane for each 32 bits of this width, and 8 lanes by default.
     for (const LP_NATIVE_VECTOR_WIDTH of ['128', '512']) {
       const env = { ...vulkan, LP_NATIVE_VECTOR_WIDTH };
@@ -105,10 +108,12 @@ const SUITES = {
   },
   columns: () => nodeTestFiles(testFilesIn('tests/columns'), undefined, availableParallelism()),
   browser: () => browserTests('browser'),
+  kernels: () => browserTests('kernels'),
   faults: () => browserTests('faults'),
   demo: async () => (await attempt(['npm', 'run', 'build:demo'])) && nodeTests('tests/demo'),
   consumer: () => nodeTests('tests/consumer'),
   package: () => nodeTests('tests/package'),
+  source: () => nodeTestFiles(['tests/package/from-source.js']),
 };
 
 const known = Object.keys(SUITES);

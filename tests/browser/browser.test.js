@@ -1,9 +1,9 @@
 // Runs each test of suites/ inside Chromium, and reports it as a test of Node's. Start it with
-// `node scripts/test.js browser faults`, which first stages the packed package beside it.
+// `node scripts/test.js browser kernels faults`, which first stages the packed package beside it.
 //
 // WGSORT_SEED=n        replays a run
 // WGSORT_ONLY=pattern  runs the tests whose "suite: name" matches
-// WGSORT_PART=name     runs only `faults` (FAULT_SUITES) or `browser` (the rest)
+// WGSORT_PART=name     runs only one of PARTS
 // WGSORT_GPU=hardware  uses the real GPU, and adds the large cases
 
 import assert from 'node:assert/strict';
@@ -16,7 +16,12 @@ import { ISOLATED, serve } from '../support/server.js';
 import { readExamples } from './examples.js';
 
 const TIMEOUT_MS = 600_000;
-const FAULT_SUITES = /^(faults|kept-faults|known-faults|arbitrary-arguments|soak):/;
+/** A test belongs to the first part that matches. */
+const PARTS = {
+  faults: /^(faults|kept-faults|known-faults|arbitrary-arguments|soak):/,
+  kernels: /^(results|rankings):/,
+  browser: /./,
+};
 const seed = Number(process.env.WGSORT_SEED ?? randomInt(2 ** 31));
 const only = new RegExp(process.env.WGSORT_ONLY ?? '');
 console.log(`WGSORT_SEED=${seed}`);
@@ -51,7 +56,7 @@ after(async () => {
 
 /** Calls a function of page/run.js, and fails on any error that reached the console meanwhile. */
 function testInPage(title, { page, errors }, runner, ...args) {
-  const part = FAULT_SUITES.test(title) ? 'faults' : 'browser';
+  const part = Object.keys(PARTS).find((name) => PARTS[name].test(title));
   if (part !== (process.env.WGSORT_PART ?? part) || !only.test(title)) return;
   test(title, { timeout: TIMEOUT_MS }, async (context) => {
     errors.length = 0;
