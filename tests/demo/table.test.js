@@ -274,8 +274,11 @@ test('a visitor’s file, on a phone', (t) =>
 
       'the table outlasts another view, and a file that is refused': async (page) => {
         await leaveAndReturn(page);
+        await page.locator('footer').scrollIntoViewIfNeeded();
         await open(page, '<html>\n<p>Sign in</p>\n</html>');
         assert.match(await page.textContent('#problem'), /Could not read mine.csv. It holds HTML/);
+        const { y, height } = await page.locator('#problem').boundingBox();
+        assert.ok(y >= 0 && y + height <= PHONE.height, 'the message is off the screen');
         assert.equal((await firstCells(page)).join(''), 'cabd');
       },
 

@@ -45,7 +45,8 @@ export class Loader {
   open(origin: Origin, rereading?: Source): Promise<void> {
     const { root, sorter } = this.page;
     return this.lane.start(async (signal, show) => {
-      say(find(root, '#problem'), '');
+      const problem = find(root, '#problem');
+      say(problem, '');
       this.markSample(origin);
       try {
         show(`Fetching ${origin.name}…`);
@@ -66,7 +67,8 @@ export class Loader {
         signal.throwIfAborted();
         this.markSample(this.shown);
         if (!(error instanceof UnreadableFile)) throw error;
-        say(find(root, '#problem'), `Could not read ${origin.name}. ${error.message}`);
+        say(problem, `Could not read ${origin.name}. ${error.message}`);
+        problem.scrollIntoView({ block: 'center' });
       }
     });
   }
