@@ -141,7 +141,7 @@ function* deepen({ bytes, starts }: Bytes, ties: Ties, next: Ties, { order, rise
   const keys = yield* helper<BigUint64Array>('sort', yield* keysOf(view, starts, ties), options);
   const halves = viewAs(Int32Array, keys);
   // Until a run has split, its strings are in their first order.
-  const isFirst = strings.length === ties.count && ties.runs === 1;
+  const isFirst = ties.count === starts.length - 1 && ties.runs === 1;
   next.count = next.runs = 0;
   yield* inRuns(ties, (run, from, to) => {
     const first = offsets[run] as number;
@@ -176,28 +176,29 @@ function* deepen({ bytes, starts }: Bytes, ties: Ties, next: Ties, { order, rise
   });
 }
 
-export function* sortBytes(text: Bytes): Task<Sorted> {
-  const count = text.starts.length - 1;
+/** Sorts all the strings, or only those at the rising positions `chosen`. */
+export function* sortBytes(text: Bytes, chosen?: number[]): Task<Sorted> {
+  const count = chosen?.length ?? text.starts.length - 1;
   const sorted = { order: words(count), rises: allocate(Uint8Array, count) };
   let [ties, next] = [{ ...room(count), count, runs: 1 }, room(count)];
   const { strings, offsets } = ties;
   offsets[1] = count;
   yield* inSteps(count, (from, to) => {
-    for (let at = from; at < to; at++) strings[at] = at;
+    for (let at = from; at < to; at++) strings[at] = chosen ? (chosen[at] as number) : at;
   });
   for (; ties.count > 0; [ties, next] = [next, ties]) yield* deepen(text, ties, next, sorted);
   return sorted;
 }
 
 /** Each position's rank among those that differ, from 1. */
-export function* ranksOf({ order, rises }: Sorted): Task<Values> {
+export function* ranksOf({ order, rises }: Sorted, length = order.length): Task<Values> {
   let [ranks, lastRank] = [0, 0];
   yield* inSteps(rises.length, (from, to) => {
     let sum = 0;
     for (let at = from; at < to; at++) sum += rises[at] as number;
     ranks += sum;
   });
-  const keys = unsigned(order.length, ranks + 1);
+  const keys = unsigned(length, ranks + 1);
   yield* inSteps(order.length, (from, to) => {
     let rank = lastRank;
     for (let at = from; at < to; at++) {

@@ -162,7 +162,8 @@ export class KeptColumn implements Source {
 
   *snapshot() {
     const { snapshot, reading: own } = this.contents;
-    return (name: string, reading: Reading) => snapshot(name, { ...reading, ...own });
+    return (name: string, reading: Reading) =>
+      snapshot(name, { ...reading, ...own, dtype: reading.dtype ?? own.dtype });
   }
 
   get sieve() {

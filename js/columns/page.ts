@@ -35,9 +35,13 @@ function* catchAround({ source, reading }: Ordered, { rows, skip }: Page, limit:
   };
   const high = bound(skip + limit, 1);
   if (high === undefined || !source.sieve) return undefined;
-  const sieve = source.sieve(bound(skip, -1), high);
+  const low = bound(skip, -1);
+  const sieve = source.sieve(low, high);
+  // A comparison can take as long as its bound's text.
+  const lengthAt = (row = high) => (source.exact(row) as string | null)?.length ?? 0;
+  const step = Math.ceil((4 * FEW) / (1 + ((lengthAt(low) + lengthAt(high)) >> 8)));
   const caught: Catch = { rows: words(length), count: 0, before: 0, differ: false };
-  yield* inSteps(length, (from, to) => sieve(rows, from, to, caught), 4 * FEW);
+  yield* inSteps(length, (from, to) => sieve(rows, from, to, caught), step);
   return caught;
 }
 

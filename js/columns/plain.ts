@@ -6,7 +6,7 @@ import { allocate, convert, gatherItems, type Rows, unsigned, words } from './ar
 import { ranksOf } from './bytes.js';
 import { refine } from './merge.js';
 import type { Reading, Sieve, Source, Values } from './source.js';
-import { rankText } from './text.js';
+import { rankText, type Texts } from './text.js';
 import {
   compareNumbers,
   compareValues,
@@ -25,10 +25,9 @@ const MOST_NARROW = 0xfffe;
 const WANTED = 'a number, bigint, boolean, Date, string or null: map it to one of those';
 
 /** What one reading of some rows has found. */
-interface Found {
+interface Found extends Texts {
   /** Each value but text as a number, which rounds a large bigint. */
   keys: Float64Array;
-  strings: string[];
   nulls: Uint32Array;
   kinds: number;
   isExact: boolean;
@@ -87,6 +86,7 @@ export class PlainColumn implements Source {
     const found: Found = {
       keys,
       strings: [],
+      holdsEmpty: false,
       nulls,
       kinds: 0,
       isExact: true,
@@ -108,6 +108,7 @@ export class PlainColumn implements Source {
         if (kind === TEXT) {
           if (strings.length === 0) found.strings = strings = new Array(length).fill('');
           strings[at] = value as string;
+          if (value === '') found.holdsEmpty = true;
           continue;
         }
         const key =
@@ -131,9 +132,9 @@ export class PlainColumn implements Source {
 
   *read(rows: Rows): Task<Values> {
     const found = yield* this.survey(rows);
-    const { keys, strings, nulls, kinds, isExact, least, most } = found;
+    const { keys, nulls, kinds, isExact, least, most } = found;
     if (kinds === TEXT) {
-      return { ...(yield* rankText(this.name, strings, this.reading.collator)), nulls };
+      return { ...(yield* rankText(this.name, found, this.reading.collator)), nulls };
     }
     if (kinds & (kinds - 1) || !isExact) return { ...(yield* this.rankMixed(rows, found)), nulls };
     if (!(least <= most)) return { keys, nulls, hasNoNaN: true };
@@ -149,9 +150,10 @@ export class PlainColumn implements Source {
   }
 
   /** By kind and by rounded number, and then exactly among those that tie. */
-  private *rankMixed(rows: Rows, { keys, strings }: Found): Task<Values> {
+  private *rankMixed(rows: Rows, found: Found): Task<Values> {
+    const { keys } = found;
     const { collator, zeros } = this.reading;
-    const ranks = (yield* rankText(this.name, strings, collator)).keys;
+    const ranks = (yield* rankText(this.name, found, collator)).keys;
     const kinds = allocate(Uint8Array, keys.length);
     const valueAt = (at: number) => this.at(rows ? (rows[at] as number) : at);
     const step = (from: number, to: number) => {

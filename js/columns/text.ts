@@ -139,7 +139,20 @@ function* rankEach(name: string, strings: string[], collator?: Collator): Task<V
   return yield* ranksOf(yield* refine(order, compare));
 }
 
-export function* rankText(name: string, strings: string[], collator?: Collator): Task<Values> {
+/** A column's text, with `''` where it has none. */
+export interface Texts {
+  strings: string[];
+  /** Whether `''` is also one of its values. */
+  holdsEmpty: boolean;
+}
+
+export function* rankText(name: string, texts: Texts, given?: Collator): Task<Values> {
+  const { strings, holdsEmpty } = texts;
+  // A caller's own collator may know only the column's values.
+  const collator = given && {
+    compare: (a: string, b: string) =>
+      holdsEmpty || (a && b) ? given.compare(a, b) : a.length - b.length,
+  };
   const repeats = yield* distinctOf(strings);
   const ranked = yield* rankEach(name, repeats?.distinct ?? strings, collator);
   return { ...ranked, keys: yield* gather(ranked.keys as Unsigned, repeats?.ids) };

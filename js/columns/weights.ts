@@ -50,7 +50,17 @@ function* weigh(strings: string[], collator: Collator): Task<Weights> {
 }
 
 /** Strings of bytes that sort nearly as the collator sorts `strings`. */
-export function* guessKeys(strings: string[], collator: Collator, units: number): Task<Bytes> {
+export function* guessKeys(strings: string[], given: Collator, units: number): Task<Bytes> {
+  const collator = {
+    compare(a: string, b: string) {
+      try {
+        return given.compare(a, b);
+      } catch {
+        // These strings are made up, and a caller's own collator may refuse them.
+        return 0;
+      }
+    },
+  };
   const { ofUnit, isWide } = yield* weigh(strings, collator);
   const isNumeric = collator.compare('10', '9') > 0;
   const most = Math.min(units, MOST_WEIGHED * strings.length);

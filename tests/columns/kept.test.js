@@ -338,3 +338,8 @@ test('every new call stops for a signal that has aborted', async () => {
   }
   assert.throws(() => sync.keep(keys, options), TypeError);
 });
+
+test('a kept column that is kept again takes a new dtype', () => {
+  const again = sync.keep(sync.keep(Uint16Array.of(0x3f80, 0xc000)), { dtype: 'bf16' });
+  assert.deepEqual(sync.argsort(again), Uint32Array.of(1, 0));
+});

@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { runInNewContext } from 'node:vm';
+import * as arrow from 'apache-arrow';
 import * as wgsort from 'wgsort';
 import * as sync from 'wgsort/sync';
 import { byCodePoint, columnReference } from '../support/column-reference.js';
@@ -197,4 +198,39 @@ test('a key function or a collator may itself sort', async () => {
   await check({ op: 'sortBy', keys: lists, by: least }, [lists[1], lists[0], lists[2]]);
   const collator = { compare: (a, b) => (a === b ? 0 : least([a, b]) === a ? 1 : -1) };
   await check({ op: 'sort', keys: lists.flat(), options: { collator } }, [...'edcba']);
+});
+
+const utf8 = (values) => arrow.vectorFromArray(values, new arrow.Utf8());
+const argsortOf = (keys, options) => columnReference({ op: 'argsort', keys, options });
+
+test("a collator may know only the column's values", async () => {
+  const minor = (version) => Number(version.match(/\.(\d+)$/)[1]);
+  const options = { collator: { compare: (a, b) => minor(a) - minor(b) } };
+  for (const length of [7, 300, 6000]) {
+    const keys = scrambled(length).map((at) => (at % 3 === 1 ? null : `1.${at}`));
+    const expected = argsortOf(keys, options);
+    for (const column of [keys, utf8(keys), arrow.vectorFromArray(keys)]) {
+      await check({ op: 'argsort', keys: column, options }, expected);
+    }
+  }
+});
+
+test('a collator places an empty string that stands beside nulls', async () => {
+  const [keys, collator] = [['', 'a', null, 'b'], { compare: (a, b) => byCodePoint(b, a) }];
+  for (const column of [keys, utf8(keys)]) {
+    await check({ op: 'argsort', keys: column, options: { collator } }, Uint32Array.of(3, 1, 0, 2));
+  }
+});
+
+randomTest('Arrow text that repeats, up to where repeats are no longer sought', async (random) => {
+  const near = ['', '\0', '\0\0', 'abc', 'abcd', 'abcd\0', 'abcde', 'x'.repeat(1024)];
+  for (const keys of [
+    listOf(3000, () => random.pick([...near, null])),
+    [...listOf(3000, () => random.pick(near)), 'x'.repeat(1025), 'abc'],
+    listOf(3000, (row) => `${(row * 7) % 1500}`),
+    listOf(3000, (row) => `${(row * 7) % 1501}`),
+    listOf(140_000, (row) => `${(row * 7) % 65_537}`),
+  ]) {
+    await check({ op: 'argsort', keys: utf8(keys), options: {} }, argsortOf(keys));
+  }
 });

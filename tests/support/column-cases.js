@@ -1,5 +1,5 @@
-// Small columns that a conversion to typed arrays easily gets wrong, with answers worked out by
-// hand. Loads in Node and in a page.
+// Small columns that a conversion to typed arrays easily gets wrong, with their answers written out.
+// Loads in Node and in a page.
 
 import * as arrow from 'apache-arrow';
 import { chunkOf, dictionaryChunk, READERS, streamOf } from './arrow.js';

@@ -4,6 +4,7 @@ import type { Collator, TypedArray } from '../../options.js';
 import { FEW, inSteps, type Task } from '../../task.js';
 import { allocate, classLike, copyInto, type Rows, viewAs, words } from '../arrays.js';
 import { type Bytes, checkTextBytes, ranksOf, roomForBytes, sortBytes } from '../bytes.js';
+import { rankBytes } from '../repeats.js';
 import type { Values } from '../source.js';
 import { rankText } from '../text.js';
 import { widenHalves } from '../typed.js';
@@ -165,15 +166,17 @@ function* readKeys(name: string, type: ArrowType, selection: Selection, collator
   }
   if (collator && TEXT_TYPES.includes(typeId)) {
     const [strings, read] = [new Array<string>(selection.length).fill(''), elementReader(type)];
+    let holdsEmpty = false;
     yield* selection.each((chunk, at, position) => {
       strings[position] = read(chunk, at) as string;
+      holdsEmpty ||= strings[position] === '';
     });
-    return yield* rankText(name, strings, collator);
+    return yield* rankText(name, { strings, holdsEmpty }, collator);
   }
   if (TEXT_TYPES.includes(typeId) || BINARY_TYPES.includes(typeId)) {
     const isWhole = !selection.rows && hasOffsets(type);
     const text = yield* isWhole ? joinChunks(name, selection) : joinRows(name, type, selection);
-    return yield* ranksOf(yield* sortBytes(text));
+    return yield* rankBytes(text);
   }
   const keys = yield* selection.numbers();
   return { keys: isHalf(type) ? yield* widenHalves(keys) : keys };
