@@ -60,12 +60,13 @@ function checkComplete({ missing }, where) {
 
 /** @param {[Report, ...Report[]]} runs */
 function gpuFigures(runs) {
-  const [{ adapter, browser, processor }] = runs;
+  const [{ adapter, browser, date, processor }] = runs;
   if (runs.some((run) => run.adapter.name !== adapter.name)) stop('the runs are on different GPUs');
   const headlines = new Headlines(runs);
   const machine = `In ${browser.split('.')[0]}, on ${adapter.name} and ${processor}:`;
   rewrite(README, 'Speed', machine, headlines.firstAndWarm(), headlines.table(CASES.brief));
-  rewrite(PERFORMANCE, 'First calls', ...runs.map(provenance), headlines.firstAndWarm());
+  const source = `Measured on ${date.slice(0, 10)} with \`npm run bench\`. ${machine}`;
+  rewrite(PERFORMANCE, 'First calls', source, headlines.firstAndWarm());
   rewrite(PERFORMANCE, 'Warm calls', headlines.table(CASES.warm));
   rewrite(PERFORMANCE, 'GPU buffers', headlines.table(CASES.resident));
   rewrite(PERFORMANCE, 'Hard cases', headlines.table(CASES.hard));
@@ -90,12 +91,23 @@ function softwareFigures(runs) {
   rewrite(RESULTS, 'Software figures', ...runs.flatMap(runSection));
 }
 
+/**
+ * Takes out of each run the targets that a later one measured again.
+ * @param {Report[]} runs
+ */
+function latestOnly(runs) {
+  return runs.map((run, at) => {
+    const later = runs.slice(at + 1).flatMap(({ targets }) => targets.map(({ id }) => id));
+    return { ...run, targets: run.targets.filter(({ id }) => !later.includes(id)) };
+  });
+}
+
 /** @type {Report[]} */
 const reports = positionals.map((file) => JSON.parse(fs.readFileSync(file, 'utf8')));
 if (reports.length === 0) stop(USAGE);
 if (reports.some(({ smoke }) => smoke)) stop('the figures of a smoke run mean nothing');
 
-const [onGpu, ...moreOnGpu] = reports.filter(({ adapter }) => !adapter.software);
+const [onGpu, ...moreOnGpu] = latestOnly(reports.filter(({ adapter }) => !adapter.software));
 const onSoftware = reports.filter(({ adapter }) => adapter.software);
 if (onGpu) gpuFigures([onGpu, ...moreOnGpu]);
 if (onSoftware.length > 0) softwareFigures(onSoftware);

@@ -45,6 +45,7 @@ export const CASES = {
     ['Objects by three fields, with nulls', 'T1: sortBy three fields, 1,000,000'],
     ['Objects by distinct names', 'T3: sortBy names, 1,000,000'],
     ['The same, with a collator', 'T3: sortBy names, 1,000,000 collated'],
+    ['Objects by distinct URLs', 'T4: sortBy URLs, 1,000,000'],
     ['Quartiles of each of 200 groups', 'G1: quantiles 200 groups, 1,000,000'],
     ['`sort` of f32, without a GPU', 'C1: sort f32 1,000,000'],
     ['`argsort` of f32, without a GPU', 'C2: argsort f32 1,000,000'],
@@ -58,14 +59,13 @@ export const CASES = {
   ],
   hard: [
     ['A million objects, already sorted by name', 'T4: sortBy sorted names, 1,000,000'],
-    ['A million objects by distinct URLs', 'T4: sortBy URLs, 1,000,000'],
     ['The first 100 of a million objects, by date', 'T5: sortBy Dates, 1,000,000 limit 100'],
     [
       '`keep` a million numbers for just one page, in a first call',
       'X8: keep Arrow JS numbers, 1,000,000 limit 100 first call',
     ],
     ['A hundred u32', 'C5: sort u32 100'],
-    ['`argsort` of a million u16', 'C3: argsort u16 1,000,000'],
+    ['`argsort` of a million skewed u16', 'C3: argsort u16 1,000,000 log-normal'],
     ['2^24 pairs in GPU buffers', 'S3: sortByKey f32 2^24'],
     ['2^24 f64 in a GPU buffer', 'S8: sort f64 2^24'],
   ],
