@@ -1,12 +1,18 @@
 // Runs the suites named on the command line, or else the quick ones, and lists the results.
 
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
 import { attempt, ROOT, say, stop } from './shell.js';
 import { ensureChromium, softwareVulkanEnvironment, wasmEnvironment } from './toolchain.js';
 
 const QUICK_SUITES = ['lint', 'native', 'compilers', 'columns', 'browser'];
+/** These often leave a core idle and need no tool but Chromium, so they run beside the others. */
+const SIDE_SUITES = ['columns', 'browser', 'kernels', 'faults'];
 const onHardware = process.env.WGSORT_GPU === 'hardware';
 
 /**
@@ -116,18 +122,36 @@ const SUITES = {
   source: () => nodeTestFiles(['tests/package/from-source.js']),
 };
 
+/**
+ * Runs suites in a process of their own, and holds back what it prints.
+ * @param {string[]} names
+ */
+async function runAside(names) {
+  const child = spawn(process.execPath, [fileURLToPath(import.meta.url), ...names]);
+  const [output, summary] = [text(child.stdout), text(child.stderr)];
+  const [code] = await once(child, 'exit');
+  if (code !== 0) process.exitCode = 1;
+  return `${await output}${await summary}`;
+}
+
 const known = Object.keys(SUITES);
 const asked = process.argv.length > 2 ? process.argv.slice(2) : QUICK_SUITES;
 const unknown = asked.find((name) => !known.includes(name));
 if (unknown) stop(`there is no suite "${unknown}". The suites are: ${known.join(', ')}`);
 
+const areMixed = asked.some((name) => !SIDE_SUITES.includes(name)) && !onHardware;
+const aside = areMixed ? asked.filter((name) => SIDE_SUITES.includes(name)) : [];
+if (aside.length > 0) await ensureChromium();
+const printedAside = aside.length > 0 ? runAside(aside) : '';
+
 const results = [];
 for (const [name, suite] of Object.entries(SUITES)) {
-  if (!asked.includes(name)) continue;
+  if (!asked.includes(name) || aside.includes(name)) continue;
   const start = performance.now();
   const passed = await suite();
   const seconds = Math.round((performance.now() - start) / 1000);
   results.push(`${name} ${passed ? 'passed' : 'FAILED'} in ${seconds} s`);
   if (!passed) process.exitCode = 1;
 }
+process.stdout.write(await printedAside);
 results.forEach(say);
