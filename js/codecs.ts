@@ -3,8 +3,9 @@
 import { gunzipSync, strFromU8, strToU8 } from 'fflate';
 
 export function inflate(gzipped: Uint8Array, out: Uint8Array): BufferSource {
-  // Without `out`, webpack 5.114's minifier turns this call into a syntax error.
-  return gunzipSync(gzipped, { out }) as BufferSource;
+  // Not the call's own result, which webpack 5.114's minifier would inline into a syntax error.
+  gunzipSync(gzipped, { out });
+  return out as BufferSource;
 }
 
 /** As much of these two globals as the bindings use. */
