@@ -14,7 +14,7 @@ const WASM_SOURCES = [
   'Cargo.toml',
   'Cargo.lock',
   '.cargo',
-  'build.rs',
+  'build',
   'src',
   'shaders',
   'scripts/build.js',

@@ -11,7 +11,7 @@
 
 use std::fmt::Write;
 
-/// Each file's name, and its code as `build.rs` left it: one statement a line, with no indentation.
+/// Each file's name, and its code as `build/main.rs` left it: one statement a line, with no indentation.
 static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 
 /// A shader with values for its constants: the key of the pipeline cache.
