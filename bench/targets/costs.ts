@@ -153,7 +153,11 @@ export const COST_TARGETS: Target[] = [
     id: 'X6',
     title: 'A count on the GPU, against the whole capacity',
     rows: [MILLION, LARGE].map((n) =>
-      againstOurs({ ...flat('sortByKey', 'f32', n), share: 0.01 }, { share: undefined }),
+      againstOurs(
+        { ...flat('sortByKey', 'f32', n), share: 0.01 },
+        { share: undefined },
+        n === MILLION ? 0.35 : undefined,
+      ),
     ),
   },
   {

@@ -54,22 +54,22 @@ export const GPU_TARGETS: Target[] = [
   {
     id: 'S1',
     title: 'A million keys or pairs, against CUB',
-    rows: everyFlat(KEYS_AND_PAIRS, [MILLION]).map(againstCub(1)),
+    rows: everyFlat(KEYS_AND_PAIRS, [MILLION]).map(againstCub(0.9)),
   },
   {
     id: 'S2',
     title: 'Many keys, against CUB',
-    rows: everyFlat(['sort'], [LARGE, HUGE]).map(againstCub(1.2)),
+    rows: everyFlat(['sort'], [LARGE, HUGE]).map(againstCub(1.1)),
   },
   {
     id: 'S3',
     title: 'Many pairs, against CUB',
-    rows: everyFlat(['sortByKey'], [LARGE, HUGE]).map(againstCub(1.35)),
+    rows: everyFlat(['sortByKey'], [LARGE, HUGE]).map(againstCub(1.2)),
   },
   {
     id: 'S4',
     title: 'No subgroups and default limits, against CUB',
-    rows: everyFlat(KEYS_AND_PAIRS, [LARGE]).map(againstCub(1.8, 'no subgroups')),
+    rows: everyFlat(KEYS_AND_PAIRS, [LARGE]).map(againstCub(1.4, 'no subgroups')),
   },
   {
     id: 'S5',
@@ -111,15 +111,14 @@ export const GPU_TARGETS: Target[] = [
   {
     id: 'R3',
     title: "Ragged rows, against CUB's segmented sort",
-    meanLimit: 1,
     rows: (['0..64', '0..4096', 'Zipf'] as const).map((ragged) =>
-      race({ ...flat('sortByKey', 'f32', LARGE), ragged }, ['wgsort', 'CUB'], 1.5),
+      race({ ...flat('sortByKey', 'f32', LARGE), ragged }, ['wgsort', 'CUB'], 1),
     ),
   },
   {
     id: 'K1',
     title: 'Top-k, against torch.topk',
-    meanLimit: 0.5,
+    meanLimit: 0.35,
     rows: SELECTIONS.map((work) => besides(race(work, ['wgsort', 'torch'], 1), 'jax-js')),
   },
   {
