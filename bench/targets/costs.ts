@@ -22,8 +22,9 @@ import {
 const CALL_SIZES = [1000, 10_000, 100_000, 300_000, MILLION, LARGE];
 
 function autoRows(work: Work): Row[] {
-  const builtIn = by('built-in', flat('sort', 'f32', work.shape[0]));
-  return [race(work, ['auto', 'cpu', 'gpu'], 1.2), row(by('auto', work), [builtIn], 1)];
+  // Any selection beats a full sort, so that would show nothing.
+  const plain = work.op === 'topk' ? 'JS heap' : 'built-in';
+  return [race(work, ['auto', 'cpu', 'gpu'], 1.2), race(work, ['auto', plain], 1)];
 }
 
 function growth(contender: Contender, label: string, rest?: Partial<Row>): Row {
@@ -65,7 +66,7 @@ export const COST_TARGETS: Target[] = [
   },
   {
     id: 'E3',
-    title: "'auto', against the better backend and the built-in sort",
+    title: "'auto', against the better backend, and the built-in sort or a heap",
     rows: [
       ...CALL_SIZES.map((n) => flat('sort', 'f32', n)),
       ...[1000, 100_000, MILLION, LARGE].map((n) => ({ ...flat('topk', 'f32', n), k: 100 })),

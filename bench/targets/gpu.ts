@@ -119,7 +119,8 @@ export const GPU_TARGETS: Target[] = [
     id: 'K1',
     title: 'Top-k, against torch.topk',
     meanLimit: 0.35,
-    rows: SELECTIONS.map((work) => besides(race(work, ['wgsort', 'torch'], 1), 'jax-js')),
+    // jax-js is left out, because its topK sorts the whole row.
+    rows: SELECTIONS.map((work) => race(work, ['wgsort', 'torch'], 1)),
   },
   {
     id: 'K2',

@@ -1,4 +1,4 @@
-import { defaultDevice, getWebGPUDevice, init, jit, lax, numpy as np } from '@jax-js/jax';
+import { defaultDevice, getWebGPUDevice, init, jit, numpy as np } from '@jax-js/jax';
 import { lengthOf, type Measure, type Result } from '../../measure.js';
 import { lazy } from '../library.js';
 import { check, makeKeys } from './data.js';
@@ -15,33 +15,30 @@ const backend = lazy(async () => {
 const bufferOf = (array: np.Array) => array.ref.gpuBufferSync();
 
 export async function measureJax(measure: Measure, smoke: boolean): Promise<Result> {
-  const { shape, axis = -1, k } = measure;
+  const { shape, axis = -1 } = measure;
   // jax-js has no call that gives a sort's values and indices, so it is let off with the indices.
-  const run = jit((keys: np.Array) =>
-    k === undefined ? [np.argsort(keys, axis)] : lax.topK(keys, k).toReversed(),
-  );
+  const run = jit((keys: np.Array) => np.argsort(keys, axis));
   return Rig.use(await backend(), async (rig) => {
     const input = np.arange(0, lengthOf(measure), 1, { dtype: np.float32 }).reshape(shape);
     const keys = makeKeys(rig, measure, bufferOf(input));
-    let results: np.Array[] = [];
-    let buffers: GPUBuffer[] = [];
+    let result: np.Array | undefined;
+    let indices: GPUBuffer | undefined;
     rig.own({
       destroy() {
-        for (const held of [input, run, ...results]) held.dispose();
+        for (const held of [input, run, result]) held?.dispose();
       },
     });
     const subject: Subject = {
       call(recorder) {
         // jax-js submits by itself, so the timestamp before this call has to go first.
         recorder.submit();
-        for (const result of results.splice(0)) result.dispose();
-        results = run(input.ref);
-        buffers = results.map(bufferOf);
+        result?.dispose();
+        result = run(input.ref);
+        indices = bufferOf(result);
       },
       check() {
-        const [indices, resultKeys] = buffers;
         if (!indices) throw new Error('jax-js gave no result');
-        return check(rig, measure, { keys, indices, resultKeys });
+        return check(rig, measure, { keys, indices });
       },
     };
     return timeOnGpu(rig, measure, subject, smoke);
