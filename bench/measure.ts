@@ -15,6 +15,9 @@ export const PATTERNS = [
   '16 distinct',
   'timestamps',
   'whole numbers',
+  'two outliers',
+  'clusters of 40',
+  'clusters of 4000',
 ] as const;
 
 export const KEY_BYTES = { bf16: 2, u16: 2, u32: 4, i32: 4, f32: 4, u64: 8, i64: 8, f64: 8 };
@@ -186,6 +189,9 @@ export function describeSize(size: number): string {
   return Number.isInteger(power) && power >= 20 ? `2^${power}` : size.toLocaleString('en');
 }
 
+/** Matrices are normally distributed as a rule, so their labels do not say so. */
+const isPatternImplied = ({ pattern, shape }: Work) => pattern === 'normal' && shape.length === 2;
+
 export function describe(work: Work): string {
   const { op, dtype, shape, axis, k, sorted, pattern, ragged, share, logNormal, columns, out } =
     work;
@@ -198,7 +204,7 @@ export function describe(work: Work): string {
     axis === 0 && 'axis 0',
     k !== undefined && `k=${k}`,
     sorted === false && 'unsorted',
-    pattern !== 'normal' && pattern,
+    !isPatternImplied(work) && pattern,
     ragged && `rows ${ragged}`,
     share && `count ${100 * share}%`,
     logNormal && 'log-normal',
@@ -214,7 +220,7 @@ export function describe(work: Work): string {
 }
 
 export function keyOf(measure: Measure): string {
-  return `${measure.by}: ${describe(measure)}${measure.pattern === 'normal' ? ' normal' : ''}`;
+  return `${measure.by}: ${describe(measure)}${isPatternImplied(measure) ? ' normal' : ''}`;
 }
 
 /** The same kind of work, small enough for a software adapter. */

@@ -47,7 +47,8 @@ fs.writeFileSync(`${STAGED}/package.json`, '{ "type": "module" }\n');
 copy('bench/page/index.html', 'page/index.html');
 for (const entry of ENTRIES) copy(`dist/${entry}`, `wgsort/${entry}`);
 copy('node_modules/playwright-core', 'node_modules/playwright-core');
-for (const peer of ['cub.cu', 'torch_peer.py']) copy(`bench/peers/${peer}`, `peers/${peer}`);
+for (const peer of ['cub.cu', 'keys.cuh', 'torch_peer.py'])
+  copy(`bench/peers/${peer}`, `peers/${peer}`);
 
 if (findOnPath('cargo')) {
   const manifest = ['--manifest-path', 'bench/peers/lampshade/Cargo.toml'];

@@ -23,6 +23,7 @@ async function compileCub(peers: string, card: string): Promise<Program> {
   const compiler = (await run('nvcc', ['--version'])).stdout;
   const digest = createHash('sha256')
     .update(fs.readFileSync(source))
+    .update(fs.readFileSync(join(peers, 'keys.cuh')))
     .update(card + compiler);
   const cache = join(homedir(), '.cache', 'wgsort');
   const binary = join(cache, `cub-${digest.digest('hex').slice(0, 16)}`);
@@ -54,17 +55,17 @@ export async function programOf(
 }
 
 function argumentOf(peer: Contender<'nativePeer'>, work: Work, temporary: string): string {
-  const { op, dtype, shape, axis = 1, k = 0, ragged } = work;
+  const { op, dtype, shape, axis = 1, k = 0, pattern = 'random', ragged } = work;
   const calls = callsPerSample(work);
   if (peer === 'torch') {
     const matrix = shape.length === 1 ? [1, ...shape] : shape;
     return [op, matrix, axis, k, calls].join();
   }
   if (peer === 'lampshade') return [op, shape, calls].join();
-  if (!ragged) return [op, dtype, shape, calls].join();
+  if (!ragged) return [op, dtype, pattern, shape, calls].join();
   const file = join(temporary, ragged);
   fs.writeFileSync(file, raggedOffsets(work));
-  return [op, dtype, shape, calls, file].join();
+  return [op, dtype, pattern, shape, calls, file].join();
 }
 
 /** One result for each of `works`, in order. */

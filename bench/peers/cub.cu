@@ -1,6 +1,6 @@
 // Times CUB's sorts. Build: nvcc -O3 -std=c++17 -arch=native cub.cu -o cub
 //
-//   cub WARM_MS SAMPLES CASE...      CASE = OP,DTYPE,LENGTH,BATCH[,OFFSETS_FILE]
+//   cub WARM_MS SAMPLES CASE...      CASE = OP,DTYPE,PATTERN,LENGTH,BATCH[,OFFSETS_FILE]
 //
 // OP is sort or sortByKey. A file of 32-bit offsets makes the rows ragged (f32 sortByKey only).
 // Prints one line of JSON a case, in order.
@@ -20,6 +20,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "keys.cuh"
+
 using Clock = std::chrono::steady_clock;
 using Step = std::function<void()>;
 
@@ -28,6 +30,7 @@ constexpr int CASE_WARM_MS = 50;
 
 struct Case {
   std::string op, dtype, offsets_file;
+  Pattern pattern;
   int length, batch;
 };
 
@@ -51,21 +54,11 @@ struct DeviceArray {
   void clear() { must(cudaMemsetAsync(data, 0, bytes, stream)); }
 };
 
-__device__ uint32_t hash(uint32_t x) {
-  x = (x ^ (x >> 16)) * 0x7feb352du;
-  x = (x ^ (x >> 15)) * 0x846ca68bu;
-  return x ^ (x >> 16);
-}
-
-// The pattern "random" of page/gpu/fill.wgsl: any integer, or a float uniform in (-1, 1).
 template <class Key>
-__global__ void fill(Key* keys, uint32_t* values, int length) {
+__global__ void fill(Pattern pattern, Key* keys, uint32_t* values, int length) {
   uint32_t i = blockIdx.x * THREADS + threadIdx.x;
   if (i >= length) return;
-  uint32_t high = hash(hash(i) + 1), low = hash(hash(i) + 2), halvings = __clz(hash(hash(i) + 3));
-  if (std::is_same_v<Key, float>) high = (high & 0x807fffffu) | (126 - halvings) << 23;
-  if (std::is_same_v<Key, double>) high = (high & 0x800fffffu) | (1022 - halvings) << 20;
-  uint64_t bits = sizeof(Key) == 8 ? uint64_t(high) << 32 | low : high;
+  uint64_t bits = key_bits<Key>(pattern, i, length) >> (64 - 8 * sizeof(Key));
   memcpy(&keys[i], &bits, sizeof(Key));
   values[i] = i;
 }
@@ -160,7 +153,7 @@ void run(const Case& spec) {
   DeviceArray<uint32_t> values(length), moved(length), claims(length), faults(1);
   DeviceArray<int> offsets(rows + 1);
   must(cudaMemcpyAsync(offsets.data, host_offsets.data(), offsets.bytes, cudaMemcpyHostToDevice, stream));
-  fill<<<blocks, THREADS, 0, stream>>>(keys.data, values.data, length);
+  fill<<<blocks, THREADS, 0, stream>>>(spec.pattern, keys.data, values.data, length);
 
   size_t scratch_bytes = 0;
   // The `if constexpr`s keep variants that no case needs from being compiled.
@@ -217,9 +210,10 @@ void run(const Case& spec) {
 
 Case parse(const char* argument) {
   std::istringstream text(argument);
-  std::string fields[5];
+  std::string fields[6];
   for (auto& field : fields) std::getline(text, field, ',');
-  return {fields[0], fields[1], fields[4], std::stoi(fields[2]), std::stoi(fields[3])};
+  if (!PATTERNS.count(fields[2])) throw std::runtime_error("unknown pattern " + fields[2]);
+  return {fields[0], fields[1], fields[5], PATTERNS.at(fields[2]), std::stoi(fields[3]), std::stoi(fields[4])};
 }
 
 int main(int argc, char** argv) {

@@ -32,6 +32,26 @@ const ROW_SORTS = [
   matrix(4096, 8192),
 ];
 
+function wideKeys(dtype: Work['dtype'], pattern?: Work['pattern']): Work {
+  return { ...flat('sort', dtype, LARGE), pattern };
+}
+
+const USUAL_WIDE_KEYS = [
+  wideKeys('u64'),
+  wideKeys('i64'),
+  wideKeys('f64'),
+  wideKeys('f64', 'normal'),
+  wideKeys('f64', 'timestamps'),
+  wideKeys('i64', 'timestamps'),
+];
+
+/** Made so that the top 32 bits that vary leave the order open. */
+const HARD_WIDE_KEYS = [
+  wideKeys('u64', 'two outliers'),
+  wideKeys('u64', 'clusters of 40'),
+  wideKeys('u64', 'clusters of 4000'),
+];
+
 function everyFlat(ops: readonly Work['op'][], lengths: number[]): Work[] {
   return ops.flatMap((op) => lengths.flatMap((n) => WORDS.map((dtype) => flat(op, dtype, n))));
 }
@@ -93,9 +113,7 @@ export const GPU_TARGETS: Target[] = [
   {
     id: 'S8',
     title: '64-bit keys, against CUB',
-    rows: (['u64', 'i64', 'f64'] as const).map((type) =>
-      againstCub(1.5)(flat('sort', type, LARGE)),
-    ),
+    rows: [...USUAL_WIDE_KEYS.map(againstCub(0.9)), ...HARD_WIDE_KEYS.map(againstCub(1.5))],
   },
   {
     id: 'R1',
