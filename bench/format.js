@@ -45,19 +45,28 @@ export function table(head, body) {
     .join('\n');
 }
 
-/** @param {Report} report */
-export function provenance({ adapter, card, browser, processor, date, results, command }) {
-  const all = Object.values(results);
-  const versions = all.flatMap(({ measure, version }) =>
+/**
+ * The browser and the other libraries, each with its version.
+ * @param {Report} report
+ */
+export function softwareText({ browser, results }) {
+  const versions = Object.values(results).flatMap(({ measure, version }) =>
     measure && version ? `${measure.by.split(' ')[0]} ${version}` : [],
   );
+  return [browser, ...new Set(versions)].join(', ');
+}
+
+/** @param {Report} report */
+export function provenance(report) {
+  const { adapter, card, processor, date, results, command } = report;
+  const all = Object.values(results);
   const clocks = all.flatMap(({ clockMHz }) => clockMHz ?? []);
   const clockRange = [...new Set([Math.min(...clocks), Math.max(...clocks)])].join(' to ');
   const earlier = all.find(({ savedOn }) => savedOn)?.savedOn;
   return [
     `Measured on ${date.slice(0, 10)} with \`${command}\`:`,
     `${adapter.name}${card ? ` (driver ${card.driver})` : ''}, ${processor},`,
-    `${[browser, ...new Set(versions)].join(', ')}.`,
+    `${softwareText(report)}.`,
     clocks.length > 0 && `The GPU ran at ${clockRange} MHz.`,
     earlier && `The other libraries were timed in an earlier run, on ${earlier.slice(0, 10)}.`,
     adapter.software && 'The adapter is a software one, so only times on the CPU mean anything.',

@@ -21,15 +21,19 @@ async function compileCub(peers: string, card: string): Promise<Program> {
   const source = join(peers, 'cub.cu');
   const run = promisify(execFile);
   const compiler = (await run('nvcc', ['--version'])).stdout;
-  const digest = createHash('sha256')
-    .update(fs.readFileSync(source))
-    .update(fs.readFileSync(join(peers, 'keys.cuh')))
-    .update(card + compiler);
+  // Staged headers come before the toolkit's own.
+  const cccl = join(peers, 'cccl');
+  const hasCccl = fs.existsSync(cccl);
+  const digest = createHash('sha256').update(card + compiler);
+  for (const file of ['cub.cu', 'keys.cuh', ...(hasCccl ? ['cccl/cub/version.cuh'] : [])]) {
+    digest.update(fs.readFileSync(join(peers, file)));
+  }
   const cache = join(homedir(), '.cache', 'wgsort');
   const binary = join(cache, `cub-${digest.digest('hex').slice(0, 16)}`);
   if (!fs.existsSync(binary)) {
     fs.mkdirSync(cache, { recursive: true });
-    await run('nvcc', ['-O3', '-std=c++17', '-arch=native', source, '-o', binary]);
+    const include = hasCccl ? ['-I', cccl] : [];
+    await run('nvcc', ['-O3', '-std=c++17', '-arch=native', ...include, source, '-o', binary]);
   }
   return [binary];
 }
@@ -62,10 +66,10 @@ function argumentOf(peer: Contender<'nativePeer'>, work: Work, temporary: string
     return [op, matrix, axis, k, calls].join();
   }
   if (peer === 'lampshade') return [op, shape, calls].join();
-  if (!ragged) return [op, dtype, pattern, shape, calls].join();
+  if (!ragged) return [op, dtype, pattern, shape, k, calls].join();
   const file = join(temporary, ragged);
   fs.writeFileSync(file, raggedOffsets(work));
-  return [op, dtype, pattern, shape, calls, file].join();
+  return [op, dtype, pattern, shape, k, calls, file].join();
 }
 
 /** One result for each of `works`, in order. */

@@ -1,4 +1,4 @@
-import { digits, figureText, ratioText, scoreText } from '../format.js';
+import { digits, figureText, ratioText, scoreText, softwareText } from '../format.js';
 import type { JudgedRow, JudgedTarget, Report, Verdict } from './verdicts.js';
 
 /** A timing taken under this share of the card's top clock gets a warning. */
@@ -55,7 +55,7 @@ function noteLines({ results, card }: Report): string[] {
 }
 
 export function reportLines(report: Report, brief: boolean): string[] {
-  const { adapter, browser, targets, seconds, results, smoke } = report;
+  const { adapter, targets, seconds, results, smoke } = report;
   const clocks = Object.values(results).flatMap(({ clockMHz }) => clockMHz ?? []);
   const byVerdict = [...new Set(targets.map(({ verdict }) => verdict))].map((verdict) => {
     const ids = targets.filter((target) => target.verdict === verdict).map(({ id }) => id);
@@ -67,7 +67,7 @@ export function reportLines(report: Report, brief: boolean): string[] {
     ...targets.flatMap((target) => targetLines(target, brief)),
     '',
     ...noteLines(report),
-    `${adapter.name}, ${browser}. Seconds: ${stages.join(', ')}.`,
+    `${adapter.name}, ${softwareText(report)}. Seconds: ${stages.join(', ')}.`,
     ...(clocks.length > 0 ? [`Clock: ${Math.min(...clocks)} to ${Math.max(...clocks)} MHz.`] : []),
     smoke
       ? 'SMOKE RUN: tiny inputs under the full-size labels. Its times and verdicts mean nothing.'

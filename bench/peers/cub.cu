@@ -1,8 +1,9 @@
-// Times CUB's sorts. Build: nvcc -O3 -std=c++17 -arch=native cub.cu -o cub
+// Times CUB's sorts and top-k. Build: nvcc -O3 -std=c++17 -arch=native [-I CCCL_INCLUDE] cub.cu -o cub
 //
-//   cub WARM_MS SAMPLES CASE...      CASE = OP,DTYPE,PATTERN,LENGTH,BATCH[,OFFSETS_FILE]
+//   cub WARM_MS SAMPLES CASE...      CASE = OP,DTYPE,PATTERN,LENGTH,K,BATCH[,OFFSETS_FILE]
 //
-// OP is sort or sortByKey. A file of 32-bit offsets makes the rows ragged (f32 sortByKey only).
+// OP is sort, sortByKey or topk, which is unsorted and only for f32.
+// A file of 32-bit offsets makes the rows ragged (f32 sortByKey only).
 // Prints one line of JSON a case, in order.
 
 #include <algorithm>
@@ -20,6 +21,12 @@
 #include <type_traits>
 #include <vector>
 
+#if __has_include(<cub/device/device_topk.cuh>)
+#define HAS_TOPK
+#include <cub/device/device_topk.cuh>
+#include <cuda/stream>
+#endif
+
 #include "keys.cuh"
 
 using Clock = std::chrono::steady_clock;
@@ -31,8 +38,11 @@ constexpr int CASE_WARM_MS = 50;
 struct Case {
   std::string op, dtype, offsets_file;
   Pattern pattern;
-  int length, batch;
+  int length, k, batch;
 };
+
+const std::string VERSION = std::to_string(CUB_MAJOR_VERSION) + "." + std::to_string(CUB_MINOR_VERSION) + "." +
+                            std::to_string(CUB_SUBMINOR_VERSION);
 
 cudaStream_t stream;
 int warm_ms, samples;
@@ -52,6 +62,12 @@ struct DeviceArray {
   DeviceArray(const DeviceArray&) = delete;
   ~DeviceArray() { cudaFree(data); }
   void clear() { must(cudaMemsetAsync(data, 0, bytes, stream)); }
+  std::vector<T> download() const {
+    std::vector<T> copy(bytes / sizeof(T));
+    must(cudaStreamSynchronize(stream));
+    must(cudaMemcpy(copy.data(), data, bytes, cudaMemcpyDeviceToHost));
+    return copy;
+  }
 };
 
 template <class Key>
@@ -134,6 +150,21 @@ double replayed_ms(const Step& batch) {
   return ms;
 }
 
+void time_and_print(const Case& spec, const Step& call, const Step& check_and_clear) {
+  Step batch = [&] {
+    for (int i = 0; i < spec.batch; i++) call();
+  };
+  double launched = median_ms(batch), best = launched;
+  check_and_clear();
+  // The segmented sort waits for the GPU half way, which a graph cannot hold.
+  if (spec.offsets_file.empty()) {
+    best = std::min(best, replayed_ms(batch));
+    check_and_clear();
+  }
+  printf("{\"value\":%.6f,\"launched\":%.6f,\"version\":\"%s\"}\n", best / spec.batch, launched / spec.batch,
+         VERSION.c_str());
+}
+
 std::vector<int> read_offsets(const Case& spec) {
   if (spec.offsets_file.empty()) return {0, spec.length};
   std::ifstream file(spec.offsets_file, std::ios::binary);
@@ -178,9 +209,6 @@ void run(const Case& spec) {
   must(sort(nullptr));
   DeviceArray<char> scratch(scratch_bytes);
 
-  Step batch = [&] {
-    for (int i = 0; i < spec.batch; i++) must(sort(scratch.data));
-  };
   Step check_and_clear = [&] {
     if (pairs) {
       check_pairs<<<blocks, THREADS, 0, stream>>>(keys.data, sorted.data, moved.data, offsets.data, rows, length, faults.data);
@@ -188,32 +216,63 @@ void run(const Case& spec) {
       check_keys<<<blocks, THREADS, 0, stream>>>(keys.data, sorted.data, claims.data, length, faults.data);
     }
     must(cudaGetLastError());
-    must(cudaStreamSynchronize(stream));
-    uint32_t wrong;
-    must(cudaMemcpy(&wrong, faults.data, sizeof wrong, cudaMemcpyDeviceToHost));
+    uint32_t wrong = faults.download()[0];
     if (wrong > 0) throw std::runtime_error("wrong output at " + std::to_string(wrong) + " places");
     sorted.clear();
     moved.clear();
     claims.clear();
   };
-
-  double launched = median_ms(batch), best = launched;
-  check_and_clear();
-  // The segmented sort waits for the GPU half way, which a graph cannot hold.
-  if (!ragged) {
-    best = std::min(best, replayed_ms(batch));
-    check_and_clear();
-  }
-  printf("{\"value\":%.6f,\"launched\":%.6f,\"version\":\"%d.%d.%d\"}\n", best / spec.batch, launched / spec.batch,
-         CUB_MAJOR_VERSION, CUB_MINOR_VERSION, CUB_SUBMINOR_VERSION);
+  time_and_print(spec, [&] { must(sort(scratch.data)); }, check_and_clear);
 }
+
+#ifdef HAS_TOPK
+// CUB promises neither an order nor which of two equal keys wins, so any will do.
+bool is_topk(std::vector<float> keys, std::vector<float> winners, std::vector<uint32_t> indices) {
+  for (size_t i = 0; i < indices.size(); i++) {
+    if (indices[i] >= keys.size() || keys[indices[i]] != winners[i]) return false;
+  }
+  std::sort(indices.begin(), indices.end());
+  std::sort(winners.begin(), winners.end(), std::greater<>());
+  std::partial_sort(keys.begin(), keys.begin() + winners.size(), keys.end(), std::greater<>());
+  return std::adjacent_find(indices.begin(), indices.end()) == indices.end() &&
+         std::equal(winners.begin(), winners.end(), keys.begin());
+}
+
+void run_topk(const Case& spec) {
+  const int length = spec.length, blocks = (length + THREADS - 1) / THREADS;
+  DeviceArray<float> keys(length), winners(spec.k);
+  DeviceArray<uint32_t> positions(length), indices(spec.k);
+  fill<<<blocks, THREADS, 0, stream>>>(spec.pattern, keys.data, positions.data, length);
+
+  namespace execution = cuda::execution;
+  auto wishes = execution::require(execution::determinism::not_guaranteed, execution::output_ordering::unsorted);
+  auto environment = cuda::std::execution::env{cuda::stream_ref{stream}, wishes};
+  size_t scratch_bytes = 0;
+  auto select = [&](void* scratch) {
+    must(cub::DeviceTopK::MaxPairs(scratch, scratch_bytes, keys.data, winners.data, positions.data, indices.data,
+                                   length, spec.k, environment));
+  };
+  select(nullptr);
+  DeviceArray<char> scratch(scratch_bytes);
+
+  Step check_and_clear = [&] {
+    if (!is_topk(keys.download(), winners.download(), indices.download())) throw std::runtime_error("wrong output");
+    winners.clear();
+    indices.clear();
+  };
+  time_and_print(spec, [&] { select(scratch.data); }, check_and_clear);
+}
+#else
+void run_topk(const Case&) { printf("{\"absent\":\"CUB %s has no DeviceTopK\"}\n", VERSION.c_str()); }
+#endif
 
 Case parse(const char* argument) {
   std::istringstream text(argument);
-  std::string fields[6];
+  std::string fields[7];
   for (auto& field : fields) std::getline(text, field, ',');
   if (!PATTERNS.count(fields[2])) throw std::runtime_error("unknown pattern " + fields[2]);
-  return {fields[0], fields[1], fields[5], PATTERNS.at(fields[2]), std::stoi(fields[3]), std::stoi(fields[4])};
+  return {fields[0], fields[1], fields[6], PATTERNS.at(fields[2]),
+          std::stoi(fields[3]), std::stoi(fields[4]), std::stoi(fields[5])};
 }
 
 int main(int argc, char** argv) {
@@ -224,7 +283,8 @@ int main(int argc, char** argv) {
   for (int i = 3; i < argc; i++) {
     try {
       Case spec = parse(argv[i]);
-      if (spec.dtype == "u32") run<uint32_t>(spec);
+      if (spec.op == "topk") run_topk(spec);
+      else if (spec.dtype == "u32") run<uint32_t>(spec);
       else if (spec.dtype == "i32") run<int32_t>(spec);
       else if (spec.dtype == "f32") run<float>(spec);
       else if (spec.dtype == "u64") run<uint64_t>(spec);

@@ -167,4 +167,11 @@ export const GPU_TARGETS: Target[] = [
       againstOurs({ ...work, dtype: 'bf16' }, { dtype: 'f32' }, 0.8),
     ),
   },
+  {
+    id: 'K5',
+    title: 'Unsorted top-k, against cub::DeviceTopK',
+    rows: [100, 2048].map((k) =>
+      race({ ...flat('topk', 'f32', LARGE), k, sorted: false }, ['wgsort', 'CUB'], 1),
+    ),
+  },
 ];

@@ -3,12 +3,15 @@
 import type { JobBuffers, SearchSpec, Sorter, Spec } from 'wgsort';
 import { raggedOffsets, randomFloats } from '../../inputs.js';
 import { KEY_BYTES, keyOf, lengthOf, type Measure, type Result, type Work } from '../../measure.js';
+import { areEqual } from '../checks.js';
 import { importWgsort, lazy } from '../library.js';
 import copyCode from './copy.wgsl';
 import { check, countOf, keyBytes, makeKeys, makePositions } from './data.js';
 import { Rig, requestDevice, type Step } from './rig.js';
 import tagCode from './tag.wgsl';
 import { recording, type Subject, timeOnGpu } from './timing.js';
+
+type Winners = Record<'values' | 'indices', GPUBuffer>;
 
 /** How many jobs compile at once. Each holds its scratch meanwhile. */
 const COMPILING = 8;
@@ -43,7 +46,7 @@ const searchSpecOf = ({ dtype, shape }: Work): SearchSpec => ({
 export async function jobSubject(rig: Rig, sorter: Sorter, work: Work) {
   const { op, shape, k = 0 } = work;
   const length = lengthOf(work);
-  const resultLength = op === 'topk' ? shape[0] * k : length;
+  const resultLength = op === 'topk' ? (shape.length === 1 ? 1 : shape[0]) * k : length;
   const spec = specOf(work);
   const job = rig.own(await sorter.prepare(spec));
   const offsets = work.ragged && rig.upload(raggedOffsets(work));
@@ -69,6 +72,9 @@ export async function jobSubject(rig: Rig, sorter: Sorter, work: Work) {
     call: recording(encode),
     outputs: resultKeys ? [resultKeys, indices] : [indices],
     async check() {
+      if (work.sorted === false && resultKeys) {
+        return checkUnsorted(rig, sorter, work, inputs.keys, { values: resultKeys, indices });
+      }
       // Keys alone cannot be checked in one pass. Indices can, and then vouch for the keys.
       if (keysOnly) {
         const witness = rig.own(await sorter.prepare(specOf(witnessOf(work))));
@@ -79,6 +85,28 @@ export async function jobSubject(rig: Rig, sorter: Sorter, work: Work) {
       await check(rig, work, { keys: inputs.keys, indices, resultKeys, ragged, indicesAreFlat });
     },
   };
+}
+
+/** Checks a flat top-k of 32-bit keys in input order, by the sorted one, which `check` vouches for. */
+async function checkUnsorted(
+  rig: Rig,
+  sorter: Sorter,
+  work: Work,
+  keys: GPUBuffer,
+  found: Winners,
+) {
+  const out = { values: rig.buffer(found.values.size), indices: rig.buffer(found.indices.size) };
+  const witness = rig.own(await sorter.prepare(specOf(witnessOf(work))));
+  rig.submit((encoder) => witness.encode(encoder, { keys, out }));
+  await check(rig, work, { keys, indices: out.indices, resultKeys: out.values });
+
+  const read = async (buffer: GPUBuffer) => new Uint32Array(await rig.download(buffer), 0, work.k);
+  const [winners, places] = await Promise.all([read(out.values), read(out.indices)]);
+  const [values, indices] = await Promise.all([read(found.values), read(found.indices)]);
+  const expected = indices.map((index) => winners[places.indexOf(index)] as number);
+  if (!areEqual(indices, places.toSorted()) || !areEqual(values, expected)) {
+    throw new Error('wrong output');
+  }
 }
 
 /** As many needles as keys, in no order. */
@@ -107,6 +135,7 @@ async function searchSubject(rig: Rig, sorter: Sorter, work: Work): Promise<Subj
 }
 
 function witnessOf(work: Work): Work {
+  if (work.op === 'topk') return { ...work, sorted: undefined };
   return { ...work, op: work.op === 'sort' || work.op === 'partition' ? `arg${work.op}` : work.op };
 }
 
