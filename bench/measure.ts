@@ -22,6 +22,13 @@ export const PATTERNS = [
 
 export const KEY_BYTES = { bf16: 2, u16: 2, u32: 4, i32: 4, f32: 4, u64: 8, i64: 8, f64: 8 };
 
+/** Radix sort's ways of ranking digits: for NVIDIA, for others with subgroups, and for the rest. */
+export const RANKINGS = ['arrival', 'ballots', 'masks'] as const;
+export type Ranking = (typeof RANKINGS)[number];
+
+/** A shorter flat sort may be merged, and then has no ranking. */
+export const SURELY_RADIX = 1_000_000;
+
 export type Text =
   | '10,000 texts'
   | 'names'
@@ -75,6 +82,8 @@ export interface Work {
   ragged?: '0..64' | '0..4096' | 'Zipf';
   /** The share of the keys that a count on the GPU lets take part. */
   share?: number;
+  /** Leads our job to these kernels, instead of those for this adapter. */
+  ranking?: Ranking;
   /** The rest are only for calls on typed arrays. */
   logNormal?: true;
   /** Of `argsortBy`, which otherwise has three. */
@@ -207,6 +216,7 @@ export function describe(work: Work): string {
     !isPatternImplied(work) && pattern,
     ragged && `rows ${ragged}`,
     share && `count ${100 * share}%`,
+    work.ranking && `by ${work.ranking}`,
     logNormal && 'log-normal',
     columns && `${columns} columns`,
     out && 'with out',
@@ -226,8 +236,9 @@ export function keyOf(measure: Measure): string {
 /** The same kind of work, small enough for a software adapter. */
 export function shrink<W extends Work>(work: W): W {
   const [rows, columns] = work.shape;
+  const most = work.ranking && rows >= SURELY_RADIX ? SURELY_RADIX : 9001;
   const shape =
-    columns === undefined ? [Math.min(rows, 9001)] : [Math.min(rows, 6), Math.min(columns, 640)];
+    columns === undefined ? [Math.min(rows, most)] : [Math.min(rows, 6), Math.min(columns, 640)];
   return { ...work, shape, k: work.k && Math.min(work.k, 40) };
 }
 

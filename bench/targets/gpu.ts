@@ -116,6 +116,13 @@ export const GPU_TARGETS: Target[] = [
     rows: [...USUAL_WIDE_KEYS.map(againstCub(0.9)), ...HARD_WIDE_KEYS.map(againstCub(1.5))],
   },
   {
+    id: 'S9',
+    title: "Other vendors' subgroup kernels, against CUB",
+    rows: everyFlat(KEYS_AND_PAIRS, [LARGE]).map((work) =>
+      row(by('wgsort', { ...work, ranking: 'ballots' }), [by('CUB', work)], 1.3),
+    ),
+  },
+  {
     id: 'R1',
     title: 'Rows, against torch.sort',
     meanLimit: 0.5,

@@ -2,11 +2,20 @@
 
 import type { JobBuffers, SearchSpec, Sorter, Spec } from 'wgsort';
 import { raggedOffsets, randomFloats } from '../../inputs.js';
-import { KEY_BYTES, keyOf, lengthOf, type Measure, type Result, type Work } from '../../measure.js';
+import {
+  KEY_BYTES,
+  keyOf,
+  lengthOf,
+  type Measure,
+  type Ranking,
+  type Result,
+  type Work,
+} from '../../measure.js';
 import { areEqual } from '../checks.js';
 import { importWgsort, lazy } from '../library.js';
 import copyCode from './copy.wgsl';
 import { check, countOf, keyBytes, makeKeys, makePositions } from './data.js';
+import { NO_BALLOTS, rankedGuest } from './rankings.js';
 import { Rig, requestDevice, type Step } from './rig.js';
 import tagCode from './tag.wgsl';
 import { recording, type Subject, timeOnGpu } from './timing.js';
@@ -25,7 +34,16 @@ async function guest(kind: 'best' | 'default') {
 
 const best = lazy(() => guest('best'));
 const portable = lazy(() => guest('default'));
-const guestFor = ({ by }: Measure) => (by === 'no subgroups' ? portable() : best());
+const ranked = {
+  arrival: lazy(() => rankedGuest('arrival')),
+  ballots: lazy(() => rankedGuest('ballots')),
+  masks: lazy(() => rankedGuest('masks')),
+};
+
+function guestFor({ by, ranking }: Measure) {
+  if (ranking) return ranked[ranking]();
+  return by === 'no subgroups' ? portable() : best();
+}
 
 export function specOf(work: Work & { by?: string }): Spec {
   const { op, dtype, shape, axis, k, sorted, ragged, by } = work;
@@ -216,7 +234,19 @@ export async function compileJobs(measures: Measure<'job'>[]): Promise<void> {
   await Promise.all(Array.from({ length: COMPILING }, compile));
 }
 
+async function measureRanked(work: Work, ranking: Ranking, smoke: boolean): Promise<Result> {
+  const { device, sorter, isPossible, checkRanking } = await ranked[ranking]();
+  if (!isPossible) return { absent: NO_BALLOTS };
+  return Rig.use(device, async (rig) => {
+    const subject = await jobSubject(rig, sorter, work);
+    const result = await timeOnGpu(rig, work, subject, smoke);
+    checkRanking(work, subject.encode);
+    return result;
+  });
+}
+
 export async function measureJob(measure: Measure<'job'>, smoke: boolean): Promise<Result> {
+  if (measure.ranking) return measureRanked(measure, measure.ranking, smoke);
   const { device, sorter } = await guestFor(measure);
   return Rig.use(device, async (rig) =>
     timeOnGpu(rig, measure, await subjectOf(rig, sorter, measure), smoke),
