@@ -137,6 +137,7 @@ export const STAGES = {
   task: ['tasks on cpu', 'tasks on gpu', 'tasks of a first call'],
   package: ['first result', 'gzipped', 'gzipped sync'],
   browserPeer: ['PlayCanvas portable', 'PlayCanvas OneSweep', 'jax-js'],
+  newBrowser: ['first prepare'],
   nativePeer: ['torch', 'CUB', 'lampshade'],
 } as const;
 

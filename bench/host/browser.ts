@@ -5,8 +5,9 @@ import { join } from 'node:path';
 import { findOnPath } from '../../scripts/shell.js';
 import { launchChromium } from '../../tests/support/chromium.js';
 import { ISOLATED, serve } from '../../tests/support/server.js';
-import { longestTask, type Measure, median, type Result } from '../measure.js';
+import { isIn, longestTask, type Measure, median, type Result } from '../measure.js';
 import type { Bench } from '../page/main.js';
+import { withoutDriverCaches } from './caches.js';
 
 const NEW_PAGES = 5;
 /** A table takes far longer to make and check than to sort, and a slow call varies less. */
@@ -82,8 +83,10 @@ export async function openBench(settings: Settings) {
     return page;
   }
 
+  const newBrowser = () => launch(settings, Number(new URL(server.url).port));
+
   async function start() {
-    const browser = await launch(settings, Number(new URL(server.url).port));
+    const browser = await newBrowser();
     const page = await newPage(browser);
     const adapter = await ask(page, 'adapter');
     adapter.software ||= settings.software;
@@ -127,7 +130,20 @@ export async function openBench(settings: Settings) {
     return times;
   }
 
+  /**
+   * Each launch has an empty profile, and so no cache of the browser's own. The browser before it
+   * ends first, heater and all, so these measures must come last.
+   */
+  async function inNewBrowser(measure: Measure): Promise<Result> {
+    await running.browser.close();
+    const browser = await withoutDriverCaches(newBrowser);
+    running = { ...running, browser };
+    running.page = await newPage(browser);
+    return measureIn(running.page, measure);
+  }
+
   async function take(measure: Measure): Promise<Result> {
+    if (isIn('newBrowser', measure)) return inNewBrowser(measure);
     if (measure.by === 'tasks of a first call') return longestTask(await inNewPages(measure));
     if (measure.by !== 'first result' && !measure.first) return measureIn(running.page, measure);
     const times = await inNewPages(measure);

@@ -242,6 +242,7 @@ await inBrowser('package');
 const firstCalls = pending.filter(({ first }) => first);
 await oneByOne('first call', firstCalls);
 await inBrowser('browserPeer');
+await inBrowser('newBrowser');
 await bench.close();
 
 for (const { peer, measures, program } of natives) {

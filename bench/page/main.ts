@@ -3,6 +3,7 @@
 import { isIn, type Measure, type Result } from '../measure.js';
 import { measureCalls } from './calls.js';
 import { measureFirstCall } from './first-call.js';
+import { measureFirstPrepare } from './gpu/first-prepare.js';
 import { compileJobs, measureJob } from './gpu/jobs.js';
 import { requestAdapter } from './gpu/rig.js';
 import { startHeater } from './heater.js';
@@ -17,6 +18,7 @@ async function adapter() {
 
 async function measure(measure: Measure, smoke: boolean): Promise<Result> {
   if (measure.first || measure.by === 'first result') return measureFirstCall(measure);
+  if (isIn('newBrowser', measure)) return measureFirstPrepare(measure);
   if (isIn('job', measure)) return measureJob(measure, smoke);
   if (isIn('resource', measure)) return measureResource(measure, smoke);
   if (isIn('task', measure)) return measureTasks(measure, smoke);

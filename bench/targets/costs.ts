@@ -1,6 +1,6 @@
-// What an app pays: whole calls (E), memory (M) and further comparisons (X).
+// What an app pays: whole calls (E), compiling (P), memory (M) and further comparisons (X).
 
-import type { Contender, Measure, Work } from '../measure.js';
+import { type Contender, type Measure, RANKINGS, type Work } from '../measure.js';
 import {
   againstOurs,
   besides,
@@ -20,6 +20,9 @@ import {
 } from './rows.js';
 
 const CALL_SIZES = [1000, 10_000, 100_000, 300_000, MILLION, LARGE];
+
+/** Few, because each costs a browser for each ranking. */
+const PREPARED_SIZES = [1000, 10_000, 100_000, MILLION, LARGE];
 
 function autoRows(work: Work): Row[] {
   // Any selection beats a full sort, so that would show nothing.
@@ -87,6 +90,15 @@ export const COST_TARGETS: Target[] = [
     id: 'E7',
     title: 'Size of wgsort/sync, WASM included',
     rows: [row(by('gzipped sync', FIRST_RESULT), [], 90, { label: 'gzipped', unit: 'KB' })],
+  },
+  {
+    id: 'P1',
+    title: 'The first prepare, in a new browser with no shader cache',
+    rows: RANKINGS.flatMap((ranking) =>
+      PREPARED_SIZES.map((n) =>
+        race({ ...flat('sort', 'f32', n), ranking }, ['first prepare'], 400),
+      ),
+    ),
   },
   {
     id: 'M1',
