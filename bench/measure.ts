@@ -84,6 +84,8 @@ export interface Work {
   share?: number;
   /** Leads our job to these kernels, instead of those for this adapter. */
   ranking?: Ranking;
+  /** Keeps a sort that was shrunk from being merged, so that it still has a ranking. */
+  radix?: true;
   /** The rest are only for calls on typed arrays. */
   logNormal?: true;
   /** Of `argsortBy`, which otherwise has three. */
@@ -217,6 +219,7 @@ export function describe(work: Work): string {
     !isPatternImplied(work) && pattern,
     ragged && `rows ${ragged}`,
     share && `count ${100 * share}%`,
+    work.radix && 'radix',
     work.ranking && `by ${work.ranking}`,
     logNormal && 'log-normal',
     columns && `${columns} columns`,
@@ -237,10 +240,10 @@ export function keyOf(measure: Measure): string {
 /** The same kind of work, small enough for a software adapter. */
 export function shrink<W extends Work>(work: W): W {
   const [rows, columns] = work.shape;
-  const most = work.ranking && rows >= SURELY_RADIX ? SURELY_RADIX : 9001;
   const shape =
-    columns === undefined ? [Math.min(rows, most)] : [Math.min(rows, 6), Math.min(columns, 640)];
-  return { ...work, shape, k: work.k && Math.min(work.k, 40) };
+    columns === undefined ? [Math.min(rows, 9001)] : [Math.min(rows, 6), Math.min(columns, 640)];
+  const radix = work.ranking && rows >= SURELY_RADIX ? true : undefined;
+  return { ...work, shape, radix, k: work.k && Math.min(work.k, 40) };
 }
 
 /** From each sample's longest task. A collection strikes some samples, but a slow step strikes all. */

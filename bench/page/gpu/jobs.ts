@@ -47,7 +47,8 @@ function guestFor({ by, ranking }: Measure) {
 
 export function specOf(work: Work & { by?: string }): Spec {
   const { op, dtype, shape, axis, k, sorted, ragged, by } = work;
-  const algorithm = by === 'bitonic' || by === 'merge' || by === 'radix' ? by : undefined;
+  const named = by === 'bitonic' || by === 'merge' || by === 'radix' ? by : undefined;
+  const algorithm = work.radix ? 'radix' : named;
   const segments = ragged && raggedOffsets(work).length - 1;
   const rank = op === 'topk' ? { k, sorted } : { kth: k };
   return { op, dtype, shape, axis, segments, algorithm, ...rank } as Spec;

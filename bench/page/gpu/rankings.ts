@@ -69,7 +69,7 @@ export async function rankedGuest(ranking: Ranking) {
     checkRanking(work: Work, step: Step): void {
       const codes = pipelinesOf(device, step).map((pipeline) => sources.get(pipeline) ?? '');
       const found = [...new Set(codes.flatMap((code) => rankingIn(code) ?? []))].join(' and ');
-      const mayMerge = lengthOf(work) < SURELY_RADIX;
+      const mayMerge = !work.radix && lengthOf(work) < SURELY_RADIX;
       if (found !== ranking && (found || !mayMerge)) {
         throw new Error(`the job ranks by ${found || 'no known method'}, not by ${ranking}`);
       }
