@@ -29,14 +29,16 @@ test('the points are sorted from far to near in each frame, until the switch is 
     assert.notDeepEqual(await checkedOrder(), first);
     assert.equal(await spied('readbacks'), readbacks);
 
+    // The dither of the gradient behind the points changes when a part of the page is repainted.
+    const picture = () => scene.screenshot({ style: '#scene { background: black !important }' });
     await scene.blur();
-    const sorted = await scene.screenshot();
+    const sorted = await picture();
     await page.getByLabel('Sort by depth').uncheck();
     await page.getByText('in stored order').waitFor();
-    assert.ok(!sorted.equals(await scene.screenshot()));
+    assert.ok(!sorted.equals(await picture()));
     await page.getByLabel('Sort by depth').check();
     await page.getByText('sorted back to front').waitFor();
-    assert.ok(sorted.equals(await scene.screenshot()));
+    assert.ok(sorted.equals(await picture()));
 
     await assertFitsPhone(page);
 
@@ -47,7 +49,7 @@ test('the points are sorted from far to near in each frame, until the switch is 
         assert.match(await bannerText(page), /lost its connection to the GPU/);
         await press(page, 'Try again');
         await page.getByText('sorted back to front').waitFor();
-        assert.ok(sorted.equals(await scene.screenshot()));
+        assert.ok(sorted.equals(await picture()));
       },
     );
 
