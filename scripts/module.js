@@ -14,7 +14,8 @@ const HOT =
 /** The functions through which Rust panics. They never return. */
 const PANICS =
   /^ \(func (?!.*wgsort|.*\(result).*(panicking|_fail|panic_|rust_panic|handle_alloc_error|capacity_overflow|raw_vec.{0,9}handle_error|something_went_wrong).*\n(?: {2}.*\n)*/gm;
-const IMPORT_NAMES = /\b__wb(?:g|indgen)_\w+_[0-9a-f]{16}\b/g;
+/** The names by which the module and its glue know each other's functions. */
+const LINKED_NAMES = /\b(?:__wb(?:g|indgen)_\w+_[0-9a-f]{16}|wasm_bindgen_\w+_invoke_\w+)\b/g;
 
 /** What rustc may use, which the text form does not record. */
 const FEATURES = [
@@ -39,7 +40,7 @@ async function shrink(wasm, glue, env) {
   const shortNames = new Map();
   /** @param {string} code */
   const renamed = (code) =>
-    code.replace(IMPORT_NAMES, (name) => {
+    code.replace(LINKED_NAMES, (name) => {
       if (!shortNames.has(name)) shortNames.set(name, `_${shortNames.size.toString(36)}`);
       return String(shortNames.get(name));
     });
@@ -48,7 +49,9 @@ async function shrink(wasm, glue, env) {
   const trapping = fs
     .readFileSync(text, 'utf8')
     .replace(PANICS, (code) => `${code.slice(0, code.indexOf('\n'))}\n  (unreachable)\n`);
-  fs.writeFileSync(text, renamed(trapping));
+  // Without their opening bracket, the names of methods sort among the rest of their module.
+  const sortable = trapping.replace(/^( \(data .*)|(\$)</gm, '$1$2');
+  fs.writeFileSync(text, renamed(sortable));
 
   const passes = [
     // The first kilobyte is the far end of the stack, so small offsets can go into their loads.
