@@ -36,8 +36,8 @@ fn first_position(thread: u32, lanes: u32) -> u32 {
 }
 
 // Turns each count into the position where that warp's keys with that digit start, and returns
-// where the thread's own digits start.
-fn scan_counters(thread: u32) -> array<u32, DIGITS_PER_THREAD> {
+// where the thread's own digits start, and where the last of them ends.
+fn scan_counters(thread: u32) -> array<u32, DIGITS_PER_THREAD + 1u> {
     let has_digits = thread < RADIX;
     let first_digit = min(thread, RADIX / DIGITS_PER_THREAD - 1u) * DIGITS_PER_THREAD;
     var sum = 0u;
@@ -49,7 +49,7 @@ fn scan_counters(thread: u32) -> array<u32, DIGITS_PER_THREAD> {
         }
     }
     sum = scan_exclusive((sum & 0xffffu) + (sum >> 16u), thread);
-    var starts: array<u32, DIGITS_PER_THREAD>;
+    var starts: array<u32, DIGITS_PER_THREAD + 1u>;
     if has_digits {
         for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
             starts[own] = sum;
@@ -61,12 +61,13 @@ fn scan_counters(thread: u32) -> array<u32, DIGITS_PER_THREAD> {
             }
         }
     }
+    starts[DIGITS_PER_THREAD] = sum;
     return starts;
 }
 
 // Leaves the tile's tags in `words`, in order of rank, and returns where the thread's own digits
 // start there. A tag has a key's digit in its top byte, and its position in the tile in its low half.
-fn place_tags(digits: array<u32, ITEMS>, thread: u32, lanes: u32) -> array<u32, DIGITS_PER_THREAD> {
+fn place_tags(digits: array<u32, ITEMS>, thread: u32, lanes: u32) -> array<u32, DIGITS_PER_THREAD + 1u> {
     for (var at = 0u; at < SCAN_AT / THREADS; at++) {
         atomicStore(&words[at * THREADS + min(thread, THREADS - 1u)], 0u);
     }

@@ -54,17 +54,17 @@ fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
         return;
     }
     let batching = batch_bits();
-    let works = select(params.rows * SCAN_SLICES, span_count(RADIX_TILE), RAGGED);
+    let works = select(params.rows * SCAN_SLICES, span_count(SPAN), RAGGED);
     for (var id = grid.workgroup.x; id < works; id += grid.workgroups.x) {
         var row = dense_row(quotient(id, SCAN_SLICES));
-        var first_line = row.index * div_ceil(row.length, RADIX_TILE);
+        var first_line = row.index * div_ceil(row.length, SPAN);
         var slices = vec2(remainder(id, SCAN_SLICES), SCAN_SLICES);
         if RAGGED {
             // A ragged row's spans share its slices out among themselves.
-            let span = span_at(id, RADIX_TILE);
+            let span = span_at(id, SPAN);
             row = span.row;
             first_line = id - span.index;
-            slices = vec2(span.index, div_ceil(row.length, RADIX_TILE));
+            slices = vec2(span.index, div_ceil(row.length, SPAN));
         }
         let batches = batches_in(row, batching);
         if row.length > 0u && batches > params.unscanned_batches {

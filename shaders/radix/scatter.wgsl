@@ -18,9 +18,12 @@ var<storage, read> payload_in: array<u32>;
 // Long tiles of pairs run out of registers unless they let go of their keys while ranking.
 const RELOAD = WRITES_PAYLOAD && ITEMS > 19u;
 
+// How many keys of the row go before the next tile's runs of the thread's own digits.
+var<private> befores: array<u32, DIGITS_PER_THREAD>;
+
 fn batch_line(first_line: u32, batch: u32, batching: u32) -> u32 { return (first_line + (batch << batching)) * RADIX; }
 
-// How many keys of the row go before this tile's run of `digit`.
+// How many keys of the row go before this span's run of `digit`.
 fn keys_before(span: Span, id: u32, digit: u32) -> u32 {
     let batching = batch_bits();
     let batches = batches_in(span.row, batching);
@@ -75,21 +78,23 @@ fn store_payload(payload: array<u32, ITEMS>, tags: array<u32, ITEMS>, length: u3
     }
 }
 
-fn scatter_tile(span: Span, id: u32, shift: u32, thread: u32, lanes: u32) {
-    let start = span.row.start + span.first;
+fn scatter_tile(span: Span, id: u32, tile: u32, shift: u32, thread: u32, lanes: u32) {
+    let first = span.first + tile * TILE;
+    let length = min(span.length - tile * TILE, TILE);
+    let start = span.row.start + first;
     let position = first_position(thread, lanes);
-    let items = Items(start + position, lanes, start + span.length - 1u);
+    let items = Items(start + position, lanes, start + length - 1u);
     var keys = load_keys(items);
-    var befores: array<u32, DIGITS_PER_THREAD>;
-    if thread < RADIX {
+    if (tile == 0u) & (thread < RADIX) {
         for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
             befores[own] = keys_before(span, id, thread * DIGITS_PER_THREAD + own);
         }
     }
-    var starts = place_tags(digits_of(keys, items, shift, span.length == TILE), thread, lanes);
+    var starts = place_tags(digits_of(keys, items, shift, length == TILE), thread, lanes);
     if thread < RADIX {
         for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
             bases[thread * DIGITS_PER_THREAD + own] = span.row.start + befores[own] - starts[own];
+            befores[own] += starts[own + 1u] - starts[own];
         }
     }
 
@@ -110,21 +115,21 @@ fn scatter_tile(span: Span, id: u32, shift: u32, thread: u32, lanes: u32) {
         payload = load_payload(items);
     }
     if WRITES_KEYS {
-        store_keys(keys, tags, span.length, thread);
+        store_keys(keys, tags, length, thread);
     }
     if WRITES_PAYLOAD {
         if params.reads_payload != 0u {
             payload = reordered(payload, tags, position, lanes);
         } else {
             @unroll for (var item = 0u; item < ITEMS; item++) {
-                payload[item] = span.first + (tags[item] & 0xffffu);
+                payload[item] = first + (tags[item] & 0xffffu);
             }
         }
-        store_payload(payload, tags, span.length, thread);
+        store_payload(payload, tags, length, thread);
     }
 }
 
-fn copy_tile(span: Span, thread: u32) {
+fn copy_span(span: Span, thread: u32) {
     // Four loads in flight are enough for a copy, and need few registers.
     for (var first = thread; first < span.length; first += 4u * THREADS) {
         let positions = span.first + min(first + vec4(0u, 1u, 2u, 3u) * THREADS, vec4(span.length - 1u));
@@ -147,16 +152,19 @@ fn copy_tile(span: Span, thread: u32) {
 
 fn sort_tiles(grid: Grid, thread: u32, lanes: u32) {
     let current = this_pass();
-    let spans = span_count(TILE);
+    let spans = span_count(SPAN);
     // FXC rejects one loop with both branches inside.
     if current.action == SORT {
         for (var id = grid.workgroup.x; id < spans; id = next_work(id, grid)) {
-            scatter_tile(span_at(id, TILE), id, current.shift, thread, lanes);
-            workgroupBarrier();
+            let span = span_at(id, SPAN);
+            for (var tile = 0u; tile < tiles_in(span.length); tile++) {
+                scatter_tile(span, id, tile, current.shift, thread, lanes);
+                workgroupBarrier();
+            }
         }
     } else if current.action == COPY {
         for (var id = grid.workgroup.x; id < spans; id = next_work(id, grid)) {
-            copy_tile(span_at(id, TILE), thread);
+            copy_span(span_at(id, SPAN), thread);
         }
     }
 }

@@ -2,12 +2,18 @@
 
 #import rows/rows
 
+struct Params {
+    // Whether each row has two offsets of its own, so that there may be gaps between rows.
+    has_ends: u32,
+}
+
 // Wrong offsets still give a row inside the keys.
 fn unbinned_row(index: u32) -> Row {
     if !RAGGED {
         return dense_row(index);
     }
-    let end = min(offsets[index + 1u], params.total);
-    let start = min(offsets[index], end);
+    let at = index + index * params.has_ends;
+    let end = min(offsets[at + 1u], params.total);
+    let start = min(offsets[at], end);
     return Row(index, start, end - start);
 }

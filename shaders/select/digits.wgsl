@@ -43,7 +43,7 @@ fn are_few(candidates: u32, row: Row) -> bool { return PER_WORD == 1u && candida
 fn count_span(span: Span, pivot: Pivot, shift: u32, thread: u32) {
     for (var first = 0u; first < span.length; first += TILE) {
         let present = load_tile(span.row.start + span.first + first, span.length - first, thread);
-        if present == 0xffffu && pivot.candidates == span.row.length {
+        if present == (1u << ITEMS) - 1u && pivot.candidates == span.row.length {
             @unroll for (var item = 0u; item < ITEMS; item++) {
                 atomicAdd(&words[digit_of(code_at(item), shift)], 1u);
             }

@@ -7,7 +7,7 @@
 
 const PREFIXES_AT = THREADS;
 
-// A warp's first 16 words mark its keys that are below the pivot, and its other 16 the candidates.
+// Each 512 keys have 16 words that mark those below the pivot, and 16 more for the candidates.
 fn marks_of(position: u32) -> u32 { return (position >> 9u) * 32u + ((position >> 5u) & 15u); }
 
 // How many keys below and candidates come before a position in the tile.

@@ -1,10 +1,13 @@
-// Selects in short rows, many to a workgroup, with no histogram. A thread takes 16 neighbouring keys
-// and slices them into planes, one for each bit, so that a single operation tests all 16. Its team
-// narrows the candidates by two bits a round.
+// Selects in short rows, many to a workgroup, with no histogram. A thread takes up to 16 neighbouring
+// keys and slices them into planes, one for each bit, so that a single operation tests them all. Its
+// team narrows the candidates by two bits a round.
 
 #import common/scan
 #import rows/teams
 #import select/result
+
+// 16, whatever ITEMS is. It is an override so that it can bound an unrolled loop.
+override PLANES: u32;
 
 // A team sums its counts in PARTS counters, as atomics on a single one would queue. Two sets are
 // used in turn, so that a round needs one barrier. Later the same words hold the result's order.
@@ -19,12 +22,12 @@ struct Kinds {
     candidates: u32,
 }
 
-var<private> planes: array<u32, ITEMS>;
+var<private> planes: array<u32, PLANES>;
 
 fn padded(at: u32) -> u32 { return at + (at >> 5u); }
 
 fn swap_blocks(size: u32, mask: u32) {
-    @unroll for (var item = 0u; item < ITEMS; item++) {
+    @unroll for (var item = 0u; item < PLANES; item++) {
         if (item & size) == 0u {
             let moved = ((planes[item] >> size) ^ planes[item | size]) & mask;
             planes[item | size] ^= moved;
@@ -35,6 +38,7 @@ fn swap_blocks(size: u32, mask: u32) {
 
 // Leaves bit b of each code's word in the low half of planes[b], and bit 16 + b in its high half.
 fn slice(codes: array<Key, ITEMS>, high: bool) {
+    planes = array<u32, PLANES>();
     @unroll for (var item = 0u; item < ITEMS; item++) {
         planes[item] = select(low_word(codes[item]), high_word(codes[item]), high);
     }
@@ -63,10 +67,10 @@ fn classify(codes: array<Key, ITEMS>, present: u32, rank: u32, team: Team, threa
         if (half & 1u) == 0u {
             slice(codes, half == 0u);
         }
-        @unroll for (var item = 0u; item < ITEMS; item++) {
+        @unroll for (var item = 0u; item < PLANES; item++) {
             if (item & 1u) == 0u {
-                let high = planes[ITEMS - 1u - item] >> (16u - (half & 1u) * 16u);
-                let low = planes[(ITEMS - 2u - item) & (ITEMS - 1u)] >> (16u - (half & 1u) * 16u);
+                let high = planes[PLANES - 1u - item] >> (16u - (half & 1u) * 16u);
+                let low = planes[(PLANES - 2u - item) & (PLANES - 1u)] >> (16u - (half & 1u) * 16u);
                 // The keys that are below if the pivot's next digit is 1, 2 or 3.
                 let under = kinds.below | (kinds.candidates & ~high);
                 let belows = vec3(kinds.below | (under & ~low), under, under | (kinds.candidates & ~low));

@@ -1,4 +1,4 @@
-// Reads a span in tiles of 16 keys a thread.
+// Reads a span in tiles of 4, 8 or 16 keys a thread.
 
 #import common/load
 #import select/pivot

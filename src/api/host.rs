@@ -5,9 +5,12 @@ use std::sync::{Arc, Mutex};
 use super::background::Background;
 use crate::error::{Error, Result, refuse};
 use crate::gpu::{Adapter, Host, Mapped, Scopes};
+use crate::plan::{Platform, Vendor};
 use crate::task::{Task, lock};
 
 const NVIDIA: u32 = 0x10DE;
+/// Apple, Arm, Qualcomm and Imagination.
+const MOBILE: [u32; 4] = [0x106B, 0x13B5, 0x5143, 0x1010];
 
 type OnLoss = Box<dyn Fn(&str) + Send>;
 
@@ -80,7 +83,16 @@ impl Host for WgpuHost {
             let adapter = Adapter {
                 name: info.name,
                 software: info.device_type == wgpu::DeviceType::Cpu,
-                nvidia: info.vendor == NVIDIA,
+                vendor: match info.vendor {
+                    NVIDIA => Vendor::Nvidia,
+                    vendor if MOBILE.contains(&vendor) => Vendor::Mobile,
+                    _ => Vendor::Other,
+                },
+                platform: match info.backend {
+                    wgpu::Backend::Dx12 => Platform::Direct3d,
+                    wgpu::Backend::Metal => Platform::Metal,
+                    _ => Platform::Other,
+                },
                 max_lanes: if (4..=128).contains(&lanes) { lanes } else { 128 },
                 browser: info.backend == wgpu::Backend::BrowserWebGpu,
             };

@@ -112,6 +112,11 @@ impl Encoding {
         self.dtype.bits().div_ceil(32)
     }
 
+    /// The first for keys of one word, and the second for keys of two.
+    pub fn by_width(&self, [narrow, wide]: [u32; 2]) -> u32 {
+        if self.words() == 1 { narrow } else { wide }
+    }
+
     /// How many bits a code can have set.
     pub fn code_bits(&self) -> u32 {
         self.mask.count_ones()

@@ -37,8 +37,9 @@ impl Device {
                 .features()
                 .contains(wgpu::Features::SUBGROUP)
                 .then_some(adapter.max_lanes),
-            ordered_atomics: adapter.nvidia,
-        };
+            ..Profile::DEFAULT
+        }
+        .tuned(adapter.vendor, adapter.platform, adapter.browser);
         if let Err(error) = check_limits(&profile, limits.max_storage_buffers_per_shader_stage) {
             if host.owns_device() {
                 raw.destroy();

@@ -1,6 +1,7 @@
 //! What differs between JavaScript and a Rust caller: devices, time and waiting.
 
 use crate::error::Result;
+use crate::plan::{Platform, Vendor};
 use crate::task::{Shareable, Task};
 
 /// What a host knows of the hardware behind a device.
@@ -9,7 +10,8 @@ pub(crate) struct Adapter {
     pub name: String,
     /// It runs on the CPU.
     pub software: bool,
-    pub nvidia: bool,
+    pub vendor: Vendor,
+    pub platform: Platform,
     /// The most lanes that a subgroup can have, 128 if unknown.
     pub max_lanes: u32,
     /// Shaders go to a WebGPU implementation, not to wgpu's own compiler.

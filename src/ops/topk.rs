@@ -196,7 +196,7 @@ impl OnGpu for TopK {
     fn plan(&self, plan: &mut Plan, rows: Rows) -> Result<()> {
         let (k, source) = (self.k, Source::packed(KEYS_SLOT, self.encoding, Payload::Indices));
         let sorting = self.sorting_tile(plan, rows);
-        let teams = sorting.or(select::teams(rows));
+        let teams = sorting.or(select::teams(&plan.profile, &self.encoding, rows));
         gather::packing_keys(
             plan,
             source,

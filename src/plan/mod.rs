@@ -7,6 +7,7 @@ mod probe;
 mod profile;
 mod shader;
 mod step;
+mod tuning;
 
 pub(crate) use builder::{Finish, Plan, Prober};
 pub(crate) use fixture::Fixture;
@@ -14,6 +15,7 @@ pub(crate) use probe::Probe;
 pub(crate) use profile::{Profile, Tile};
 pub(crate) use shader::{Buffer, Dialect, Kernel};
 pub(crate) use step::{Placement, Slot, Step, Written};
+pub(crate) use tuning::{Items, Platform, Vendor};
 
 /// The constants that shaders mark with `@export`.
 pub(crate) mod exported {

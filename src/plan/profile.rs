@@ -1,5 +1,7 @@
 //! What planning needs to know about a device.
 
+use super::Items;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Profile {
     /// The smaller of the limits on invocations and on size in x.
@@ -11,6 +13,7 @@ pub(crate) struct Profile {
     /// Whether a warp's atomics tend to land in lane order, as on NVIDIA hardware. A wrong hint
     /// costs time, never correctness.
     pub ordered_atomics: bool,
+    pub items: Items,
 }
 
 impl Profile {
@@ -21,6 +24,7 @@ impl Profile {
         max_workgroups: 65535,
         max_lanes: None,
         ordered_atomics: false,
+        items: Items::MANY,
     };
 
     /// The least that every operation can be planned for.

@@ -6,7 +6,7 @@
 //! | `override NAME: type;` | A constant that the step gives. It becomes a `const` |
 //! | `struct Params {` | Fields of the one uniform, which the step sets by name |
 //! | `var<storage, access> name: type;` | A buffer, which the step binds by name |
-//! | `@unroll for (var x = 0u; x < ITEMS; x++) {` | A loop that is written out |
+//! | `@unroll for (var x = 0u; x < ITEMS; x++) {` | A loop up to an override, written out |
 //! | `enable` and `diagnostic` | Only for browsers, since naga rejects them |
 
 use std::fmt::Write;
@@ -130,14 +130,14 @@ impl Kernel {
         dialect: Dialect,
         module: &mut Module,
     ) -> &'static str {
-        let counter = cut(cut(header, "var ").1, " ").0;
+        let (counter, bound) = (cut(cut(header, "var ").1, " ").0, cut(cut(header, "< ").1, ";").0);
         let mut depth = 1;
         let end = code.bytes().position(|byte| {
             depth += i32::from(byte == b'{') - i32::from(byte == b'}');
             depth == 0
         });
         let (body, after) = end.and_then(|end| code.split_at_checked(end)).unwrap_or_default();
-        for item in 0..self.constant("ITEMS") {
+        for item in 0..self.constant(bound) {
             _ = writeln!(module.source, "{{ let {counter} = {item}u;");
             self.add(body, dialect, module);
             module.source += "}\n";

@@ -54,6 +54,12 @@ impl Division {
     /// A share for each part that can have rows. Ragged rows are binned first, by steps that the
     /// probe of the first share vouches for.
     pub fn shares(self, plan: &mut Plan, rows: Rows) -> Vec<Share> {
+        self.shares_within(plan, rows, None)
+    }
+
+    /// The same. If there are `ranges`, they hold each ragged row's start and end, in place of the
+    /// plan's offsets.
+    pub fn shares_within(self, plan: &mut Plan, rows: Rows, ranges: Option<Slot>) -> Vec<Share> {
         let Self { teams, team_limit, whole_limit, span } = self;
         let (count, total, length) = (rows.count(), rows.total(), rows.longest());
         let share = |part, most_rows, works| Share {
@@ -85,25 +91,34 @@ impl Division {
         if whole_limit > team_limit && total > team_limit {
             shares.push(share(Part::Whole, longer_than(team_limit), longer_than(team_limit)));
         }
-        let span_capacity = longer_than(whole_limit) + total / span;
+        // A row of several spans has more than half a span of keys for each.
+        let least_keys = span.div_ceil(2).min(whole_limit + 1);
+        let span_capacity = (longer_than(whole_limit) + total / span).min(total / least_keys);
         if total > whole_limit {
             shares.push(share(Part::Spans, longer_than(whole_limit), span_capacity));
         }
-        let lists = Some(self.bin(plan, rows, span_capacity));
+        let lists = Some(self.bin(plan, rows, ranges, span_capacity));
         shares.iter_mut().for_each(|share| share.lists = lists);
         shares
     }
 
-    fn bin(self, plan: &mut Plan, rows: Rows, span_capacity: u32) -> (Slot, u32) {
+    fn bin(
+        self,
+        plan: &mut Plan,
+        rows: Rows,
+        ranges: Option<Slot>,
+        span_capacity: u32,
+    ) -> (Slot, u32) {
         // Wrong offsets can fill every bin to its limit, and those limits sum to less than this.
         let spans_at = LIST_AT + 3 * rows.count().min(3 * rows.total());
         let (lists, offsets) = (plan.words((spans_at + 2 * span_capacity).into()), plan.offsets);
         fill::zeros(plan, lists, LIST_AT);
         for listing in [0, 1] {
             rows::plain_step(plan, "rows/bin", rows, rows.count())
-                .bind(&[("offsets", offsets), ("lists", Some(lists))])
+                .bind(&[("offsets", ranges.or(offsets)), ("lists", Some(lists))])
                 .set(&[
                     ("listing", listing),
+                    ("has_ends", ranges.is_some().into()),
                     ("tile_threads", self.teams.threads),
                     ("tile_items", self.teams.items),
                     ("team_limit", self.team_limit),

@@ -92,7 +92,9 @@ pub(crate) fn find(
     plan.algorithm = "select";
     let source = if rows.is_strided() { transpose::keys(plan, rows, source) } else { source };
     let rows = rows.contiguous();
-    for mut share in select::division(&profile, rows).only(Part::Spans, 0).shares(plan, rows) {
+    for mut share in
+        select::division(&profile, &encoding, rows).only(Part::Spans, 0).shares(plan, rows)
+    {
         search(plan, histograms, &share, source, searches, answers);
         share.division.span = histograms.tile.keys();
         plan.vouch(Arc::new(move |plan, fixture| {

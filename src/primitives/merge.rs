@@ -22,7 +22,8 @@ pub(super) fn roomy_tiles(profile: &Profile, encoding: &Encoding) -> [Tile; 2] {
     // Merging wants an odd count, and two words beside the tile.
     let fitting = |threads: u32| ((profile.memory_words() - 2) / words / threads - 1) | 1;
     let threads = profile.tile(1).threads;
-    let roomy = Tile { threads, items: fitting(threads).min(if words == 1 { 17 } else { 9 }) };
+    let roomy =
+        Tile { threads, items: fitting(threads).min(encoding.by_width(profile.items.merge)) };
     let can_double = 2 * threads <= profile.max_threads && roomy.items <= fitting(2 * threads);
     [roomy, Tile { threads: if can_double { 2 * threads } else { threads }, ..roomy }]
 }

@@ -1,5 +1,5 @@
 //! The GPU's building blocks. Each adds steps to a plan, and has its own shaders, tuning and probe.
-//! All tuning is from NVIDIA's H100 and H200.
+//! That tuning is from NVIDIA's H100 and H200, within the bounds that `plan/tuning.rs` sets.
 //!
 //! A primitive first chooses its kernels for the rows at hand. Its probe then runs that very choice
 //! on other rows. A kernel that passes is trusted with every later call, so a probe takes nothing
@@ -24,6 +24,7 @@ pub(crate) mod select;
 pub(crate) mod sort;
 mod sorting;
 mod source;
+mod ties;
 pub(crate) mod transpose;
 
 pub(crate) use source::{Pair, Payload, Source};

@@ -8,23 +8,24 @@ use super::sample::LONG;
 use super::sorting::{Method, Sorting};
 use super::source::Source;
 use crate::data::{Encoding, Rows};
-use crate::plan::exported::{RADIX, SCAN_SLICES};
+use crate::plan::exported::{LIKELY_FIRST_DIGIT, NOTE_WORDS, RADIX, SCAN_SLICES, TOP_PASSES};
 use crate::plan::{Plan, Profile, Slot, Step, Tile};
 
 const DIGIT_BITS: u32 = 8;
 /// Pairs gain from longer runs, once a row has this many to fill the GPU.
 const LONG_PAIRS: u32 = 1 << 22;
-/// The tiles of all rows are counted in about `2^BATCH_BITS` batches.
+/// The spans of all rows are counted in about `2^BATCH_BITS` batches.
 const BATCH_BITS: u32 = 10;
 /// Up to this many batches a row, a scan costs more than it saves.
 const UNSCANNED_BATCHES: u32 = 12;
 /// Looking for constant digits costs a dispatch, which pays from this many 32-bit keys on.
 pub(crate) const SKIPPING_TOTAL: u32 = 1 << 21;
-/// A kernel that takes one tile a workgroup must be allowed this many, to run its probe.
-const PROBE_TILES: u32 = 64;
+/// A kernel that takes one span a workgroup must be allowed this many, to run its probe.
+const PROBE_SPANS: u32 = 64;
 
-/// The tile for rows in spans.
-pub(super) fn tile(profile: &Profile, encoding: &Encoding, long_pairs: bool) -> Tile {
+/// The keys that a line of counts is for. Where threads hold few keys, that is several tiles, so
+/// that the counts take no more memory.
+pub(super) fn span(profile: &Profile, encoding: &Encoding, long_pairs: bool) -> Tile {
     // Beside its tile, a scatter keeps a word for each digit.
     let fitting = ((profile.memory_words() - RADIX) / profile.tile(1).threads - 1) | 1;
     let best = if encoding.words() == 2 {
@@ -34,7 +35,12 @@ pub(super) fn tile(profile: &Profile, encoding: &Encoding, long_pairs: bool) -> 
     } else {
         15
     };
-    profile.tile(fitting.min(best))
+    let (items, most) = (fitting.min(best), encoding.by_width(profile.items.radix));
+    profile.tile(items.next_multiple_of(most.min(items)))
+}
+
+fn held(profile: &Profile, encoding: &Encoding, span: Tile) -> Tile {
+    Tile { items: span.items.min(encoding.by_width(profile.items.radix)), ..span }
 }
 
 pub(super) fn has_long_pairs(source: Source, rows: Rows) -> bool {
@@ -43,12 +49,13 @@ pub(super) fn has_long_pairs(source: Source, rows: Rows) -> bool {
 
 /// The first tile that holds a whole row, or else the largest.
 pub(super) fn whole_tile(profile: &Profile, encoding: &Encoding, rows: Rows) -> Tile {
-    let usual = tile(profile, encoding, false);
+    let usual = span(profile, encoding, false);
     let tiles = [(128, 3), (256, 9), (256, 17), (512, 17)].map(|(threads, items)| {
         // Ranking by masks takes as much memory as 14 keys a thread.
         let fits = threads <= profile.max_threads
             && threads * items.max(14) + RADIX <= profile.memory_words();
-        if fits && (encoding.words() == 1 || items < 9) { Tile { threads, items } } else { usual }
+        let fits = fits && (encoding.words() == 1 || items < 9);
+        held(profile, encoding, if fits { Tile { threads, items } } else { usual })
     });
     let fitting = tiles.into_iter().find(|tile| rows.longest() <= tile.keys());
     fitting.or(tiles.into_iter().max_by_key(|tile| tile.keys())).unwrap_or(usual)
@@ -57,6 +64,7 @@ pub(super) fn whole_tile(profile: &Profile, encoding: &Encoding, rows: Rows) -> 
 /// The choices that make a radix sort's kernels.
 #[derive(Clone, Copy)]
 pub(super) struct Radix {
+    pub span: Tile,
     tile: Tile,
     pub digit_bits: u32,
     /// Whether a workgroup may have to take more than one piece of work.
@@ -68,14 +76,15 @@ pub(super) struct Radix {
 }
 
 impl Radix {
-    pub fn new(profile: &Profile, encoding: &Encoding, rows: Rows, tile: Tile) -> Self {
-        let tiles = rows.count().saturating_mul(rows.longest().div_ceil(tile.keys()));
-        let batches = batches_per_row(rows, tile);
+    pub fn new(profile: &Profile, encoding: &Encoding, rows: Rows, span: Tile) -> Self {
+        let spans = rows.count().saturating_mul(rows.longest().div_ceil(span.keys()));
+        let batches = batches_per_row(rows, span);
         let is_short = batches <= profile.tile(5).keys() * SCAN_SLICES / RADIX;
         Self {
-            tile,
+            span,
+            tile: held(profile, encoding, span),
             digit_bits: DIGIT_BITS,
-            loops: rows.is_ragged() || tiles.max(PROBE_TILES) > profile.max_workgroups,
+            loops: rows.is_ragged() || spans.max(PROBE_SPANS) > profile.max_workgroups,
             skipping: encoding.code_bits() > 2 * DIGIT_BITS
                 && (encoding.words() == 2 || rows.total() >= SKIPPING_TOTAL),
             scan: (batches > UNSCANNED_BATCHES).then(|| profile.tile(if is_short { 5 } else { 9 })),
@@ -95,7 +104,7 @@ impl Radix {
     /// Sorts rows in spans, with a pass a digit.
     pub fn long(self, sort: &Sorting) -> Method {
         Method {
-            record: Arc::new(move |plan, sort, share| self.passes(plan, sort, share)),
+            record: Arc::new(move |plan, sort, share| self.passes(plan, sort, share, None)),
             longest: LONG,
             writes_keys: sort.target.keys.is_some(),
             writes_payload: sort.source.has_payload(),
@@ -112,7 +121,7 @@ impl Radix {
             .set(&[("low_bit", encoding.low_bit()), ("digits", self.digits(encoding))])
     }
 
-    /// A step that imports `radix/rank`, with a workgroup for each tile.
+    /// A step that imports `radix/rank`, with a workgroup for each span.
     fn ranking_step<'a>(
         self,
         plan: &'a mut Plan,
@@ -137,25 +146,35 @@ impl Radix {
             .constants(&[("WRITES_PAYLOAD", source.has_payload().into())])
     }
 
-    fn passes(self, plan: &mut Plan, sort: &Sorting, share: &Share) {
+    /// Sorts by all digits or, given room for `top_notes`, by the top ones that vary.
+    pub fn passes(self, plan: &mut Plan, sort: &Sorting, share: &Share, top_notes: Option<Slot>) {
         let (turns, encoding) = (sort.turns(plan, share.rows), sort.source.encoding);
         let counts = plan.words(u64::from(share.works) * u64::from(RADIX));
-        let varying = self.skipping.then(|| plan.words(1));
-        varying.inspect(|varying| fill::zeros(plan, *varying, 1));
-        let digits = self.digits(&encoding);
+        let notes = top_notes.or_else(|| self.skipping.then(|| plan.words(NOTE_WORDS.into())));
+        notes.inspect(|notes| fill::zeros(plan, *notes, NOTE_WORDS));
+        let (digits, is_top) = (self.digits(&encoding), top_notes.is_some());
         // An even count never reads and writes the target at once, and ends there.
-        let passes = digits.next_multiple_of(2).max(2);
+        let passes = if is_top { TOP_PASSES } else { digits.next_multiple_of(2).max(2) };
+        let first = Pass { radix: self, number: 0, passes, counts, notes, is_top };
         let mut source = sort.source;
+        let noting = if is_top { LIKELY_FIRST_DIGIT } else { 0 };
+        if digits > 0 {
+            Pass { number: noting, notes: None, is_top: false, ..first }
+                .count(plan, share, source, notes);
+        }
         for number in 0..passes {
-            let pass = Pass { radix: self, number, passes, counts, varying };
+            let pass = Pass { number, ..first };
             // When digits drop out, the pass that would have copied may get one of the others.
             if number < digits || self.skipping {
-                pass.count(plan, share, source);
+                if number > 0 || is_top {
+                    pass.count(plan, share, source, None);
+                }
+                pass.scan(plan, share, &encoding);
             }
             let target =
                 if number + 1 == passes { sort.target } else { turns[1 - number as usize % 2] };
             let scatter = self.ranking_step(plan, "radix/scatter", share, source);
-            (source.connect(pass.give(scatter, share.rows, varying), target))
+            (source.connect(pass.give(scatter, share.rows), target))
                 .constants(&[("WRITES_KEYS", target.keys.is_some().into())]);
             if number < digits.max(1) {
                 let low = number * self.digit_bits;
@@ -167,14 +186,14 @@ impl Radix {
     }
 }
 
-/// As `batch_bits` in `passes.wgsl` has it. Ragged rows have a batch a tile.
-fn batches_per_row(rows: Rows, tile: Tile) -> u32 {
-    let tiles = rows.longest().div_ceil(tile.keys());
+/// As `batch_bits` in `passes.wgsl` has it. Ragged rows have a batch a span.
+fn batches_per_row(rows: Rows, span: Tile) -> u32 {
+    let spans = rows.longest().div_ceil(span.keys());
     if rows.is_ragged() {
-        return tiles;
+        return spans;
     }
-    let excess = ((rows.count() * tiles - 1) >> BATCH_BITS).min(tiles - 1);
-    tiles.div_ceil((excess + 1).next_power_of_two())
+    let excess = ((rows.count() * spans - 1) >> BATCH_BITS).min(spans - 1);
+    spans.div_ceil((excess + 1).next_power_of_two())
 }
 
 #[derive(Clone, Copy)]
@@ -183,45 +202,46 @@ struct Pass {
     number: u32,
     passes: u32,
     counts: Slot,
-    varying: Option<Slot>,
+    /// Once they have been taken.
+    notes: Option<Slot>,
+    is_top: bool,
 }
 
 impl Pass {
-    /// For `radix/passes`. `varying` says which digits vary, if that is known by this step.
-    fn give(self, step: &mut Step, rows: Rows, varying: Option<Slot>) -> &mut Step {
-        let Radix { tile, scan, .. } = self.radix;
-        // Rows that chose a scan have more batches. Those of its probe are few, and must run it too.
-        let most_unscanned =
-            if batches_per_row(rows, tile) > UNSCANNED_BATCHES { UNSCANNED_BATCHES } else { 1 };
+    /// For `radix/passes`.
+    fn give(self, step: &mut Step, rows: Rows) -> &mut Step {
+        let Radix { span, scan, .. } = self.radix;
+        // The rows of a probe have few batches, and must run the scan too.
+        let most_unscanned = if rows.total() > 3 * LONG { UNSCANNED_BATCHES } else { 1 };
         let unscanned = if scan.is_some() { most_unscanned } else { u32::MAX };
-        step.constants(&[("RADIX_TILE", tile.keys()), ("SKIPPING", varying.is_some().into())])
-            .bind(&[("counts", Some(self.counts)), ("varying_digits", varying)])
+        step.constants(&[("SPAN", span.keys()), ("SKIPPING", self.notes.is_some().into())])
+            .constants(&[("TOP_DIGITS", self.is_top.into())])
+            .bind(&[("counts", Some(self.counts)), ("notes", self.notes)])
             .set(&[("pass_number", self.number), ("passes", self.passes)])
             .set(&[("batch_bits", BATCH_BITS), ("unscanned_batches", unscanned)])
     }
 
-    /// Fills the counts that the scatter reads.
-    fn count(self, plan: &mut Plan, share: &Share, source: Source) {
+    /// Counts the pass's digit, and takes the `new_notes` if there is room for them.
+    fn count(self, plan: &mut Plan, share: &Share, source: Source, new_notes: Option<Slot>) {
         let (radix, rows) = (self.radix, share.rows);
-        let (noted, known) =
-            if self.number == 0 { (self.varying, None) } else { (None, self.varying) };
         let count = share.step(plan, "radix/count", radix.tile);
         if rows.is_dense() {
-            count.workgroups = rows.count() * batches_per_row(rows, radix.tile);
+            count.workgroups = rows.count() * batches_per_row(rows, radix.span);
         } else if !rows.is_ragged() {
             count.workgroups = count.workgroups.min(1 << BATCH_BITS);
         }
         let quads = source.keys.filter(|_| rows.total() >= radix.tile.keys());
-        (source.give_keys(radix.give_digits(self.give(count, rows, known), &source.encoding)))
-            .constants(&[("NOTING", noted.is_some().into())])
-            .bind(&[("quads", quads), ("noted_digits", noted)]);
+        (source.give_keys(radix.give_digits(self.give(count, rows), &source.encoding)))
+            .constants(&[("NOTING", new_notes.is_some().into())])
+            .bind(&[("quads", quads), ("new_notes", new_notes)]);
+    }
 
-        let Some(tile) = radix.scan else { return };
+    fn scan(self, plan: &mut Plan, share: &Share, encoding: &Encoding) {
+        let Some(tile) = self.radix.scan else { return };
         let scan = share.step(plan, "radix/scan", tile);
-        if !rows.is_ragged() {
-            scan.workgroups = rows.count() * SCAN_SLICES;
+        if !share.rows.is_ragged() {
+            scan.workgroups = share.rows.count() * SCAN_SLICES;
         }
-        Radix { loops: true, ..radix }
-            .give_digits(self.give(scan, rows, self.varying), &source.encoding);
+        Radix { loops: true, ..self.radix }.give_digits(self.give(scan, share.rows), encoding);
     }
 }

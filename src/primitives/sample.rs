@@ -16,6 +16,9 @@ const RAGGED_LENGTHS: [u32; 12] = [1, 0, 2, 7, 33, 130, 3, 500, 1500, 4000, 0, L
 /// A sixth of the keys are this one but for their lowest bits, which shows a lost stability.
 const CLUSTER: u64 = 0x4321_8765_CBA9_0FED;
 
+/// Another sixth have only these bits, so that 64-bit keys tie in their top digits, a few at a time.
+const NEAR: u64 = 0xBFF0_0000_FFFF_FFFF;
+
 /// A 32-bit element of a fixture.
 pub(super) fn word(value: usize) -> u64 {
     (value as u64) << 32
@@ -107,6 +110,7 @@ impl Row {
             match random.u32(..) % 6 {
                 0 => extremes[bits as usize % extremes.len()] | bits & SIGN,
                 1 => CLUSTER ^ (bits % 5) << unused,
+                2 => bits & NEAR,
                 _ => bits,
             }
         };

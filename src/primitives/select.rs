@@ -10,9 +10,7 @@ use crate::data::{Encoding, Rows};
 use crate::plan::exported::PIVOT_WORDS;
 use crate::plan::{Fixture, Plan, Profile, Slot, Step, Tile};
 
-/// The shaders mark a thread's keys in the halves of a word.
-const ITEMS: u32 = 16;
-const SHORT: Tile = Tile { threads: 128, items: ITEMS };
+const SHORT_THREADS: u32 = 128;
 /// `short.wgsl` counts in ten bits.
 const LONGEST_SHORT: u32 = 1023;
 /// Rows up to this length get just enough threads for one tile, and 8-bit digits.
@@ -24,6 +22,7 @@ const MANY_ROWS: u32 = 256;
 const LONGEST_RAGGED_WHOLE: u32 = 1 << 17;
 /// Rows are split into about this many spans in all.
 const SPANS: u32 = 512;
+const MOST_SPAN_ITEMS: u32 = 128;
 const TRACE_DIGIT_BITS: u32 = 4;
 
 #[derive(Clone, Copy)]
@@ -34,9 +33,14 @@ pub(crate) enum Goal {
     First { kept: u32 },
 }
 
+fn tile(profile: &Profile, encoding: &Encoding) -> Tile {
+    profile.tile(encoding.by_width(profile.items.select))
+}
+
 /// The tile of the teams that would take these rows.
-pub(crate) fn teams(rows: Rows) -> Option<Tile> {
-    (rows.longest() <= LONGEST_SHORT).then_some(SHORT)
+pub(crate) fn teams(profile: &Profile, encoding: &Encoding, rows: Rows) -> Option<Tile> {
+    let Division { teams, team_limit, .. } = division(profile, encoding, rows);
+    (rows.longest() <= team_limit).then_some(teams)
 }
 
 /// Partitions rows of any layout.
@@ -44,7 +48,7 @@ pub(crate) fn around(plan: &mut Plan, rows: Rows, source: Source, target: Pair, 
     let results = (target, rows.longest());
     transpose::around(
         plan,
-        (rows, teams(rows)),
+        (rows, teams(&plan.profile, &source.encoding, rows)),
         source,
         results,
         &mut |plan, rows, source, target| {
@@ -69,7 +73,7 @@ pub(crate) fn trace(plan: &mut Plan, rows: Rows, source: Source, rank: i32) {
 pub(crate) fn select(plan: &mut Plan, rows: Rows, source: Source, target: Pair, goal: Goal) {
     plan.algorithm = "select";
     let histograms = Histograms::new(&plan.profile, &source.encoding, rows.longest());
-    for mut share in division(&plan.profile, rows).shares(plan, rows) {
+    for mut share in division(&plan.profile, &source.encoding, rows).shares(plan, rows) {
         record(plan, histograms, &share, source, target, goal);
         share.division.span = histograms.tile.keys();
         plan.vouch(Arc::new(move |plan, fixture| {
@@ -78,15 +82,17 @@ pub(crate) fn select(plan: &mut Plan, rows: Rows, source: Source, target: Pair, 
     }
 }
 
-pub(super) fn division(profile: &Profile, rows: Rows) -> Division {
-    let keys = profile.tile(ITEMS).keys();
+pub(super) fn division(profile: &Profile, encoding: &Encoding, rows: Rows) -> Division {
+    let tile = tile(profile, encoding);
+    let (keys, teams) = (tile.keys(), Tile { threads: SHORT_THREADS, ..tile });
     let whole_limit = match rows {
         Rows::Ragged { total, .. } => (total / 8).clamp(LONGEST_WHOLE, LONGEST_RAGGED_WHOLE),
         Rows::Dense { .. } if rows.count() >= MANY_ROWS => u32::MAX,
         _ => LONGEST_WHOLE,
     };
-    let span = (rows.total() / SPANS).next_multiple_of(keys).clamp(keys, 8 * keys);
-    Division { teams: SHORT, team_limit: LONGEST_SHORT, whole_limit, span }
+    let span =
+        (rows.total() / SPANS).next_multiple_of(keys).clamp(keys, tile.threads * MOST_SPAN_ITEMS);
+    Division { teams, team_limit: teams.keys().min(LONGEST_SHORT), whole_limit, span }
 }
 
 /// The choices that make the kernels for rows too long for teams.
@@ -98,15 +104,13 @@ pub(super) struct Histograms {
 
 impl Histograms {
     pub fn new(profile: &Profile, encoding: &Encoding, length: u32) -> Self {
+        let tile = tile(profile, encoding);
         if length <= LONGEST_NARROW {
-            let threads = length.div_ceil(ITEMS).next_power_of_two().max(64);
-            return Self { tile: Tile { threads, items: ITEMS }, digit_bits: 8 };
+            let threads = length.div_ceil(tile.items).next_power_of_two().clamp(64, tile.threads);
+            return Self { tile: Tile { threads, ..tile }, digit_bits: 8 };
         }
         // Wide digits pay only where they save a round.
-        Self {
-            tile: profile.tile(ITEMS),
-            digit_bits: if encoding.dtype.bits() <= 16 { 8 } else { 11 },
-        }
+        Self { tile, digit_bits: if encoding.dtype.bits() <= 16 { 8 } else { 11 } }
     }
 
     fn digits(self, encoding: &Encoding) -> u32 {
@@ -174,6 +178,7 @@ fn record(
     };
     let step = match share.part {
         Part::Teams => (source.give_keys(share.team_step(plan, "select/short")))
+            .constants(&[("PLANES", 16)])
             .set(&[("low_bit", source.encoding.low_bit())]),
         Part::Whole => histograms.step(plan, "select/whole", share, source),
         Part::Spans => {

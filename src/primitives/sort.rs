@@ -5,7 +5,7 @@ pub(crate) use super::radix::SKIPPING_TOTAL;
 use super::radix::{self, Radix};
 use super::sorting::Sorting;
 use super::source::{Pair, Payload, Source};
-use super::{bitonic, merge, transpose};
+use super::{bitonic, merge, ties, transpose};
 use crate::data::{Encoding, Rows, choices};
 use crate::plan::{Plan, Profile, Tile};
 
@@ -81,7 +81,7 @@ pub(crate) fn trace(plan: &mut Plan, rows: Rows, source: Source, mut algorithm: 
             }
             Algorithm::Radix => {
                 let tile =
-                    radix::tile(&profile, &encoding, radix::has_long_pairs(sort.source, rows));
+                    radix::span(&profile, &encoding, radix::has_long_pairs(sort.source, rows));
                 let mut radix = Radix::new(&profile, &encoding, rows, tile);
                 (radix.digit_bits, radix.skipping) = (TRACE_DIGIT_BITS, false);
                 (tile, radix.long(&sort))
@@ -135,7 +135,7 @@ fn sort_as_they_lie(plan: &mut Plan, sort: Sorting, rows: Rows, algorithm: Algor
     let wide = merge::wide_tile(profile, rows);
     let tiles = Division::into_tiles(merge::tile(profile, encoding, rows));
     let whole = radix::whole_tile(profile, encoding, rows);
-    let long = radix::tile(profile, encoding, radix::has_long_pairs(sort.source, rows));
+    let long = radix::span(profile, encoding, radix::has_long_pairs(sort.source, rows));
     let division = if !by_radix {
         wide.map_or(tiles, Division::into_tiles)
     } else if rows.is_ragged() && algorithm == Algorithm::Auto {
@@ -147,7 +147,14 @@ fn sort_as_they_lie(plan: &mut Plan, sort: Sorting, rows: Rows, algorithm: Algor
         let method = match share.part {
             Part::Teams => merge::short(division.teams),
             Part::Whole => Radix::new(profile, encoding, rows, whole).whole(&sort),
-            Part::Spans if by_radix => Radix::new(profile, encoding, rows, long).long(&sort),
+            Part::Spans if by_radix => {
+                let radix = Radix::new(profile, encoding, rows, long);
+                if ties::pays(profile, encoding, rows) {
+                    ties::method(profile, &sort, rows, radix)
+                } else {
+                    radix.long(&sort)
+                }
+            }
             Part::Spans => wide.map_or_else(merge::long, merge::wide),
         };
         sort.by(plan, share, method);

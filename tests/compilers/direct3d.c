@@ -89,7 +89,7 @@ int main(int count, char **arguments) {
     clock_t start = clock();
     HRESULT status = use_fxc ? fxc(function, source, &errors) : dxc(function, source, &errors);
     if (SUCCEEDED(status)) {
-        printf("%.1f\n", (double)(clock() - start) / CLOCKS_PER_SEC);
+        printf("%.2f\n", (double)(clock() - start) / CLOCKS_PER_SEC);
         return 0;
     }
     fprintf(stderr, "HRESULT 0x%08lx\n", status);

@@ -7,7 +7,7 @@ import { basename, join } from 'node:path';
 import { describe, test } from 'node:test';
 import { run } from '../../scripts/shell.js';
 import { direct3dTools } from '../../scripts/toolchain.js';
-import { fixture, kernels } from './kernels.js';
+import { fixture, kernels, listed } from './kernels.js';
 import { buildTranslator, compile, TARGET, translate } from './translate.js';
 
 const LIBRARIES = { fxc: 'd3dcompiler_47.dll', dxc: 'dxcompiler.dll' };
@@ -17,7 +17,7 @@ const { mingw, wine, env, libraries } = await direct3dTools();
 const caller = join(TARGET, 'direct3d.exe');
 await buildTranslator();
 await run([mingw, '-Wall', '-Werror', 'tests/compilers/direct3d.c', '-o', caller]);
-const paths = await kernels('direct3d.txt');
+const paths = kernels('direct3d.txt');
 
 /**
  * Compiles a kernel, and returns the seconds that took.
@@ -29,7 +29,7 @@ async function check(compiler, kernel) {
   const library = join(libraries, LIBRARIES[compiler]);
   const printed = await compile([wine, caller, compiler, library, hlsl], hlsl, env);
   // Wine may have printed notices before it.
-  return printed.split('\n').at(-1);
+  return Number(printed.split('\n').at(-1));
 }
 
 test('FXC rejects a barrier that depends on a function with an early return', () =>
@@ -46,6 +46,18 @@ for (const compiler of /** @type {const} */ (['dxc', 'fxc'])) {
       test(`${compiler} compiles ${basename(kernel)}`, async (t) => {
         t.diagnostic(`${await check(compiler, kernel)} s in the compiler`);
       });
+    }
+  });
+}
+
+// The lines above time FXC beside other work, and on kernels that a device with FXC may not get.
+for (const small of listed('small-merge.txt')) {
+  test('FXC compiles the heaviest kernels of a device without subgroups', async (t) => {
+    const unit = await check('fxc', small);
+    t.diagnostic(`${unit} s for a merge tile of five keys a thread`);
+    for (const kernel of kernels('fxc.txt')) {
+      const ratio = (await check('fxc', kernel)) / unit;
+      t.diagnostic(`${ratio.toFixed(1)} times that for ${basename(kernel)}`);
     }
   });
 }

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { ROOT, run } from '../../scripts/shell.js';
 
 async function exportKernels() {
@@ -15,21 +15,28 @@ async function exportKernels() {
   return folder;
 }
 
+const source = resolve(process.env.WGSORT_KERNELS || (await exportKernels()));
+
+/**
+ * The kernels that a file beside them names, if there is one.
+ * @param {string} list
+ */
+export function listed(list) {
+  const text = existsSync(join(source, list)) ? readFileSync(join(source, list), 'utf8') : '';
+  return text.split(/\s+/).flatMap((name) => (name ? [join(source, name)] : []));
+}
+
 /**
  * The paths of the crate's kernels, or of those that WGSORT_KERNELS names.
- * @param {string} [shortlist] a file beside the kernels that, if it is there, names those to take
+ * @param {string} list a file beside the kernels that, if it is there, names those to take
  */
-export async function kernels(shortlist) {
-  const source = resolve(process.env.WGSORT_KERNELS || (await exportKernels()));
+export function kernels(list) {
   if (source.endsWith('.wgsl')) return [source];
-  const listed =
-    shortlist && existsSync(join(source, shortlist))
-      ? readFileSync(join(source, shortlist), 'utf8').split(/\s+/)
-      : readdirSync(source);
-  const names = listed.filter((name) => name.endsWith('.wgsl'));
-  assert.ok(names.length > 0, `there are no kernels in ${source}`);
+  const all = readdirSync(source).filter((name) => name.endsWith('.wgsl'));
+  const paths = existsSync(join(source, list)) ? listed(list) : all.map((it) => join(source, it));
+  assert.ok(paths.length > 0, `there are no kernels in ${source}`);
   const only = new RegExp(process.env.WGSORT_ONLY ?? '');
-  return names.filter((name) => only.test(name)).map((name) => join(source, name));
+  return paths.filter((path) => only.test(basename(path)));
 }
 
 /**

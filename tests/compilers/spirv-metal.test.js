@@ -13,7 +13,7 @@ const STAND_IN = join(ROOT, 'tests', 'compilers', 'metal');
 
 await ensureSpirvValAndGxx();
 await buildTranslator();
-const paths = await kernels();
+const paths = kernels('all.txt');
 
 /** @param {string} kernel */
 async function checkSpirv(kernel) {

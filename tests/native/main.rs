@@ -26,3 +26,4 @@ mod sorts;
 mod subgroups;
 mod tables;
 mod traces;
+mod wide_keys;

@@ -70,6 +70,7 @@ fn scratch_is_bounded_by_the_data() {
     let bounds = [
         (Op::Sort, F32, &flat, 1.1 * 4.0),
         (Op::Sort, F64, &flat, 1.1 * 8.0),
+        (Op::Sort, F64, &Layout::flat(1 << 24), 1.1 * 8.0),
         (Op::SortByKey(U32), F32, &flat, 1.1 * 8.0),
         (Op::SortByKey(U32), F64, &flat, 1.1 * 12.0),
         (Op::Argsort, F32, &flat, 3.1 * 4.0),

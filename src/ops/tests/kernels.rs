@@ -11,19 +11,19 @@ use crate::plan::{Dialect, Kernel, Placement, Profile};
 pub(super) const NAGA: Dialect = Dialect { browser: false, unrolled: true };
 pub(super) const ROLLED: Dialect = Dialect { unrolled: false, ..NAGA };
 
-/// Every kernel, with the least workgroup memory of the devices that get it.
-pub(super) static KERNELS: LazyLock<Vec<(Kernel, u32)>> = LazyLock::new(|| {
-    let mut least = HashMap::new();
+/// Every kernel, with the devices that get it.
+pub(super) static KERNELS: LazyLock<Vec<(Kernel, Vec<Profile>)>> = LazyLock::new(|| {
+    let mut devices = HashMap::<_, Vec<_>>::new();
     for_each_request(|name, request, profile| {
         for step in
             request.plan(profile).unwrap().steps.into_iter().chain(request.trace(profile).steps)
         {
             assert!(step.kernel.constant("THREADS") <= profile.max_threads, "{name}");
-            let bytes = least.entry(step.kernel).or_insert(u32::MAX);
-            *bytes = profile.workgroup_bytes.min(*bytes);
+            let known = devices.entry(step.kernel).or_default();
+            known.extend(Some(profile).filter(|it| !known.contains(it)));
         }
     });
-    let mut kernels = Vec::from_iter(least);
+    let mut kernels = Vec::from_iter(devices);
     kernels.sort_by_key(|(kernel, _)| (kernel.shader, kernel.constants.clone()));
     kernels
 });
@@ -31,12 +31,12 @@ pub(super) static KERNELS: LazyLock<Vec<(Kernel, u32)>> = LazyLock::new(|| {
 #[test]
 fn kernels_are_valid_and_fit_the_device() {
     let mut sizes = HashMap::new();
-    for (kernel, most) in &*KERNELS {
+    for (kernel, devices) in &*KERNELS {
         // Kernels that agree in these have the same variables.
         let shape = ["THREADS", "ITEMS", "WIDE", "DIGIT_BITS", "RANKING_MASKS"]
             .map(|it| kernel.constant(it));
         let bytes = *sizes.entry((kernel.shader, shape)).or_insert_with(|| workgroup_bytes(kernel));
-        assert!(bytes <= *most, "{kernel:?}");
+        assert!(devices.iter().all(|it| bytes <= it.workgroup_bytes), "{kernel:?}");
     }
 }
 

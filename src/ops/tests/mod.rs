@@ -7,7 +7,7 @@ mod plans;
 
 use super::{Arguments, Request, Use, Value};
 use crate::data::{Array, DType, MAX_ELEMENTS, Rows};
-use crate::plan::Profile;
+use crate::plan::{Items, Profile};
 use crate::primitives::sort::Algorithm;
 
 const fn device(max_threads: u32, workgroup_bytes: u32, max_lanes: u32) -> Profile {
@@ -15,21 +15,21 @@ const fn device(max_threads: u32, workgroup_bytes: u32, max_lanes: u32) -> Profi
 }
 
 const COMPATIBILITY: Profile = Profile { max_workgroups: 65535, ..Profile::LEAST };
-/// Intel's limits are the same under Direct3D, and so are those of recent Malis.
-const APPLE: Profile = device(1024, 32768, 32);
+const APPLE: Profile = Profile { items: Items::FEW, ..device(1024, 32768, 32) };
+/// Direct3D with FXC. Safari and Firefox on a Mac differ only in their workgroups.
+const FXC: Profile = Profile { max_lanes: None, ..APPLE };
 const INTEL: Profile = device(1024, 65536, 32);
 const AMD: Profile = device(1024, 65536, 64);
-const MALI: Profile = device(512, 32768, 16);
-const ADRENO: Profile = device(1024, 32768, 128);
+const MALI: Profile = Profile { max_threads: 512, max_lanes: Some(16), ..APPLE };
+const ADRENO: Profile = Profile { max_lanes: Some(128), ..APPLE };
 const NVIDIA: Profile = Profile { ordered_atomics: true, ..device(1024, 49152, 32) };
 
 const PROFILES: [Profile; 12] = [
     Profile::DEFAULT,
     COMPATIBILITY,
     Profile { max_workgroups: 3, ..device(256, 16384, 128) },
-    Profile { max_lanes: Some(16), ..COMPATIBILITY },
-    // Safari and Firefox offer no subgroups.
-    Profile { max_lanes: None, ..APPLE },
+    Profile { max_lanes: Some(16), items: Items::FEW, ..COMPATIBILITY },
+    FXC,
     APPLE,
     INTEL,
     AMD,

@@ -3,3 +3,4 @@
 mod policy;
 mod rankings;
 mod rig;
+mod tunings;

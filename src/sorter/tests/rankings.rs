@@ -1,8 +1,6 @@
 //! Each way of ranking digits, on whatever GPU there is. `npm test` repeats this module on lavapipe
 //! with several values of `LP_NATIVE_VECTOR_WIDTH`.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use pollster::block_on;
 
 use super::rig::{Rig, Spoil};
@@ -10,6 +8,7 @@ use crate::data::{DType, Rows};
 use crate::gpu::Slices;
 use crate::ops::tests::request;
 use crate::ops::{Backend, Value};
+use crate::plan::Vendor;
 use crate::primitives::sort::Algorithm;
 use crate::task::lock;
 
@@ -17,7 +16,7 @@ const RANKINGS: [&str; 3] = ["ARRIVAL", "BALLOTS", "MASKS"];
 
 fn rig_for(ranking: &str) -> Rig {
     let rig = Rig::with_subgroups(ranking != "MASKS");
-    rig.rigging.nvidia.store(ranking == "ARRIVAL", Relaxed);
+    *lock(&rig.rigging.vendor) = if ranking == "ARRIVAL" { Vendor::Nvidia } else { Vendor::Other };
     rig
 }
 

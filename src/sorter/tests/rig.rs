@@ -1,6 +1,6 @@
 //! A host that can spoil shaders, lose devices, pose as another vendor and skew the clock.
 
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::thread;
 use std::time::Duration;
 
@@ -12,6 +12,7 @@ use crate::data::{DType, Rows};
 use crate::gpu::{Adapter, Mapped, Slices};
 use crate::ops::Value;
 use crate::ops::tests::request;
+use crate::plan::Vendor;
 use crate::primitives::sort::Algorithm;
 use crate::sorter::*;
 use crate::task::Task;
@@ -33,7 +34,7 @@ pub struct Rigging {
     ticked: AtomicU32,
     pub turns: AtomicU32,
     pub minutes_a_turn: AtomicU32,
-    pub nvidia: AtomicBool,
+    pub vendor: Mutex<Vendor>,
     pub opens: AtomicU32,
     /// The source of every kernel compiled.
     pub compiled: Mutex<Vec<String>>,
@@ -70,9 +71,9 @@ impl Host for RiggedHost {
 
     fn open(&self) -> Task<'static, Result<(wgpu::Device, Adapter)>> {
         self.1.opens.fetch_add(1, Relaxed);
-        let (opened, nvidia) = (self.0.open(), self.1.nvidia.load(Relaxed));
+        let (opened, vendor) = (self.0.open(), *lock(&self.1.vendor));
         Box::pin(async move {
-            opened.await.map(|(device, it)| (device, Adapter { software: false, nvidia, ..it }))
+            opened.await.map(|(device, it)| (device, Adapter { software: false, vendor, ..it }))
         })
     }
 

@@ -7,6 +7,7 @@ use super::Device;
 use super::context::Context;
 use super::webgpu::{Descriptor, Handle};
 use crate::gpu::Adapter;
+use crate::plan::{Platform, Vendor};
 use crate::web::value::{Thrown, property, settled};
 
 /// The only limits that are read or asked for: a browser rejects a name that it does not know.
@@ -21,6 +22,7 @@ const LIMITS: [&str; 7] = [
 ];
 
 const SOFTWARE_NAMES: [&str; 4] = ["swiftshader", "llvmpipe", "software", "basic render"];
+const MOBILE_VENDORS: [&str; 4] = ["apple", "arm", "qualcomm", "img-tec"];
 
 /// A new device with its adapter's highest limits, and with subgroups if it has them.
 pub(crate) async fn request_device(gpu: JsValue) -> Thrown<(wgpu::Device, Adapter)> {
@@ -88,6 +90,16 @@ fn open(device: JsValue, info: &JsValue, context: Context) -> Thrown<(wgpu::Devi
     Ok((Device::wrap(device.unchecked_into(), features, limits, context)?, describe(info)))
 }
 
+/// WebGPU does not tell, and Firefox does not even name the vendor.
+fn platform() -> Platform {
+    let name = property(&js_sys::global(), "navigator").and_then(|it| property(&it, "platform"));
+    match name.ok().and_then(|name| name.as_string()).unwrap_or_default().as_str() {
+        "Win32" => Platform::Direct3d,
+        "MacIntel" | "iPhone" | "iPad" => Platform::Metal,
+        _ => Platform::Other,
+    }
+}
+
 /// Browsers may leave out any field of a `GPUAdapterInfo`, or all of it.
 fn describe(info: &JsValue) -> Adapter {
     let field = |name| property(info, name).unwrap_or_default();
@@ -100,7 +112,12 @@ fn describe(info: &JsValue) -> Adapter {
     Adapter {
         software: field("isFallbackAdapter").is_truthy()
             || SOFTWARE_NAMES.into_iter().any(mentions),
-        nvidia: mentions("nvidia"),
+        vendor: match field("vendor").as_string() {
+            _ if mentions("nvidia") => Vendor::Nvidia,
+            Some(vendor) if MOBILE_VENDORS.contains(&vendor.as_str()) => Vendor::Mobile,
+            _ => Vendor::Other,
+        },
+        platform: platform(),
         max_lanes: max_lanes.map_or(128, |lanes| lanes as u32),
         browser: true,
         name,

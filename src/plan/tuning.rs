@@ -1,0 +1,82 @@
+//! What differs between kinds of GPU. Only NVIDIA's were timed: the other rows follow from what
+//! compilers report, as "Tuning" in docs/architecture.md has it.
+
+use super::Profile;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Vendor {
+    Nvidia,
+    /// Apple, Arm, Qualcomm and Imagination.
+    Mobile,
+    #[default]
+    Other,
+}
+
+/// What a shader is translated for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Platform {
+    Direct3d,
+    Metal,
+    #[default]
+    Other,
+}
+
+/// The most keys that a thread holds, if they have 32 bits and if they have 64.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Items {
+    /// Odd.
+    pub merge: [u32; 2],
+    /// Odd.
+    pub radix: [u32; 2],
+    /// A power of two, from 4 to 16.
+    pub select: [u32; 2],
+}
+
+impl Items {
+    /// The fastest on the H100 and H200.
+    pub const MANY: Self = Self { merge: [17, 9], radix: [23, 11], select: [16, 16] };
+    /// With more, Mali spills registers, Apple's GPUs run fewer threads, and FXC takes very long.
+    pub const FEW: Self = Self { merge: [7, 5], radix: [5, 3], select: [8, 4] };
+}
+
+/// Enough to fill the largest of Apple's GPUs.
+const LOOPING_WORKGROUPS: u32 = 1024;
+
+impl Profile {
+    /// The same limits, tuned for a kind of device.
+    pub fn tuned(self, vendor: Vendor, platform: Platform, is_browser: bool) -> Self {
+        let has_subgroups = self.max_lanes.is_some();
+        let (items, workgroups) = match (platform, vendor) {
+            // Safari and naga clear workgroup memory on one thread at every launch, so few
+            // workgroups loop over the tiles. Chrome, the one browser with subgroups, does not.
+            (Platform::Metal, _) if !(is_browser && has_subgroups) => {
+                (Items::FEW, LOOPING_WORKGROUPS)
+            }
+            // Subgroups prove that the compiler is not FXC.
+            (Platform::Direct3d, _) if !has_subgroups => (Items::FEW, u32::MAX),
+            (_, Vendor::Mobile) => (Items::FEW, u32::MAX),
+            _ => (Items::MANY, u32::MAX),
+        };
+        let max_workgroups = self.max_workgroups.min(workgroups);
+        Self { items, max_workgroups, ordered_atomics: vendor == Vendor::Nvidia, ..self }
+    }
+}
+
+#[test]
+fn each_kind_of_device_gets_its_row() {
+    use {Platform as P, Vendor as V};
+    let (few, many, all) = (Items::FEW, Items::MANY, Profile::DEFAULT.max_workgroups);
+    for (vendor, platform, max_lanes, is_browser, wanted) in [
+        (V::Mobile, P::Metal, None, true, (few, LOOPING_WORKGROUPS)),
+        (V::Other, P::Metal, Some(32), false, (few, LOOPING_WORKGROUPS)),
+        (V::Mobile, P::Metal, Some(32), true, (few, all)),
+        (V::Mobile, P::Other, Some(16), true, (few, all)),
+        (V::Nvidia, P::Direct3d, None, true, (few, all)),
+        (V::Nvidia, P::Direct3d, Some(32), true, (many, all)),
+        (V::Other, P::Other, None, true, (many, all)),
+    ] {
+        let tuned = Profile { max_lanes, ..Profile::DEFAULT }.tuned(vendor, platform, is_browser);
+        assert_eq!((tuned.items, tuned.max_workgroups), wanted, "{vendor:?} on {platform:?}");
+        assert_eq!(tuned.ordered_atomics, vendor == V::Nvidia);
+    }
+}
