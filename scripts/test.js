@@ -108,6 +108,7 @@ const SUITES = {
   },
   compilers: () => nodeTestFiles(['tests/compilers/spirv-metal.test.js']),
   direct3d: () => nodeTestFiles(['tests/compilers/direct3d.test.js']),
+  mali: () => nodeTestFiles(['tests/compilers/mali.test.js']),
   async wasm() {
     await ensureChromium();
     return allPass([['wasm-pack', 'test', '--headless', '--chrome']], await wasmEnvironment());

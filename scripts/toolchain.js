@@ -6,7 +6,7 @@ import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { attempt, findChromium, findOnPath, outputOf, ROOT, run, say, stop } from './shell.js';
 
-const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'wgsort');
+export const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'wgsort');
 const WASM_TARGET = 'wasm32-unknown-unknown';
 /** conda-forge's compiler and standard library must be of one version. */
 const CONDA_RUST = '1.96.0';
@@ -17,7 +17,7 @@ const NPM_WEBGPU = 'webgpu@0.6.2';
 /** Debian's wine64 puts nothing on PATH. */
 const DEBIAN_WINE = '/usr/lib/wine/wine64';
 /** The compilers need none of what their packages recommend, which for Wine is a desktop. */
-const BARE = '--no-install-recommends';
+export const BARE = '--no-install-recommends';
 
 /**
  * Installs conda-forge packages into their own folder of the cache, once, and returns that folder.
@@ -55,7 +55,7 @@ async function fromConda(name, packages, byHand) {
  * Installs system packages where that needs no password, and otherwise names the command.
  * @param {string[]} packages
  */
-async function fromApt(...packages) {
+export async function fromApt(...packages) {
   if (process.getuid?.() !== 0 || !findOnPath('apt-get')) {
     stop(`some system packages are missing. On Debian: sudo apt-get install ${packages.join(' ')}`);
   }
@@ -97,7 +97,7 @@ async function wasmBindgen(env) {
   const prefix = join(CACHE, `wasm-bindgen-${version}`);
   if (!existsSync(join(prefix, 'bin'))) {
     say(`building wasm-bindgen ${version} into ${prefix}, which takes a few minutes`);
-    await run(['cargo', 'install', 'wasm-bindgen-cli', '--version', version, '--root', prefix], {
+    await run(['cargo', 'install', '--locked', `wasm-bindgen-cli@${version}`, '--root', prefix], {
       env: { ...env, CARGO_PROFILE_RELEASE_OPT_LEVEL: '1' },
     });
   }
