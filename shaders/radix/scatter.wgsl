@@ -15,8 +15,9 @@ struct Params {
 var<storage, read> keys_in: array<Key>;
 var<storage, read> payload_in: array<u32>;
 
-// Long tiles of pairs run out of registers unless they let go of their keys while ranking.
-const RELOAD = WRITES_PAYLOAD && ITEMS > 19u;
+// Pairs run out of registers unless they let go of their keys while ranking: in long tiles, and on
+// the small GPUs that take several tiles a span.
+const RELOAD = WRITES_PAYLOAD && (ITEMS > 19u || SPAN > TILE);
 
 // How many keys of the row go before the next tile's runs of the thread's own digits.
 var<private> befores: array<u32, DIGITS_PER_THREAD>;

@@ -63,9 +63,11 @@ fn classify(codes: array<Key, ITEMS>, present: u32, rank: u32, team: Team, threa
     workgroupBarrier();
     var kinds = Kinds(0u, present);
     var seen = vec2(0u);
+    // Outside the loop, so that the high words need no registers in it.
+    slice(codes, true);
     for (var half = 0u; half * 16u < 32u * KEY_WORDS - params.low_bit; half++) {
-        if (half & 1u) == 0u {
-            slice(codes, half == 0u);
+        if KEY_WORDS == 2u && half == 2u {
+            slice(codes, false);
         }
         @unroll for (var item = 0u; item < PLANES; item++) {
             if (item & 1u) == 0u {

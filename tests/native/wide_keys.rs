@@ -79,14 +79,15 @@ fn key_bits_keep_the_rest_of_the_key() {
 #[test]
 fn two_whole_rows() {
     let dispatches = |length| {
-        PORTABLE.explain(&Case::flat(Equal, F64, 0), Op::Sort, &Layout::flat(length)).dispatches
+        let case = Case::flat(Equal, F64, 0);
+        HIGHEST_PORTABLE.explain(&case, Op::Sort, &Layout::flat(length)).dispatches
     };
     assert_ne!(dispatches(LONG - 1), dispatches(LONG));
     let mut keys = AroundZero.keys(F64, 2 * LONG + 2, &mut rng(0));
     let tied = ties(F64, [9_000, 300, 300]).bits;
     keys.bits[LONG - 4_000..][..tied.len()].copy_from_slice(&tied);
     let case = Case::of(keys).layout(Layout::dense(&[2, LONG + 1], 1));
-    case.check(&[&PORTABLE], &[Op::SortWithIndices]);
+    case.check(&[&HIGHEST_PORTABLE], &[Op::SortWithIndices]);
 }
 
 #[test]

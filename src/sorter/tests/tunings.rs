@@ -28,7 +28,8 @@ fn outputs(rig: &Rig, request: &Request, backend: Backend) -> Vec<Vec<u8>> {
     outputs
 }
 
-fn check(call: &str, own: &[(&'static str, Value)], cases: &[(DType, Rows)]) {
+/// Returns the kernels that ran.
+fn check(call: &str, own: &[(&'static str, Value)], cases: &[(DType, Rows)]) -> String {
     let rig = Rig::with_subgroups(false);
     *lock(&rig.rigging.vendor) = Vendor::Mobile;
     assert_eq!(block_on(rig.engine.gpu()).unwrap().device.profile.items, Items::FEW);
@@ -37,12 +38,20 @@ fn check(call: &str, own: &[(&'static str, Value)], cases: &[(DType, Rows)]) {
         let [on_gpu, on_cpu] = [Backend::Gpu, Backend::Cpu].map(|it| outputs(&rig, &request, it));
         assert!(on_gpu == on_cpu, "{call} of {dtype:?} {rows:?}");
     }
-    assert!(!lock(&rig.rigging.compiled).is_empty());
+    let kernels = lock(&rig.rigging.compiled).concat();
+    assert!(!kernels.is_empty());
+    kernels
 }
 
 #[test]
 fn sorts_take_several_tiles_a_span() {
     check("argsort", &[], &[(DType::F32, Rows::flat(300_001)), (DType::I64, RAGGED)]);
+}
+
+#[test]
+fn a_long_row_of_wide_keys_is_sorted_by_its_top_digits() {
+    let kernels = check("argsort", &[], &[(DType::F64, Rows::flat(1 << 21))]);
+    assert!(kernels.contains("TOP_DIGITS = true"));
 }
 
 #[test]
