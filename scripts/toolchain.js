@@ -97,7 +97,8 @@ async function wasmBindgen(env) {
   const prefix = join(CACHE, `wasm-bindgen-${version}`);
   if (!existsSync(join(prefix, 'bin'))) {
     say(`building wasm-bindgen ${version} into ${prefix}, which takes a few minutes`);
-    await run(['cargo', 'install', '--locked', `wasm-bindgen-cli@${version}`, '--root', prefix], {
+    // Not `--locked`: its lock file can name versions that a mirror does not have yet.
+    await run(['cargo', 'install', 'wasm-bindgen-cli', '--version', version, '--root', prefix], {
       env: { ...env, CARGO_PROFILE_RELEASE_OPT_LEVEL: '1' },
     });
   }
