@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Declared by some shader, but also known to WGSL or to `src/plan/shader.rs`.
-const KEPT: [&str; 3] = ["main", "params", "workgroup"];
+/// Declared by some shader, but also known to WGSL, to `src/plan/shader.rs`, or to the browser tests
+/// that plant faults in kernels.
+const KEPT: [&str; 5] = ["main", "params", "workgroup", "encode", "digit_of"];
 /// The words that WGSL reserves among those of two small letters.
 const RESERVED: [&str; 5] = ["as", "do", "fn", "if", "of"];
 

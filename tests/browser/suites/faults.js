@@ -145,9 +145,9 @@ function misordering(gpu, isTarget) {
   gpu.onCall = ({ method, proceed, args: [descriptor] }) => {
     if (method !== 'device.createShaderModule' || !isTarget(descriptor.code)) return proceed();
     const code = descriptor.code.replace(
-      /fn (encode|digit_of)\(key: Key(, shift: u32)?\) -> \w+ \{/g,
-      (head, name, shift) => {
-        const wrong = `${head} return honest_${name}(key${shift ? ', shift' : ''}) ^ 1u; }`;
+      /fn (encode|digit_of)\((.*?)\).*?\{/g,
+      (head, name, parameters) => {
+        const wrong = `${head} return honest_${name}(${parameters.replace(/: ?\w+/g, '')}) ^ 1u; }`;
         return `${wrong}\n${head.replace(name, `honest_${name}`)}`;
       },
     );
