@@ -15,8 +15,7 @@ function poseAs(device: GPUDevice, vendor: string): void {
 }
 
 function rankingIn(code: string): string | undefined {
-  if (code.includes('subgroupBallot(')) return 'ballots';
-  return code.match(/const RANKING_(ARRIVAL|MASKS) = true;/)?.[1]?.toLowerCase();
+  return code.match(/const RANKING_(\w+) = true;/)?.[1]?.toLowerCase();
 }
 
 /** Keeps the WGSL of every module and pipeline that `device` makes. */
