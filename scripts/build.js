@@ -7,6 +7,7 @@ import { parseArgs } from 'node:util';
 import zopfli from '@gfx/zopfli';
 import esbuild from 'esbuild';
 import lockfile from 'proper-lockfile';
+import { minify } from 'terser';
 import { compileModule } from './module.js';
 import { ROOT, run, say } from './shell.js';
 
@@ -35,6 +36,7 @@ const MODULE_FILES = [MAIN, SYNC].flatMap(({ folder }) => [
   join(folder, 'bind.js'),
 ]);
 const STAGING = 'pkg/staging';
+const CREDIT = '/*! Includes parts of fflate: see LICENSE-fflate beside this file. */\n';
 
 const { dev } = parseArgs({ options: { dev: { type: 'boolean', default: false } } }).values;
 
@@ -122,7 +124,8 @@ async function preamble({ folder }) {
  */
 async function bundleEntry(entry, banner = '') {
   for (const format of /** @type {const} */ (['esm', 'cjs'])) {
-    await esbuild.build({
+    const { outputFiles } = await esbuild.build({
+      write: false,
       absWorkingDir: ROOT,
       entryPoints: [entry],
       outdir: STAGING,
@@ -133,14 +136,22 @@ async function bundleEntry(entry, banner = '') {
       minify: true,
       format,
       target: 'es2022',
-      banner: { js: banner },
-      footer: { js: '/*! Includes parts of fflate: see LICENSE-fflate beside this file. */' },
-      // Node prints the whole line that an uncaught error came from.
-      lineLimit: 300,
       // wasm-bindgen's loader looks at these whatever it is given. Node then loads its HTTP client,
       // whose own WebAssembly ends the process if memory is short. js/slim.ts does the fetching.
       define: { Request: 'undefined', Response: 'undefined' },
     });
+    for (const { path, text } of outputFiles) {
+      // Terser's choice of names compresses 1.5 KB better. It keeps lines short, because Node prints
+      // the whole line that an uncaught error came from.
+      const { code } = await minify(text, {
+        ecma: 2020,
+        module: format === 'esm',
+        toplevel: true,
+        compress: { passes: 2 },
+        format: { max_line_len: 300 },
+      });
+      fs.writeFileSync(path, [banner, code, CREDIT].join('\n').trimStart());
+    }
   }
 }
 
