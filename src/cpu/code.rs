@@ -2,7 +2,7 @@
 
 use std::ops::{BitOr, BitXor, Shl, Shr};
 
-use crate::data::{DType, Encoding};
+use crate::data::{DType, Encoding, NarrowEncoding, WideEncoding};
 
 /// Keys encoded at a time by code that streams through a row.
 pub(super) const CHUNK: usize = 256;
@@ -50,8 +50,7 @@ impl Code for u32 {
 
     #[inline(never)]
     fn encode(encoding: Encoding, keys: &[u8], codes: &mut [Self]) {
-        // Opaque, or the compiler would turn the arithmetic back into slower selects.
-        let narrow = std::hint::black_box(encoding.narrow());
+        let narrow = NarrowEncoding::new(&encoding);
         let encode = |key| narrow.encode(key);
         match encoding.dtype.bytes() {
             1 => read(keys, codes, |[key]| encode(Self::from(key) << 24)),
@@ -61,7 +60,7 @@ impl Code for u32 {
     }
 
     fn decode(encoding: Encoding, codes: &[Self], keys: &mut [u8]) {
-        let narrow = std::hint::black_box(encoding.narrow());
+        let narrow = NarrowEncoding::new(&encoding);
         let decode = |code| narrow.decode(code);
         match encoding.dtype.bytes() {
             1 => write(codes, keys, |code| [(decode(code) >> 24) as u8]),
@@ -84,11 +83,13 @@ impl Code for u64 {
 
     #[inline(never)]
     fn encode(encoding: Encoding, keys: &[u8], codes: &mut [Self]) {
-        read(keys, codes, |key| encoding.encode(Self::from_ne_bytes(key)));
+        let wide = WideEncoding::new(&encoding);
+        read(keys, codes, |key| wide.encode(Self::from_ne_bytes(key)));
     }
 
     fn decode(encoding: Encoding, codes: &[Self], keys: &mut [u8]) {
-        write(codes, keys, |code| encoding.decode(code).to_ne_bytes());
+        let wide = WideEncoding::new(&encoding);
+        write(codes, keys, |code| wide.decode(code).to_ne_bytes());
     }
 }
 

@@ -7,6 +7,7 @@
 mod code;
 mod counting;
 mod digit;
+mod few;
 mod keys;
 mod order;
 mod pace;

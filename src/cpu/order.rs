@@ -6,11 +6,11 @@
 use std::ops::Range;
 
 use super::code::{CHUNK, Code, code_at};
+use super::few::{FEW, FEW_WIDE, POSITION_MASK, order_few};
 use super::pace::{Pace, Paced, STEP};
 use super::positions::{Positions, RowNumbers, table_row};
 use super::radix::{Fill, Radix};
 use super::runs::Runs;
-use super::short::{FEW, sort_few};
 use crate::data::{Encoding, Nulls, Scratch};
 
 /// Among so few items, ties are rare and cheap.
@@ -81,17 +81,20 @@ impl Orderer {
     ) -> Paced<Positions<'_>> {
         // A tiny row would feel the setting up.
         if let ([SortColumn { encoding, keys, validity: None }], None) = (columns, row_numbers)
-            && length <= FEW
-            && encoding.words() == 1
+            && length <= if encoding.words() == 1 { FEW } else { FEW_WIDE }
             && self.ties.is_none()
         {
-            let (items, mut codes) = (self.items.take::<u64>(length)?, [0; FEW]);
-            u32::encode(*encoding, keys, &mut codes[..length]);
-            for ((item, &code), position) in items.iter_mut().zip(&codes).zip(0..) {
-                *item = u64::from(code) << 32 | position;
+            let (items, codes) = self.items.take::<u64>(2 * length)?.split_at_mut(length);
+            if encoding.words() == 1 {
+                let codes = &mut bytemuck::cast_slice_mut(codes)[..length];
+                u32::encode(*encoding, keys, codes);
+                order_few(codes, items);
+            } else {
+                u64::encode(*encoding, keys, codes);
+                order_few(codes, items);
             }
-            sort_few(items);
-            return Ok(Positions { items, mask: u32::MAX.into() });
+            pace.spend(length);
+            return Ok(Positions { items, mask: POSITION_MASK });
         }
         let position_bits = usize::BITS - length.leading_zeros();
         let (mask, room) = ((1 << position_bits) - 1, 64 - position_bits);
@@ -107,7 +110,7 @@ impl Orderer {
             let fill: Fill<u64> = &|start, items| part.load_in_order(start, items, mask);
             self.radix.sort(Some(fill), items, ignored, pace)?;
         } else {
-            pace.each(length, &mut |range| {
+            pace.each(length, |range| {
                 range.clone().for_each(|at| items[at] = at as u64);
                 part.load(&mut items[range], mask, row_numbers);
             })?;
@@ -124,9 +127,7 @@ impl Orderer {
                 if let Some((cursor, level)) = self.unsorted.zip(self.levels.last()) {
                     let (part, start) = (Part::at(columns, cursor, room), self.start);
                     let run = &mut self.items.all()[start..level.end];
-                    pace.each(run.len(), &mut |range| {
-                        part.load(&mut run[range], mask, row_numbers)
-                    })?;
+                    pace.each(run.len(), |range| part.load(&mut run[range], mask, row_numbers))?;
                     self.radix.sort(None, run, 64 - part.bits, pace)?;
                 }
                 Ok(!self.levels.is_empty())
@@ -177,7 +178,7 @@ impl Orderer {
         pace: &mut Pace,
     ) -> Paced<Runs<'_>> {
         let ties = self.ties.get_or_insert_default().take::<u8>(length)?;
-        pace.each(length, &mut |range| ties[range].fill(0))?;
+        pace.each(length, |range| ties[range].fill(0))?;
         let mask = self.sort(columns, row_numbers, length, pace)?.mask;
         let order = Positions { items: &self.items.all()[..length], mask };
         Ok(Runs { order, ties: &self.ties.get_or_insert_default().bytes()[..length] })

@@ -18,7 +18,7 @@ use crate::task::{Sendable, Task};
 /// The items handled between two pauses: a few milliseconds' worth, if each misses the cache.
 pub(crate) const STEP: usize = 1 << 16;
 /// A phase of up to this many items never pauses.
-const SHORT: usize = 1 << 10;
+pub(super) const SHORT: usize = 1 << 10;
 
 /// Work that waits for nothing: it is pending after each `step` but the last. Dropping it stops it.
 pub(crate) type Steps<'a> = Task<'a, Result<()>>;
@@ -92,6 +92,12 @@ impl Pace {
     /// A phase that takes turns until one returns false. Each turn's phases start afresh.
     #[inline(never)]
     pub fn repeat(&mut self, turn: &mut dyn FnMut(&mut Self) -> Paced<bool>) -> Paced {
+        self.repeat_inline(turn)
+    }
+
+    /// The same in more code, for turns that may be very short.
+    #[inline(always)]
+    pub fn repeat_inline(&mut self, mut turn: impl FnMut(&mut Self) -> Paced<bool>) -> Paced {
         self.once(|pace| {
             while turn(pace)? {
                 pace.next = 0;
@@ -105,10 +111,10 @@ impl Pace {
 
     /// A phase that gives `work` all of `0..length`, in ranges that start at multiples of `STEP`.
     #[inline(always)]
-    pub fn each(&mut self, length: usize, work: &mut impl FnMut(Range<usize>)) -> Paced {
+    pub fn each(&mut self, length: usize, mut work: impl FnMut(Range<usize>)) -> Paced {
         // Short rows feel every call.
         if length > SHORT || !self.path.is_empty() {
-            return self.each_in_steps(length, work);
+            return self.each_in_steps(length, &mut work);
         }
         (self.next, self.spent) = (self.next + 1, self.spent + length);
         if length > 0 {
@@ -156,14 +162,14 @@ mod tests {
     fn nested_phases_do_each_part_once_and_in_order_across_pauses() {
         let (mut log, mut turns, mut pauses) = (Vec::new(), 0, 0);
         let mut steps = Pace::steps(|pace| {
-            pace.each(STEP + 1, &mut |range| log.push(range))?;
+            pace.each(STEP + 1, |range| log.push(range))?;
             pace.repeat(&mut |pace| {
-                pace.once(|pace| pace.each(2 * STEP, &mut |range| log.push(range)))?;
-                pace.each(turns + 1, &mut |range| log.push(range))?;
+                pace.once(|pace| pace.each(2 * STEP, |range| log.push(range)))?;
+                pace.each(turns + 1, |range| log.push(range))?;
                 turns += 1;
                 Ok(turns < 2)
             })?;
-            pace.each(7, &mut |range| log.push(range))
+            pace.each(7, |range| log.push(range))
         });
         while step(&mut steps).map(Result::unwrap).is_pending() {
             pauses += 1;

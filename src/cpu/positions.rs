@@ -41,7 +41,7 @@ impl<'a> Positions<'a> {
 
     /// Writes each position, or the row that `row_numbers` has there, as a u32.
     pub fn write_rows(self, row_numbers: RowNumbers, out: &mut [u8], pace: &mut Pace) -> Paced {
-        pace.each(self.items.len(), &mut |range| {
+        pace.each(self.items.len(), |range| {
             let (out, items) = (&mut out[4 * range.start..], &self.items[range]);
             // Apart, so that the compiler vectorises the usual case.
             match row_numbers {
@@ -52,8 +52,9 @@ impl<'a> Positions<'a> {
     }
 
     /// Writes the element of `source` at each position.
+    #[inline]
     pub fn gather(self, source: &[u8], bytes: usize, out: &mut [u8], pace: &mut Pace) -> Paced {
-        pace.each(self.items.len(), &mut |range| self.gather_some(range, source, bytes, out))
+        pace.each(self.items.len(), |range| self.gather_some(range, source, bytes, out))
     }
 
     #[inline(never)]

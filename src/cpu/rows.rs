@@ -120,7 +120,7 @@ impl<'a> RowWalk<'a> {
         pace: &mut Pace,
     ) -> Paced {
         let (count, is_strided) = (self.rows.count() as usize, self.band_rows > 0);
-        pace.repeat(&mut |pace| {
+        pace.repeat_inline(|pace| {
             if is_strided {
                 pace.once(
                     |pace| if self.next == self.band.end { self.next_band(pace) } else { Ok(()) },

@@ -25,7 +25,7 @@ impl Runs<'_> {
     ) -> Paced {
         let [count, bounds, firsts, ..] = outputs else { return Ok(()) };
         let (bounds, firsts) = (bounds.as_chunks_mut().0, firsts.as_chunks_mut().0);
-        pace.each(self.ties.len(), &mut |range| {
+        pace.each(self.ties.len(), |range| {
             let mut runs = if range.start == 0 {
                 0
             } else {

@@ -5,12 +5,10 @@
 
 use super::code::Code;
 use super::digit::{self, Batch, Digit};
+use super::few::{INSERTED, sort_if_few};
 use super::spread::Spread;
 use crate::data::Scratch;
 use crate::error::Result;
-
-/// The most items for which comparing all pairs beats counting digits.
-pub(super) const FEW: usize = 24;
 
 /// The most items that are sorted without a split.
 pub(super) const LONGEST: usize = 1 << 17;
@@ -50,8 +48,7 @@ impl ShortSorter {
         ignored: u32,
         bucket: Option<Spread>,
     ) -> Result<()> {
-        if items.len() <= FEW {
-            sort_few(items);
+        if sort_if_few(items) {
             return Ok(());
         }
         let digits = self.digits.take(digit::batches_for(items.len()))?;
@@ -100,17 +97,16 @@ impl Passes<'_> {
             let ties = |item: &&C| prefix(item) == prefix(&&after[0]);
             let start = before.len() - before.iter().rev().take_while(ties).count();
             end = before.len() + after.iter().take_while(ties).count();
-            match &mut items[start..end] {
-                run if run.len() <= FEW => sort_few(run),
-                run => self.sort(run, spare, None),
+            if !sort_if_few(&mut items[start..end]) {
+                self.sort(&mut items[start..end], spare, None);
             }
         }
     }
 
     fn spread<C: Code>(&self, items: &[C]) -> Option<Spread> {
         // If a few items span a whole word, the rest can tell little more.
-        let few = Spread::of(&items[..FEW], self.ignored);
-        let is_widest = few.is_some_and(|few| few.high == C::BITS && few.low <= self.ignored + 4);
+        let sample = Spread::of(&items[..INSERTED], self.ignored);
+        let is_widest = sample.is_some_and(|it| it.high == C::BITS && it.low <= self.ignored + 4);
         if is_widest {
             Some(Spread::widest::<C>(self.ignored))
         } else {
@@ -145,20 +141,4 @@ pub(super) fn first_fall<C: Code>(items: &[C]) -> Option<usize> {
         at += 8;
     }
     Some(at + items[at..].windows(2).position(|pair| pair[0] > pair[1])?)
-}
-
-/// An insertion sort of two items at a time, with no branch that depends on the items.
-#[inline(never)]
-pub(super) fn sort_few<C: Code>(items: &mut [C]) {
-    let ordered = |a: C, b: C| (a.min(b), a.max(b));
-    let mut sorted = items.len() % 2;
-    while let Some((before, [first, second, ..])) = items.split_at_mut_checked(sorted) {
-        let (mut low, mut high) = ordered(*first, *second);
-        for item in before {
-            let carried;
-            (*item, carried) = ordered(*item, low);
-            (low, high) = ordered(carried, high);
-        }
-        (*first, *second, sorted) = (low, high, sorted + 2);
-    }
 }

@@ -1,17 +1,25 @@
 //! Radix select: finds the codes at some ranks without sorting the others.
 
 use super::code::Code;
+use super::few::INSERTED;
 use super::pace::{Pace, Paced};
 use super::radix::Radix;
-use super::short::{FEW, LONGEST, sort_few};
+use super::short::LONGEST;
 use super::spread::Spread;
 use crate::data::Scratch;
 
 const MAX_DIGIT_BITS: u32 = 15;
 /// For more ranks than this, a long row is sorted whole.
 const MOST_RANKS: usize = 1024;
+/// Sifting takes less time a code than sorting, so it can do more between two pauses.
+const LONGEST_SIFTED: usize = 2 * LONGEST;
 /// Among so few codes, it is quickest to try each as the pivot.
 const LONGEST_TRIED: usize = 6;
+
+/// Above this many codes, a round of sifting costs less than it saves.
+const fn longest_sorted<C: Code>() -> usize {
+    if C::BITS == 32 { 2 * INSERTED } else { INSERTED }
+}
 
 /// A code, and how many are below it and equal to it.
 #[derive(Clone, Copy, Default)]
@@ -35,24 +43,24 @@ impl Pivot {
 
 #[derive(Default)]
 pub(super) struct Sieve {
-    kept: Scratch,
+    /// The codes, by their tickets.
+    pub kept: Scratch,
     counts: Scratch,
     radix: Radix,
     pivot: Pivot,
 }
 
 impl Sieve {
-    /// Turns each rank into a ticket for the `code` that has it.
+    /// Turns each rank into a ticket for the code that has it.
     #[inline(never)]
     pub fn sift<C: Code>(&mut self, codes: &[C], ranks: &mut [u32], pace: &mut Pace) -> Paced {
         let mut kept = self.kept.take(codes.len())?;
-        if codes.len() <= FEW {
+        if codes.len() <= longest_sorted::<C>() {
             kept.copy_from_slice(codes);
-            sort_few(kept);
-            return Ok(());
+            return Ok(self.radix.short.sort(kept, 0, None)?);
         }
         pace.once(|pace| {
-            if codes.len() > LONGEST {
+            if codes.len() > LONGEST_SIFTED {
                 self.radix.only_ranks =
                     if ranks.len() > MOST_RANKS { Vec::new() } else { ranks.to_vec() };
                 self.radix.short.sort(&mut self.radix.only_ranks, 0, None)?;
@@ -62,7 +70,9 @@ impl Sieve {
             pace.spend(codes.len());
             kept.copy_from_slice(codes);
             let mut undecided_bits = u32::MAX;
-            while kept.len() > FEW.max(ranks.len() * 8) {
+            // The sorter has next to nothing to do for codes that only fall.
+            let falls = kept.is_sorted_by(|a, b| a >= b);
+            while !falls && kept.len() > longest_sorted::<C>().max(ranks.len() * 8) {
                 let Some(spread) = Spread::of(kept, 0) else { return Ok(()) };
                 // Ranks that lie far apart keep the spread wide, so another round would drop nothing.
                 if spread.high + 2 > undecided_bits {
@@ -82,25 +92,25 @@ impl Sieve {
         })
     }
 
-    pub fn code<C: Code>(&mut self, ticket: u32) -> C {
-        self.kept.all().get(ticket as usize).copied().unwrap_or(C::zeroed())
-    }
-
     #[inline(never)]
     pub fn pivot<C: Code>(&mut self, codes: &[C], rank: usize, pace: &mut Pace) -> Paced<Pivot> {
         if codes.len() <= LONGEST_TRIED {
-            let mut pivots = codes.iter().map(|&code| Pivot::among(codes, code));
-            let has_rank = |it: &Pivot| rank.wrapping_sub(it.below) < it.equal;
-            return Ok(pivots.find(has_rank).unwrap_or_default());
+            // The greatest with at most `rank` below it, found without a branch.
+            let tried = |&code: &C| {
+                let below = codes.iter().map(|&other| usize::from(other < code)).sum::<usize>();
+                std::hint::select_unpredictable(below <= rank, code, C::zeroed())
+            };
+            return Ok(Pivot::among(codes, codes.iter().map(tried).fold(C::zeroed(), C::max)));
         }
         pace.once(|pace| {
             let mut ticket = [rank as u32];
             self.sift(codes, &mut ticket, pace)?;
-            self.pivot = Pivot { code: self.code::<C>(ticket[0]).into(), below: 0, equal: 0 };
+            let code = self.kept.all::<C>().get(ticket[0] as usize).map_or(0, |&code| code.into());
+            self.pivot = Pivot { code, below: 0, equal: 0 };
             Ok(())
         })?;
         let pivot = &mut self.pivot;
-        pace.each(codes.len(), &mut |range| {
+        pace.each(codes.len(), |range| {
             let Pivot { below, equal, .. } = Pivot::among(&codes[range], C::truncate(pivot.code));
             (pivot.below, pivot.equal) = (pivot.below + below, pivot.equal + equal);
         })?;

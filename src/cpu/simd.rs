@@ -1,6 +1,6 @@
-//! The two hot loop bodies that the compiler does not vectorise for WASM, and their plain forms.
+//! The hot loops that the compiler does not vectorise for WASM, and their plain forms.
 
-pub(super) use forms::{digits_of, floats_at_most};
+pub(super) use forms::{counts_below, digits_of, floats_at_most};
 
 #[cfg(all(target_family = "wasm", target_feature = "simd128"))]
 mod forms {
@@ -11,6 +11,20 @@ mod forms {
     #[inline(always)]
     fn load(bytes: &[u8], at: usize) -> v128 {
         bytemuck::pod_read_unaligned(&bytes[16 * at..][..16])
+    }
+
+    #[inline(always)]
+    pub fn counts_below(group: &[u32; 16], codes: &[u32]) -> [u32; 16] {
+        // Processors compare signed lanes faster.
+        let signed = |lanes| v128_xor(lanes, i32x4_splat(i32::MIN));
+        let group = bytemuck::cast::<_, [v128; 4]>(*group).map(signed);
+        let mut counts = [u32x4_splat(0); 4];
+        for &code in codes {
+            for (count, own) in counts.iter_mut().zip(group) {
+                *count = i32x4_sub(*count, i32x4_lt(signed(u32x4_splat(code)), own));
+            }
+        }
+        bytemuck::cast(counts)
     }
 
     #[inline(always)]
@@ -41,6 +55,12 @@ mod forms {
 #[cfg(not(all(target_family = "wasm", target_feature = "simd128")))]
 mod forms {
     use crate::cpu::code::Code;
+
+    /// How many of the codes are below each of the group.
+    #[inline(always)]
+    pub fn counts_below(group: &[u32; 16], codes: &[u32]) -> [u32; 16] {
+        group.map(|own| codes.iter().map(|&code| u32::from(code < own)).sum())
+    }
 
     /// The bits of `mask` of each item, once it is less `least` and shifted down.
     #[inline(always)]

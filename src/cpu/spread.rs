@@ -28,27 +28,28 @@ impl Survey {
 
     #[inline(never)]
     pub fn add<C: Code>(&mut self, items: &[C], ignored: u32) {
-        // Only 32-bit comparisons vectorise.
         if C::BITS == 32 || ignored >= 32 {
-            self.add_tops::<u32>(
-                C::BITS - 32,
-                items.iter().map(|&item| (item >> (C::BITS - 32)).into() as u32),
-            );
+            let shift = C::BITS - 32;
+            let top = |word: u64| (word >> shift) as u32;
+            let (first, mut least, mut most, mut varying) =
+                (top(self.first), top(self.least), top(self.most), top(self.varying));
+            for top in items.iter().map(|&item| top(item.into())) {
+                (least, most, varying) = (least.min(top), most.max(top), varying | (top ^ first));
+            }
+            [self.least, self.most, self.varying] =
+                [least, most, varying].map(|top| u64::from(top) << shift);
         } else {
-            self.add_tops(0, items.iter().copied());
+            // Opaque, or the compiler would vectorise comparisons that WASM lacks.
+            let stride = std::hint::black_box(1);
+            let Self { first, mut least, mut most, mut varying } = *self;
+            let mut at = 0;
+            while let Some(item) = items.get(at).map(|&item| item.into()) {
+                (least, most, varying) =
+                    (least.min(item), most.max(item), varying | (item ^ first));
+                at += stride;
+            }
+            *self = Self { first, least, most, varying };
         }
-    }
-
-    #[inline(always)]
-    fn add_tops<C: Code>(&mut self, shift: u32, tops: impl Iterator<Item = C>) {
-        let top = |word: u64| C::truncate(word >> shift);
-        let (first, mut least, mut most, mut varying) =
-            (top(self.first), top(self.least), top(self.most), top(self.varying));
-        for top in tops {
-            (least, most, varying) = (least.min(top), most.max(top), varying | (top ^ first));
-        }
-        (self.least, self.most, self.varying) =
-            (least.into() << shift, most.into() << shift, varying.into() << shift);
     }
 
     /// `None` if the items are all equal above their low `ignored` bits.

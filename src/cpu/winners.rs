@@ -149,7 +149,7 @@ impl Winners {
             (&mut self.codes.all::<C>()[..self.held], self.positions.all::<u64>());
         let pivot = self.sieve.pivot(codes, self.k - 1, pace)?;
         let (worst, most_ties) = (C::truncate(pivot.code), self.k - pivot.below);
-        pace.each(self.held, &mut |range| {
+        pace.each(self.held, |range| {
             let (mut kept, mut ties) = if range.start == 0 { (0, 0) } else { self.cut };
             for at in range {
                 let code = codes[at];

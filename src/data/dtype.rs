@@ -83,6 +83,7 @@ impl DType {
     pub(crate) fn value_of(self, key: u64) -> f64 {
         let unused_bits = 64 - self.bits();
         match self.kind() {
+            _ if self == Self::F32 => f32::from_bits((key >> 32) as u32).into(),
             Kind::Unsigned => (key >> unused_bits) as f64,
             Kind::Signed => (key.cast_signed() >> unused_bits) as f64,
             Kind::Float { exponent_bits } => {

@@ -7,11 +7,6 @@ use super::choice::choices;
 use super::dtype::{DType, Kind};
 
 const SIGN: u64 = 1 << 63;
-const MAGNITUDE: u32 = u32::MAX >> 1;
-
-const fn high(word: u64) -> u32 {
-    (word >> 32) as u32
-}
 
 /// Where NaNs go. All NaNs are equal, whatever their sign or payload.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -159,20 +154,6 @@ impl Encoding {
         }
     }
 
-    /// The same for keys of at most 32 bits.
-    #[inline]
-    pub fn narrow(&self) -> NarrowEncoding {
-        let is_float = self.is_float();
-        NarrowEncoding {
-            flip: high(self.flip),
-            mask: high(self.mask),
-            infinity: if is_float { high(self.infinity) } else { MAGNITUDE },
-            nan: high(self.nan),
-            negated: if is_float { MAGNITUDE } else { 0 },
-            carry: u32::from(is_float && !self.signed_zeros),
-        }
-    }
-
     /// A top-aligned key that no other sorts after.
     pub fn last_key(&self) -> u64 {
         if !self.is_float() || self.nan != 0 {
@@ -183,35 +164,60 @@ impl Encoding {
     }
 }
 
-/// An `Encoding` in a form that vectorises four keys to a register.
-#[derive(Clone, Copy)]
-pub(crate) struct NarrowEncoding {
-    flip: u32,
-    mask: u32,
-    infinity: u32,
-    nan: u32,
-    /// The bits that a negative key has inverted, and what is then added to it.
-    negated: u32,
-    carry: u32,
+/// Defines an `Encoding` of keys of one width, in a form that vectorises: with no branch, and only
+/// signed comparisons.
+macro_rules! lane_encoding {
+    ($name:ident, $word:ty) => {
+        #[derive(Clone, Copy)]
+        pub(crate) struct $name {
+            flip: $word,
+            mask: $word,
+            infinity: $word,
+            nan: $word,
+            /// The bits that a negative key has inverted, and what is then added to it.
+            negated: $word,
+            carry: $word,
+        }
+
+        impl $name {
+            const MAGNITUDE: $word = <$word>::MAX >> 1;
+
+            #[inline]
+            pub fn new(encoding: &Encoding) -> Self {
+                let top = |bits: u64| (bits >> (64 - <$word>::BITS)) as $word;
+                let is_float = encoding.is_float();
+                // Opaque, or the compiler would turn the arithmetic back into slower selects.
+                std::hint::black_box(Self {
+                    flip: top(encoding.flip),
+                    mask: top(encoding.mask),
+                    infinity: if is_float { top(encoding.infinity) } else { Self::MAGNITUDE },
+                    nan: top(encoding.nan),
+                    negated: if is_float { Self::MAGNITUDE } else { 0 },
+                    carry: (is_float && !encoding.signed_zeros).into(),
+                })
+            }
+
+            #[inline(always)]
+            pub fn encode(self, key: $word) -> $word {
+                let is_nan = (key & Self::MAGNITUDE).cast_signed() > self.infinity.cast_signed();
+                if is_nan { self.nan } else { (self.order(key) ^ self.flip) & self.mask }
+            }
+
+            /// The code of NaN gives an unspecified key.
+            #[inline(always)]
+            pub fn decode(self, code: $word) -> $word {
+                self.order((code ^ self.flip) & self.mask) & self.mask
+            }
+
+            /// Turns sign and magnitude into two's complement, or back.
+            #[inline(always)]
+            fn order(self, key: $word) -> $word {
+                let negative = (key.cast_signed() >> (<$word>::BITS - 1)).cast_unsigned();
+                (key ^ (negative & self.negated)).wrapping_add(negative & self.carry)
+            }
+        }
+    };
 }
 
-impl NarrowEncoding {
-    #[inline(always)]
-    pub fn encode(self, key: u32) -> u32 {
-        let is_nan = (key & MAGNITUDE).cast_signed() > self.infinity.cast_signed();
-        if is_nan { self.nan } else { (self.order(key) ^ self.flip) & self.mask }
-    }
-
-    /// The code of NaN gives an unspecified key.
-    #[inline(always)]
-    pub fn decode(self, code: u32) -> u32 {
-        self.order((code ^ self.flip) & self.mask) & self.mask
-    }
-
-    /// Turns sign and magnitude into two's complement, or back.
-    #[inline(always)]
-    fn order(self, key: u32) -> u32 {
-        let negative = (key.cast_signed() >> 31).cast_unsigned();
-        (key ^ (negative & self.negated)).wrapping_add(negative & self.carry)
-    }
-}
+lane_encoding!(NarrowEncoding, u32);
+lane_encoding!(WideEncoding, u64);

@@ -16,7 +16,7 @@ pub(crate) use arrays::{Arrays, Lent};
 pub(crate) use choice::{Choice, choices};
 pub use dtype::DType;
 pub(crate) use dtype::Kind;
-pub(crate) use encoding::{Encoding, Order};
+pub(crate) use encoding::{Encoding, NarrowEncoding, Order, WideEncoding};
 pub use encoding::{Nan, Nulls, Zeros};
 pub(crate) use rows::Rows;
 pub(crate) use scratch::Scratch;

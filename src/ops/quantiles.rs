@@ -45,7 +45,8 @@ fn check(arguments: &Arguments) -> Checked {
 /// The two ranks that `q` falls between, among at least one number, and how far along it falls.
 fn ranks_around(q: f64, numbers: u32) -> ([u32; 2], f64) {
     let rank = f64::from(numbers.saturating_sub(1)) * q;
-    ([rank.floor() as u32, rank.ceil() as u32], rank - rank.floor())
+    let (below, along) = (rank as u32, rank - rank.floor());
+    ([below, below + u32::from(along > 0.0)], along)
 }
 
 impl Quantiles {
@@ -110,22 +111,32 @@ impl Operation for Quantiles {
                 let numbers = selector.load(row.input(0), row.length, true, pace)?;
                 let ranks = ranks.take::<[u32; 2]>(qs.len())?;
                 if numbers > 0 {
-                    pace.each(qs.len(), &mut |range| {
-                        range.for_each(|at| ranks[at] = ranks_around(qs[at], numbers).0)
-                    })?;
+                    pace.each(
+                        qs.len(),
+                        #[inline(always)]
+                        |range| {
+                            for at in range {
+                                ranks[at] = ranks_around(qs[at], numbers).0;
+                            }
+                        },
+                    )?;
                     selector.find_ranks(ranks.as_flattened_mut(), pace)?;
                 }
                 let results = row.output(0).as_chunks_mut().0;
-                pace.each(qs.len(), &mut |range| {
-                    for at in range {
-                        let [low, high] = ranks[at];
-                        results[at] = self.between(
-                            qs[at],
-                            numbers,
-                            [selector.code(low), selector.code(high)],
-                        );
-                    }
-                })
+                pace.each(
+                    qs.len(),
+                    #[inline(always)]
+                    |range| {
+                        for at in range {
+                            let [low, high] = ranks[at];
+                            results[at] = self.between(
+                                qs[at],
+                                numbers,
+                                [selector.code(low), selector.code(high)],
+                            );
+                        }
+                    },
+                )
             },
         ))
     }

@@ -86,7 +86,7 @@ impl Operation for Rank {
             let column = SortColumn { encoding, keys, validity: None };
             let runs = orderer.find_runs(&[column], None, length, pace)?;
             let lasts = lasts.take::<u32>(if by_last > 0 { length } else { 0 })?;
-            pace.each(lasts.len(), &mut |range| {
+            pace.each(lasts.len(), |range| {
                 for at in range.map(|done| length - 1 - done) {
                     lasts[at] = if at + 1 < length && !runs.starts_at(at + 1) {
                         lasts[at + 1]
@@ -99,7 +99,7 @@ impl Operation for Rank {
                 |at| !encoding.is_float() || code_at(&encoding, keys, at) != encoding.nan;
             let (numbers, ranks) =
                 (runs.order.count_first(&is_number), row.output(0).as_chunks_mut().0);
-            pace.each(length, &mut |range| {
+            pace.each(length, |range| {
                 let (mut first, mut number) = if range.start == 0 { (0, u32::MAX) } else { run };
                 for at in range {
                     if runs.starts_at(at) {

@@ -114,13 +114,13 @@ impl Operation for Sort {
 
     fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Steps<'a>> {
         let (encoding, mut sorter, mut orderer) =
-            (self.encoding, KeySorter::default(), Orderer::default());
+            (self.encoding, KeySorter::new(self.encoding), Orderer::default());
         let (indices_alone, mut counter) = (!self.gives_keys, Counter::default());
         let keys_alone = self.beside == Beside::Nothing && KeySorter::suits(encoding);
         Ok(RowWalk::new(rows, arrays.inputs, arrays.outputs, None)?.each(move |row, pace| {
             let (keys, length) = (row.input(0), row.length);
             if keys_alone {
-                return sorter.sort(encoding, keys, length, row.output(0), pace);
+                return sorter.sort(keys, length, row.output(0), pace);
             }
             if indices_alone && Counter::suits(encoding, row.output(0)) {
                 return counter.argsort(encoding, keys, row.output(0), pace);

@@ -130,14 +130,14 @@ impl Operation for TopK {
                     let copy = scratch.take(found * width.max(4))?;
                     for (output, width) in [(0, width), (1, 4)] {
                         let out = row.output(output);
-                        pace.each(found * width, &mut |range| {
+                        pace.each(found * width, |range| {
                             copy[range.clone()].copy_from_slice(&out[range])
                         })?;
                         order.gather(copy, width, out, pace)?;
                     }
                 }
             }
-            pace.each(k - found, &mut |spare| {
+            pace.each(k - found, |spare| {
                 let spare = found + spare.start..found + spare.end;
                 row.output(0)[spare.start * width..spare.end * width].fill(0);
                 row.output(1).as_chunks_mut().0[spare].fill(NO_INDEX.to_ne_bytes());
