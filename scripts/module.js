@@ -60,9 +60,16 @@ async function shrink(wasm, glue, env) {
     '--flatten',
     '--rereloop',
     '-Oz',
+    // Constants that are followed through calls give a second round more to remove.
+    '--gufa',
+    '--flatten',
+    '--rereloop',
     '-Oz',
+    '-Oz',
+    // A repeated expression compresses better than a variable for it.
+    '--skip-pass=local-cse',
     // Similar functions compress better if they are not inlined, and sit together.
-    '--one-caller-inline-max-function-size=40',
+    '--one-caller-inline-max-function-size=200',
     '--reorder-functions-by-name',
     '--strip-debug',
     '--strip-producers',
