@@ -5,6 +5,7 @@ import { FEW, helper, inSteps, type Task } from '../task.js';
 import { allocate, convert, gatherItems, type Rows, unsigned, words } from './arrays.js';
 import { ranksOf } from './bytes.js';
 import { refine } from './merge.js';
+import { readAt, siteOf } from './property.js';
 import type { Reading, Sieve, Source, Values } from './source.js';
 import { rankText, type Texts } from './text.js';
 import {
@@ -49,6 +50,7 @@ function remembering(items: readonly unknown[], key: Exclude<Key, PropertyKey>) 
 export class PlainColumn implements Source {
   readonly length: number;
   private readonly property: PropertyKey | undefined;
+  private readonly site: number;
   private readonly compute: ((row: number) => unknown) | undefined;
 
   constructor(
@@ -59,6 +61,7 @@ export class PlainColumn implements Source {
   ) {
     this.length = items.length;
     this.property = typeof key === 'function' ? undefined : key;
+    this.site = this.property === undefined ? -1 : siteOf(this.property);
     this.compute = typeof key === 'function' ? remembering(items, key) : undefined;
   }
 
@@ -67,7 +70,8 @@ export class PlainColumn implements Source {
     if (validity !== undefined && validity[row] === 0) return null;
     if (this.compute !== undefined) return this.compute(row);
     const item = this.items[row] as Record<PropertyKey, unknown> | undefined;
-    return this.property === undefined ? item : item?.[this.property];
+    if (this.property === undefined || item === undefined || item === null) return item;
+    return readAt(this.site, item, this.property);
   }
 
   private place(row: number): string {
@@ -99,7 +103,7 @@ export class PlainColumn implements Source {
       for (let at = from; at < to; at++) {
         const row = rows ? (rows[at] as number) : at;
         const value = this.at(row);
-        const kind = this.checkedKind(row, value);
+        const kind = kindOf(value) || this.checkedKind(row, value);
         if (kind === NULL) {
           nulls[nullCount++] = at;
           continue;
@@ -114,7 +118,7 @@ export class PlainColumn implements Source {
         const key =
           typeof value === 'number' ? value : kind === DATE ? timeOf(value) : Number(value);
         if (typeof value === 'bigint') found.isExact &&= Number.isSafeInteger(key);
-        if (Object.is(key | 0, key)) {
+        if ((key | 0) === key && (key !== 0 || 1 / key > 0)) {
           if (key < least) least = key;
           if (key > most) most = key;
         } else {
@@ -126,7 +130,7 @@ export class PlainColumn implements Source {
       found.least = least;
       found.most = most;
     };
-    yield* inSteps(length, step, FEW);
+    yield* inSteps(length, step, this.compute ? FEW : 4 * FEW);
     return { ...found, nulls: nulls.subarray(0, nullCount) };
   }
 
@@ -243,18 +247,27 @@ export class PlainColumn implements Source {
     // is right if the bound has no surrogate, and nothing that sorts among them.
     const number = typeof high === 'number' ? sign * high : Number.NaN;
     const time = kindOf(high) === DATE ? sign * timeOf(high) : Number.NaN;
-    const text = typeof high === 'string' && !/[\ud800-\uffff]/.test(high) ? high : undefined;
-    return (rows, from, to, caught) => {
-      for (let at = from; at < to; at++) {
-        const row = rows ? (rows[at] as number) : at;
-        const value = this.at(row);
+    const text = typeof high === 'string' && !collator && !/[\ud800-\uffff]/.test(high) && high;
+    // A loop of its own, which is small enough to have all that it calls inlined.
+    const skipPast = (rows: Rows, from: number, to: number) => {
+      let at = from;
+      for (; at < to; at++) {
+        const value = this.at(rows ? (rows[at] as number) : at);
         if (typeof value === 'number') {
           if (sign * value > number) continue;
-        } else if (typeof value === 'string' && text !== undefined && collator === undefined) {
-          if (descending ? value < text : value > text) continue;
+        } else if (typeof value === 'string') {
+          if (text && (descending ? value < text : value > text)) continue;
         } else if (value instanceof Date && sign * timeOf(value) > time) {
           continue;
         }
+        break;
+      }
+      return at;
+    };
+    return (rows, from, to, caught) => {
+      for (let at = skipPast(rows, from, to); at < to; at = skipPast(rows, at + 1, to)) {
+        const row = rows ? (rows[at] as number) : at;
+        const value = this.at(row);
         const kind = this.checkedKind(row, value);
         const side = compare(value, high, kind);
         if (side > 0) continue;

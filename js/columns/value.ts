@@ -14,8 +14,9 @@ export const NULL = 16;
 
 const { getTime } = Date.prototype;
 
-/** Also for one from another realm, or with a `valueOf` of its own. */
-export const timeOf = (date: unknown): number => getTime.call(date);
+/** Also for one from another realm, or with methods of its own. Engines inline only the first call. */
+export const timeOf = (date: unknown): number =>
+  (date as Date).getTime === getTime ? (date as Date).getTime() : getTime.call(date);
 
 /** 0 for a value that has no order. */
 export function kindOf(value: unknown): number {
