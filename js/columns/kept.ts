@@ -203,7 +203,10 @@ function sieveRanks(
   const low = bounds[3] as number;
   const span = ((bounds[4] as number) - low) | 0;
   let before = 0;
+  // Nearly all rows are past a first page. For a later one, this branch could not be predicted.
+  const isFirst = rows === undefined && low === 0;
   for (let at = from; at < to; at++) {
+    while (isFirst && at + 1 < to && ((((ranks[at] as number) ^ flip) + turn) & mask) > span) at++;
     const row = rows === undefined ? at : (rows[at] as number) | 0;
     const past = (((((ranks[row] as number) ^ flip) + turn) & mask) - low) | 0;
     before = (before + (past >>> 31)) | 0;
