@@ -81,9 +81,20 @@ function* inRuns(
   yield* inSteps(count, step, 16 * FEW);
 }
 
+/** Puts each string's start and end where its key will be. A short loop overlaps its cache misses. */
+function findSpans(starts: Uint32Array, { strings, count }: Ties, halves: Int32Array): Task {
+  return inSteps(count, (from, to) => {
+    for (let at = from; at < to; at++) {
+      const string = strings[at] as number;
+      halves[2 * at] = starts[string] as number;
+      halves[2 * at + 1] = starts[string + 1] as number;
+    }
+  });
+}
+
 /** Moves each run's depth past more bytes that all its strings share. */
-function* skipShared(view: DataView, starts: Uint32Array, ties: Ties): Task {
-  const { strings, offsets, depths, count } = ties;
+function* skipShared(view: DataView, spans: Int32Array, ties: Ties): Task {
+  const { offsets, depths, count } = ties;
   const most = Math.max(LEAST_SKIPPED, Math.floor(SKIPPED_BYTES / count));
   let sharedSoFar = 0;
   yield* inRuns(ties, (run, from, to) => {
@@ -91,13 +102,12 @@ function* skipShared(view: DataView, starts: Uint32Array, ties: Ties): Task {
     const end = offsets[run + 1] as number;
     if (end - first < SHORTEST_SKIPPING && most === LEAST_SKIPPED) return;
     const depth = depths[run] as number;
-    const model = (starts[strings[first] as number] as number) + depth;
+    const model = (spans[2 * first] as number) + depth;
     let shared = from === first ? most : sharedSoFar;
     // A few bytes are not worth reading every string for.
     for (let at = from; at < to && shared > 3; at++) {
-      const string = strings[at] as number;
-      const own = (starts[string] as number) + depth;
-      shared = Math.min(shared, (starts[string + 1] as number) - own);
+      const own = (spans[2 * at] as number) + depth;
+      shared = Math.min(shared, (spans[2 * at + 1] as number) - own);
       for (let same = 0; same < shared; same += 4) {
         const odd = view.getInt32(own + same) ^ view.getInt32(model + same);
         if (odd !== 0) shared = Math.min(shared, same + (Math.clz32(odd) >> 3));
@@ -108,38 +118,52 @@ function* skipShared(view: DataView, starts: Uint32Array, ties: Ties): Task {
   });
 }
 
-function* keysOf(view: DataView, starts: Uint32Array, ties: Ties): Task<BigUint64Array> {
-  const { strings, offsets, depths } = ties;
-  const keys = allocate(BigUint64Array, ties.count);
-  const halves = viewAs(Int32Array, keys);
+/** Replaces each span with its string's key. */
+function* writeKeys(view: DataView, halves: Int32Array, ties: Ties): Task {
+  const { offsets, depths } = ties;
+  const masks = allocate(Uint8Array, ties.count);
   yield* inRuns(ties, (run, from, to) => {
     const first = offsets[run] as number;
     const depth = depths[run] as number;
     const bits = positionBitsOf((offsets[run + 1] as number) - first);
     const most = keyBytesOf(bits);
-    // No branch depends on the text, so the cache misses of many strings overlap.
     for (let at = from; at < to; at++) {
-      const string = strings[at] as number;
-      const start = (starts[string] as number) + depth;
-      const over = (starts[string + 1] as number) - start - most;
+      const start = (halves[2 * at] as number) + depth;
+      const over = (halves[2 * at + 1] as number) - start - most;
       const taken = most + (over & (over >> 31));
       const left = taken + (-over >>> 31);
-      const low = view.getInt32(start + 4) & (MASKS[2 * taken + 1] as number);
-      halves[2 * at] = low | (left << bits) | (at - first);
-      halves[2 * at + 1] = view.getInt32(start) & (MASKS[2 * taken] as number);
+      halves[2 * at] = (left << bits) | (at - first);
+      halves[2 * at + 1] = start;
+      masks[at] = 2 * taken;
     }
   });
-  return keys;
+  // No branch depends on the text or the runs, so the cache misses of many strings overlap.
+  yield* inSteps(ties.count, (from, to) => {
+    for (let at = from; at < to; at++) {
+      const start = halves[2 * at + 1] as number;
+      const mask = masks[at] as number;
+      (halves[2 * at] as number) |= view.getInt32(start + 4) & (MASKS[mask + 1] as number);
+      halves[2 * at + 1] = view.getInt32(start) & (MASKS[mask] as number);
+    }
+  });
 }
 
 /** Sorts each run by its next bytes, and lists in `next` those that still tie. */
-function* deepen({ bytes, starts }: Bytes, ties: Ties, next: Ties, { order, rises }: Sorted): Task {
+function* deepen(
+  { bytes, starts }: Bytes,
+  ties: Ties,
+  next: Ties,
+  { order, rises }: Sorted,
+  spare: BigUint64Array,
+): Task {
   const { strings, offsets, places, depths } = ties;
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  yield* skipShared(view, starts, ties);
-  const options = { offsets: offsets.subarray(0, ties.runs + 1) };
-  const keys = yield* helper<BigUint64Array>('sort', yield* keysOf(view, starts, ties), options);
+  const keys = spare.subarray(0, ties.count);
   const halves = viewAs(Int32Array, keys);
+  yield* findSpans(starts, ties, halves);
+  yield* skipShared(view, halves, ties);
+  yield* writeKeys(view, halves, ties);
+  yield* helper('sort', keys, { offsets: offsets.subarray(0, ties.runs + 1), out: keys });
   // Until a run has split, its strings are in their first order.
   const isFirst = ties.count === starts.length - 1 && ties.runs === 1;
   next.count = next.runs = 0;
@@ -186,7 +210,8 @@ export function* sortBytes(text: Bytes, chosen?: number[]): Task<Sorted> {
   yield* inSteps(count, (from, to) => {
     for (let at = from; at < to; at++) strings[at] = chosen ? (chosen[at] as number) : at;
   });
-  for (; ties.count > 0; [ties, next] = [next, ties]) yield* deepen(text, ties, next, sorted);
+  const keys = allocate(BigUint64Array, count);
+  for (; ties.count > 0; [ties, next] = [next, ties]) yield* deepen(text, ties, next, sorted, keys);
   return sorted;
 }
 
