@@ -50,10 +50,12 @@ function* beyond(keys: TypedArray, sign: number): Task<number | bigint | undefin
   const stride = keys.BYTES_PER_ELEMENT / 4;
   let [furthest, most] = [0, -(2 ** 31)];
   yield* inSteps(keys.length, (from, to) => {
-    let top = most;
-    for (let at = from; at < to; at++) {
-      const high = (halves[stride * at + stride - 1] as number) ^ flip;
-      if (high > top) [top, furthest] = [high, at];
+    // Known to be integers, these stay in registers.
+    const [step, mask] = [stride | 0, flip | 0];
+    let top = most | 0;
+    for (let at = step * from + step - 1; at < step * to; at += step) {
+      const high = (halves[at] as number) ^ mask;
+      if (high > top) [top, furthest] = [high, at >> (step - 1)];
     }
     most = top;
   });
@@ -67,7 +69,7 @@ function* beyond(keys: TypedArray, sign: number): Task<number | bigint | undefin
 function* hasNaN({ keys, hasNoNaN }: Values): Task<boolean> {
   let found = false;
   yield* inSteps(hasNoNaN || !isFloat(keys) ? 0 : keys.length, (from, to) => {
-    for (let at = from; at < to; at++) if (Number.isNaN(keys[at])) found = true;
+    found ||= (keys as Float64Array).subarray(from, to).includes(Number.NaN);
   });
   return found;
 }
