@@ -3,7 +3,7 @@
 import { classOf } from '../arguments.js';
 import { SortError } from '../errors.js';
 import type { TypedArray } from '../options.js';
-import { FEW, inSteps, type Task } from '../task.js';
+import { FEW, inSteps, MANY, type Task } from '../task.js';
 
 export interface ArrayClass<T = TypedArray> {
   new (length: number): T;
@@ -15,6 +15,9 @@ export type Unsigned = Uint8Array | Uint16Array | Uint32Array;
 
 /** The positions to take, in order. Without any, all are taken. */
 export type Rows = Uint32Array | undefined;
+
+/** With more, a step would take too few rows of each. */
+const MOST_RUNS = 2048;
 
 export const NONE = new Uint32Array(0);
 
@@ -36,6 +39,27 @@ export function allocate<T>(Class: ArrayClass<T>, length: number): T {
       cause,
     });
   }
+}
+
+/** Held weakly, so that it is no idle memory. */
+let lent: WeakRef<ArrayBufferLike> | undefined;
+let isBack = false;
+
+/**
+ * An array that may hold anything. It has the last one's memory if that was given back, because
+ * the first write to fresh memory costs several times as much as a copy.
+ */
+export function borrow<T extends TypedArray>(Class: ArrayClass<T>, length: number): T {
+  const spare = isBack && lent?.deref();
+  const fits = spare && spare.byteLength === length * Class.BYTES_PER_ELEMENT;
+  const array = fits ? new Class(spare, 0, length) : allocate(Class, length);
+  [lent, isBack] = [new WeakRef(array.buffer), false];
+  return array;
+}
+
+/** Says that nothing will use an array again. Any but the last one borrowed is left alone. */
+export function giveBack({ buffer }: TypedArray): void {
+  isBack ||= lent?.deref() === buffer;
 }
 
 /** Zeros of the narrowest type that holds `most`. */
@@ -75,6 +99,27 @@ function bitsOf(array: TypedArray): Unsigned | Int32Array {
   );
 }
 
+/**
+ * Gives `work` all the places of `rows`. Groups have rising rows, so each would sweep the whole
+ * column. A step takes the same share of every rising run, and those shares lie close together.
+ */
+function* acrossRuns(rows: Uint32Array, work: (from: number, to: number) => void): Task {
+  const { length } = rows;
+  const bounds = [0];
+  yield* inSteps(length > MANY ? length - 1 : 0, (from, to) => {
+    for (let at = from; at < to && bounds.length < MOST_RUNS; at++) {
+      if ((rows[at] as number) > (rows[at + 1] as number)) bounds.push(at + 1);
+    }
+  });
+  if (bounds.length === MOST_RUNS) bounds.length = 1;
+  yield* inSteps(length, (from, to) => {
+    bounds.forEach((start, run) => {
+      const size = (bounds[run + 1] ?? length) - start;
+      work(start + Math.floor((from / length) * size), start + Math.floor((to / length) * size));
+    });
+  });
+}
+
 /** `source[row]` for each row, or `padding` for one past its end. With no rows, `source` itself. */
 export function* gather<T extends TypedArray>(source: T, rows: Rows, padding = 0): Task<T> {
   if (!rows) return source;
@@ -94,7 +139,7 @@ export function* gather<T extends TypedArray>(source: T, rows: Rows, padding = 0
       written[at] = row < length ? (read[row] as number) : padding;
     }
   };
-  yield* inSteps(rows.length, source.BYTES_PER_ELEMENT === 8 ? gatherWide : gatherNarrow);
+  yield* acrossRuns(rows, source.BYTES_PER_ELEMENT === 8 ? gatherWide : gatherNarrow);
   return target;
 }
 

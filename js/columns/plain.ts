@@ -2,7 +2,7 @@
 
 import { refuse, show } from '../arguments.js';
 import { FEW, helper, inSteps, type Task } from '../task.js';
-import { allocate, convert, gatherItems, type Rows, unsigned, words } from './arrays.js';
+import { allocate, borrow, convert, gatherItems, type Rows, unsigned, words } from './arrays.js';
 import { ranksOf } from './bytes.js';
 import { refine } from './merge.js';
 import { readAt, siteOf } from './property.js';
@@ -86,7 +86,7 @@ export class PlainColumn implements Source {
 
   private *survey(rows: Rows): Task<Found> {
     const length = rows?.length ?? this.length;
-    const [keys, nulls] = [allocate(Float64Array, length), words(length)];
+    const [keys, nulls] = [borrow(Float64Array, length), words(length)];
     const found: Found = {
       keys,
       strings: [],
@@ -106,6 +106,7 @@ export class PlainColumn implements Source {
         const kind = kindOf(value) || this.checkedKind(row, value);
         if (kind === NULL) {
           nulls[nullCount++] = at;
+          keys[at] = 0;
           continue;
         }
         kinds |= kind;
@@ -118,6 +119,7 @@ export class PlainColumn implements Source {
         const key =
           typeof value === 'number' ? value : kind === DATE ? timeOf(value) : Number(value);
         if (typeof value === 'bigint') found.isExact &&= Number.isSafeInteger(key);
+        // An integer, and not -0. This is quicker than `Object.is`.
         if ((key | 0) === key && (key !== 0 || 1 / key > 0)) {
           if (key < least) least = key;
           if (key > most) most = key;
@@ -256,7 +258,7 @@ export class PlainColumn implements Source {
         if (typeof value === 'number') {
           if (sign * value > number) continue;
         } else if (typeof value === 'string') {
-          if (text && (descending ? value < text : value > text)) continue;
+          if (text !== false && (descending ? value < text : value > text)) continue;
         } else if (value instanceof Date && sign * timeOf(value) > time) {
           continue;
         }

@@ -2,7 +2,7 @@
 
 import { refuse } from '../arguments.js';
 import { NO_INDEX } from '../calls.js';
-import { gather, gatherItems, isTyped, type Rows, words } from '../columns/arrays.js';
+import { gather, gatherItems, giveBack, isTyped, type Rows, words } from '../columns/arrays.js';
 import { codesOf, fillAt, fold, numbersOf } from '../columns/codes.js';
 import { KeptColumn, keep as keepSource } from '../columns/kept.js';
 import { checkLength, type Reading, type Source } from '../columns/source.js';
@@ -72,6 +72,7 @@ export function arrange(call: Call): Task<unknown> {
       ...(form ? [keys, second] : [keys]),
       { ...options, ...told },
     );
+    giveBack(keys);
     let indices = 'indices' in found ? found.indices : found;
     const isBare = name.startsWith('arg');
     if (isBare && !rows) return indices;

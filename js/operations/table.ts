@@ -1,8 +1,8 @@
 // The calls on several columns, and on objects.
 
 import { classOf, refuse } from '../arguments.js';
-import { copy, gather, gatherItems, type Rows } from '../columns/arrays.js';
-import { codesOf } from '../columns/codes.js';
+import { copy, gather, gatherItems, giveBack, type Rows } from '../columns/arrays.js';
+import { type Codes, codesOf } from '../columns/codes.js';
 import { KeptColumn } from '../columns/kept.js';
 import { narrow, type Ordered } from '../columns/page.js';
 import { type Key, PlainColumn } from '../columns/plain.js';
@@ -42,7 +42,7 @@ function openColumns({ first: columns, keeper }: Call): Ordered[] {
   });
 }
 
-function* codesOfAll(columns: Ordered[], rows: Rows): Task<Fields[]> {
+function* codesOfAll(columns: Ordered[], rows: Rows): Task<Codes[]> {
   const all = [];
   for (const { source, reading } of columns) {
     const { descending, zeros } = reading;
@@ -87,6 +87,7 @@ function order(call: Call, columns: Ordered[]): Task<Uint32Array> {
       skip: page.skip,
       limit,
     });
+    for (const { keys } of codes) giveBack(keys);
     return page.rows ? yield* gather(page.rows, places) : places;
   })();
 }

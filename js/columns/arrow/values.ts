@@ -2,7 +2,7 @@
 
 import type { Collator, TypedArray } from '../../options.js';
 import { FEW, inSteps, type Task } from '../../task.js';
-import { allocate, classLike, copyInto, type Rows, viewAs, words } from '../arrays.js';
+import { allocate, borrow, classLike, copyInto, type Rows, viewAs, words } from '../arrays.js';
 import { type Bytes, checkTextBytes, ranksOf, roomForBytes, sortBytes } from '../bytes.js';
 import { rankBytes } from '../repeats.js';
 import type { Values } from '../source.js';
@@ -74,7 +74,7 @@ export class Selection {
   /** The values of a type that a typed array holds. */
   *numbers(): Task<TypedArray> {
     const { chunks, rows, length } = this;
-    const keys = allocate(classLike(chunks[0]?.values ?? words(0)), length);
+    const keys = (rows ? allocate : borrow)(classLike(chunks[0]?.values ?? words(0)), length);
     if (rows) {
       yield* this.each((chunk, at, position) => {
         keys[position] = chunk.values[at] as number;
