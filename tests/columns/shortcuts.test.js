@@ -1,0 +1,102 @@
+// Inputs on either side of each shortcut that reading a column takes.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import * as arrow from 'apache-arrow';
+import * as wgsort from 'wgsort';
+import { byCodePoint, columnReference } from '../support/column-reference.js';
+import { listOf } from '../support/columns.js';
+import { check, randomTest } from './harness.js';
+
+const checkOrder = (keys) => check({ op: 'argsort', keys });
+const numbered = (length) => listOf(length, (row) => `${row}`.padStart(6, '0'));
+
+randomTest('letters in and around the alphabet that comes first', async (random) => {
+  const edges = [0, 0x7f, 0x80, 0xcf, 0xd0, 0x3ff, 0x400, 0x44f, 0x450, 0x780, 0x7cf, 0x7d0, 0x7ff];
+  const letter = () => String.fromCodePoint(random.pick([...edges, 0x800, 0xd800, 0x10000]));
+  const word = () => listOf(random.below(9), letter).join('');
+  for (const first of ['é', 'я', '\u07ff']) {
+    await checkOrder([first, ...listOf(3000, (row) => word() + row)]);
+    await checkOrder([first, ...listOf(3000, word)]);
+  }
+});
+
+test('text that stops being ASCII late, also without a TextEncoder', async (t) => {
+  const ascii = numbered(30_000).reverse();
+  for (const odd of ['é', '\ud800', '\u{10000}']) {
+    await checkOrder([...ascii, `0150${odd}`, '0150\ufffd', `0150${odd}!`, ...ascii.slice(0, 9)]);
+  }
+  const { TextEncoder } = globalThis;
+  t.after(() => Object.assign(globalThis, { TextEncoder }));
+  for (const lacking of [undefined, class {}]) {
+    globalThis.TextEncoder = lacking;
+    await checkOrder(ascii);
+  }
+});
+
+test('text that is sorted already, or but for one row', async () => {
+  const sorted = numbered(5000);
+  const tied = sorted.with(0, '').with(1, '').with(2952, sorted[2951]);
+  for (const keys of [sorted, tied, sorted.with(0, null)]) {
+    await checkOrder(keys);
+    await check({ op: 'argsort', keys, options: { descending: true } });
+  }
+  for (const row of [0, 1, 903, 904, 2951, 2952, 4999]) {
+    for (const odd of ['!', '~']) await checkOrder(sorted.with(row, odd));
+  }
+});
+
+test('text that is sorted by UTF-16 units is not taken for sorted', async () => {
+  for (const pair of [
+    ['\u{10000}', '\ue000'],
+    ['\u{10000}', '\ud801'],
+  ]) {
+    assert.ok(pair[0] < pair[1] && byCodePoint(...pair) > 0);
+    await checkOrder(pair);
+    await checkOrder([...pair.map((text) => `!${text}`), ...numbered(2047)]);
+  }
+});
+
+randomTest('more property names than have a site of their own', async (random) => {
+  const names = listOf(12, (at) => `field${at}`);
+  const item = () => Object.fromEntries(names.map((name) => [name, random.below(50)]));
+  const keys = [null, ...listOf(100, item), undefined];
+  for (const by of names) await check({ op: 'sortBy', keys, by });
+});
+
+test("a date's own getTime is not asked", async () => {
+  const lying = Object.assign(new Date(5), { getTime: () => -5 });
+  await check({ op: 'argsort', keys: [lying, new Date(0)] }, Uint32Array.of(1, 0));
+});
+
+randomTest('calls of one size, in turn and at once, keep their keys apart', async (random) => {
+  const calls = listOf(12, (at) => {
+    const values = listOf(70_000, () => (random.below(9) ? random.word() / 7 : null));
+    const keys = at % 2 ? values : arrow.vectorFromArray(values, new arrow.Float64());
+    return { keys, expected: columnReference({ op: 'argsort', keys: values }) };
+  });
+  const inTurn = async (first) => {
+    for (const { keys, expected } of calls.slice(first, first + 4)) {
+      assert.deepEqual(await wgsort.argsort(keys), expected);
+      assert.deepEqual(await wgsort.argsortBy([keys]), expected);
+    }
+  };
+  await inTurn(0);
+  await Promise.all([0, 4, 8].map(inTurn));
+});
+
+randomTest('rows in rising runs of any number and length', async (random) => {
+  const length = 70_001;
+  const wide = Float64Array.from({ length }, (_, row) => row);
+  for (const runs of [1, 2, 200, 2046, 2047, 2048, 2049]) {
+    // Each run starts at row 0, and the first is far longer than the others.
+    const lists = listOf(runs, () => [0]);
+    for (let row = 1; row < length; row++) {
+      lists[row <= runs ? row - 1 : random.below(2) * random.below(runs)].push(row);
+    }
+    const rows = Uint32Array.from(lists.flat());
+    for (const keys of [wide, Int32Array.from(wide)]) {
+      await check({ op: 'argsort', keys, options: { rows } }, rows.toSorted());
+    }
+  }
+});
