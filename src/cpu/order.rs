@@ -3,6 +3,7 @@
 //! An item is one word: a position in its low bits, and above it as much of the columns' codes as
 //! fits. Items that tie are given the bits that come next, and sorted again.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::code::{CHUNK, Code, code_at};
@@ -15,6 +16,8 @@ use crate::data::{Encoding, Nulls, Scratch};
 
 /// Among so few items, ties are rare and cheap.
 const LONGEST_UNSURVEYED: usize = 1024;
+/// A column is cut to fill an item only if this many of its bits fit.
+const LEAST_CUT_BITS: u32 = 16;
 
 #[derive(Clone, Copy)]
 pub(crate) struct SortColumn<'a> {
@@ -30,7 +33,7 @@ struct Cursor {
     used: u32,
 }
 
-/// What one item has room for: what it can take of one column, and then whole ones.
+/// What one item has room for: the rest of one column, whole ones, and the start of another.
 struct Part<'a> {
     columns: &'a [SortColumn<'a>],
     used: u32,
@@ -98,13 +101,14 @@ impl Orderer {
         }
         let position_bits = usize::BITS - length.leading_zeros();
         let (mask, room) = ((1 << position_bits) - 1, 64 - position_bits);
-        let used = if length > LONGEST_UNSURVEYED {
-            self.shared_bits(&columns[0], length, row_numbers, pace)?
-        } else {
-            0
-        };
-        let (items, part) =
-            (self.items.take::<u64>(length)?, Part::at(columns, Cursor { column: 0, used }, room));
+        let mut columns = Cow::from(columns);
+        if length > LONGEST_UNSURVEYED && row_numbers.is_none() {
+            let last = Part::at(&columns, Cursor::default(), room).columns.len() - 1;
+            let shared = self.shared_bits(&columns[last], length, pace)?;
+            columns.to_mut()[last].encoding.mask >>= shared;
+        }
+        let (columns, items) = (&*columns, self.items.take::<u64>(length)?);
+        let part = Part::at(columns, Cursor::default(), room);
         let ignored = (64 - part.bits).min(63);
         if row_numbers.is_none() && part.columns.iter().all(|column| column.validity.is_none()) {
             let fill: Fill<u64> = &|start, items| part.load_in_order(start, items, mask);
@@ -139,15 +143,9 @@ impl Orderer {
     /// The leading bits that all codes of a wide column share, as timestamps' do. An item has no room
     /// for a whole such code.
     #[inline(never)]
-    fn shared_bits(
-        &mut self,
-        column: &SortColumn,
-        length: usize,
-        row_numbers: RowNumbers,
-        pace: &mut Pace,
-    ) -> Paced<u32> {
+    fn shared_bits(&mut self, column: &SortColumn, length: usize, pace: &mut Pace) -> Paced<u32> {
         let SortColumn { encoding, keys, validity } = *column;
-        if encoding.code_bits() < 64 || validity.is_some() || row_numbers.is_some() {
+        if encoding.code_bits() < 64 || validity.is_some() {
             return Ok(0);
         }
         let (first, varying) = &mut self.varying;
@@ -242,6 +240,24 @@ fn first_tie(items: &[u64], mask: u64) -> (usize, usize) {
     (start, if near < NEAR { near } else { items.partition_point(|item| *item <= last) })
 }
 
+/// Puts a column's codes into the items of the rows from `start` on, `place` bits from the top.
+#[inline(never)]
+fn add_codes<C: Code>(column: &SortColumn, start: usize, items: &mut [u64], place: u32, mask: u64) {
+    let (SortColumn { encoding, keys, .. }, lead) = (*column, column.lead());
+    let (bytes, mut codes) = (encoding.dtype.bytes() as usize, [C::zeroed(); CHUNK]);
+    for (items, first) in items.chunks_mut(CHUNK).zip((start..).step_by(CHUNK)) {
+        C::encode(encoding, &keys[first * bytes..], &mut codes[..items.len()]);
+        let pairs = items.iter_mut().zip(&codes);
+        if C::BITS == 32 && place == 0 {
+            pairs
+                .enumerate()
+                .for_each(|(at, (item, code))| *item = code.widen() << lead | (first + at) as u64);
+        } else {
+            pairs.for_each(|(item, code)| *item |= code.widen() << lead >> place & !mask);
+        }
+    }
+}
+
 impl SortColumn<'_> {
     /// Those of its code, after one that sets nulls apart.
     #[inline]
@@ -257,14 +273,16 @@ impl SortColumn<'_> {
 }
 
 impl<'a> Part<'a> {
-    #[inline]
+    #[inline(never)]
     fn at(columns: &'a [SortColumn<'a>], Cursor { column, used }: Cursor, room: u32) -> Self {
         let (mut bits, mut end) = (columns[column].bits() - used, column + 1);
-        while let Some(next) = columns.get(end).filter(|next| bits + next.bits() <= room) {
+        while let Some(next) =
+            columns.get(end).filter(|next| bits + next.bits().min(LEAST_CUT_BITS) <= room)
+        {
             (bits, end) = (bits + next.bits(), end + 1);
         }
         let next = if bits > room {
-            Cursor { column, used: used + room }
+            Cursor { column: end - 1, used: columns[end - 1].bits() - (bits - room) }
         } else {
             Cursor { column: end, used: 0 }
         };
@@ -299,25 +317,15 @@ impl<'a> Part<'a> {
         for column in self.columns {
             let (SortColumn { encoding, keys, .. }, lead) = (*column, column.lead());
             let bytes = encoding.dtype.bytes() as usize;
-            if bytes == 8 {
+            if bytes == 8 && place == 0 {
                 u64::encode(encoding, &keys[8 * start..], items);
                 for (item, position) in items.iter_mut().zip(start as u64..) {
-                    *item = *item << (lead + self.used) & !mask | position;
+                    *item = *item << lead & !mask | position;
                 }
-                place = column.bits() - self.used;
-                continue;
-            }
-            let mut codes = [0; CHUNK];
-            for (items, first) in items.chunks_mut(CHUNK).zip((start..).step_by(CHUNK)) {
-                u32::encode(encoding, &keys[first * bytes..], &mut codes[..items.len()]);
-                let pairs = items.iter_mut().zip(&codes);
-                if place == 0 {
-                    pairs.enumerate().for_each(|(at, (item, code))| {
-                        *item = code.widen() << lead | (first + at) as u64
-                    });
-                } else {
-                    pairs.for_each(|(item, code)| *item |= code.widen() << lead >> place);
-                }
+            } else if bytes == 8 {
+                add_codes::<u64>(column, start, items, place, mask);
+            } else {
+                add_codes::<u32>(column, start, items, place, mask);
             }
             place += column.bits();
         }

@@ -37,6 +37,22 @@ fn every_type_decides_and_breaks_ties() {
     }
 }
 
+/// On the CPU an item takes the first bits of a column that does not fit, less any that all share.
+#[test]
+fn a_column_that_is_cut_still_decides() {
+    let rng = &mut rng(0);
+    for pattern in [Hard, Sawtooth, Skewed, AroundZero, Equal] {
+        for dtype in [F64, I64, U64, F32] {
+            let [first, second] = [U8, I16].map(|it| TableColumn::new(Sawtooth, it, 5_000, rng));
+            let cut = TableColumn::new(pattern, dtype, 5_000, rng);
+            let last = TableColumn::new(Random, U8, 5_000, rng);
+            for cut in [cut.clone(), cut.with_nulls(Nulls::First, rng)] {
+                check_table(&[&CPU], &[first.clone(), second.clone(), cut, last.clone()], None);
+            }
+        }
+    }
+}
+
 #[test]
 fn nulls_keep_their_place_in_every_order() {
     let rng = &mut rng(0);
