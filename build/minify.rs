@@ -8,6 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 const KEPT: [&str; 5] = ["main", "params", "workgroup", "encode", "digit_of"];
 /// The words that WGSL reserves among those of two small letters.
 const RESERVED: [&str; 5] = ["as", "do", "fn", "if", "of"];
+/// The most names that one function may declare.
+const MOST_LOCALS: usize = 24;
 
 fn is_word(text: &str) -> bool {
     text.starts_with(|it: char| it.is_ascii_alphanumeric() || it == '_')
@@ -38,21 +40,37 @@ fn lines(code: &str) -> impl Iterator<Item = (&str, bool)> {
     })
 }
 
-/// A name has one short form in all files, since any of them may meet in a kernel.
-fn short_names(files: &[String]) -> BTreeMap<&str, String> {
+struct ShortNames<'a> {
+    /// A name has one short form in all files, since any of them may meet in a kernel. It has none
+    /// if only functions declare it.
+    names: BTreeMap<&'a str, Option<String>>,
+    /// Each function takes these in turn for its own, so that functions look alike and compress well.
+    of_locals: Vec<String>,
+}
+
+fn short_names(files: &[String]) -> ShortNames<'_> {
     let mut uses = BTreeMap::<_, u32>::new();
     let (mut kept, mut called) = (BTreeSet::from(KEPT), BTreeSet::new());
     let (mut declared, mut callable) = (BTreeSet::new(), BTreeSet::new());
+    let (mut global, mut in_function, mut depth) = (BTreeSet::new(), false, 0);
     for (line, is_read) in files.iter().flat_map(|code| lines(code)) {
         let tokens: Vec<_> = tokens(line).into_iter().filter(|it| *it != " ").collect();
         if is_read && !line.starts_with('#') {
             kept.extend(&tokens);
         }
+        in_function |= line.starts_with("fn ");
+        if !in_function {
+            global.extend(tokens.iter().copied());
+        }
+        depth += line.matches('{').count();
+        depth -= line.matches('}').count();
+        in_function &= depth > 0 || !line.ends_with('}');
         tokens.iter().for_each(|token| *uses.entry(*token).or_default() += 1);
         for pair in tokens.windows(2) {
             match *pair {
                 ["fn" | "struct" | "alias", name] => _ = callable.insert(name),
                 ["let" | "var" | "const", name] | [name, ":"] => _ = declared.insert(name),
+                [".", name] => _ = global.insert(name),
                 [name, "("] => _ = called.insert(name),
                 _ => {}
             }
@@ -67,14 +85,22 @@ fn short_names(files: &[String]) -> BTreeMap<&str, String> {
     let letters = || ('a'..='z').chain('A'..='Z');
     let pairs = letters().flat_map(|first| letters().map(move |second| format!("{first}{second}")));
     let is_free = |it: &String| !uses.contains_key(&**it) && !RESERVED.contains(&&**it);
-    names
-        .into_iter()
-        .copied()
-        .zip(letters().map(String::from).chain(pairs).filter(is_free))
-        .collect()
+    let mut free = letters().map(String::from).chain(pairs).filter(is_free);
+    let of_locals = free.by_ref().take(MOST_LOCALS).collect();
+    let is_global = |name| global.contains(name) || callable.contains(name);
+    let short = |&name| (name, is_global(name).then(|| free.next()).flatten());
+    ShortNames { names: names.into_iter().map(short).collect(), of_locals }
 }
 
-fn minify_line(line: &str, names: &BTreeMap<&str, String>) -> String {
+/// `locals` are the names that the present function has had so far.
+fn minify_line<'a>(
+    line: &'a str,
+    ShortNames { names, of_locals }: &ShortNames,
+    locals: &mut Vec<&'a str>,
+) -> String {
+    if line.starts_with("fn ") {
+        locals.clear();
+    }
     let tokens = tokens(line);
     let is_operator = |it: &str| "<>=!&|+-*/".contains(it);
     let parts = |a, b| is_word(a) && is_word(b) || is_operator(a) && is_operator(b);
@@ -83,7 +109,15 @@ fn minify_line(line: &str, names: &BTreeMap<&str, String>) -> String {
     let mut short = String::new();
     for (at, token) in tokens.iter().enumerate() {
         if *token != " " || is_spaced || parts(tokens[at - 1], tokens[at + 1]) {
-            short += names.get(token).map_or(token, |name| name);
+            match names.get(token) {
+                None => short += token,
+                Some(Some(name)) => short += name,
+                Some(None) => {
+                    let known = locals.iter().position(|local| local == token);
+                    locals.extend(known.is_none().then_some(token));
+                    short += &of_locals[known.unwrap_or(locals.len() - 1)];
+                }
+            }
         }
     }
     short
@@ -92,8 +126,9 @@ fn minify_line(line: &str, names: &BTreeMap<&str, String>) -> String {
 /// Takes code with one trimmed statement a line, and keeps the lines.
 pub fn minify(files: &[String]) -> Vec<String> {
     let names = short_names(files);
-    let shortened = |(line, is_read): (&str, bool)| {
-        (if is_read { line.to_owned() } else { minify_line(line, &names) }) + "\n"
+    let mut locals = Vec::new();
+    let mut shortened = |(line, is_read)| {
+        (if is_read { String::from(line) } else { minify_line(line, &names, &mut locals) }) + "\n"
     };
-    files.iter().map(|code| lines(code).map(shortened).collect()).collect()
+    files.iter().map(|code| lines(code).map(&mut shortened).collect()).collect()
 }

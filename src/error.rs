@@ -71,6 +71,15 @@ macro_rules! refuse {
 }
 pub(crate) use refuse;
 
+/// As `join`, whose care to allocate only once would add half a kilobyte to the npm package.
+pub(crate) fn joined(parts: &[impl AsRef<str>], separator: &str) -> String {
+    let mut text = String::new();
+    for (at, part) in parts.iter().enumerate() {
+        text.extend([if at > 0 { separator } else { "" }, part.as_ref()]);
+    }
+    text
+}
+
 /// A float in a message. Rust's float formatting would add 10 KB to the npm package, so there
 /// JavaScript prints it.
 pub(crate) struct Number(pub f64);

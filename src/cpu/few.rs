@@ -52,7 +52,8 @@ pub(super) fn order_few<C: Code>(codes: &[C], items: &mut [u64]) {
 fn sort_by_top_bits(items: &mut [u64]) -> bool {
     let (least, most) = items.iter().fold((u64::MAX, 0), |(a, b), &it| (a.min(it), b.max(it)));
     let shift = 32_u32.saturating_sub((most - least).leading_zeros());
-    let (mut tops, mut moved) = ([0; FEW_WIDE], [0; FEW_WIDE]);
+    // With only the room that is needed, the compiler would unroll the loops in full.
+    let (mut tops, mut moved) = ([0; FEW], [0; FEW]);
     let (tops, moved) = (&mut tops[..items.len()], &mut moved[..items.len()]);
     tops.iter_mut().zip(&*items).for_each(|(top, item)| *top = ((item - least) >> shift) as u32);
     order_by_rank(tops, moved);

@@ -2,7 +2,7 @@
 
 use super::arguments::{Argument, Arguments, Form, GROUPS, ROW_NUMBERS, Use, VALIDITY, whole};
 use crate::data::{Array, Choice, DType, Kind, MAX_ELEMENTS, Nan, Order, Rows, Zeros};
-use crate::error::{Number, Result, refuse};
+use crate::error::{Number, Result, joined, refuse};
 use crate::plan::Slot;
 
 const MAX_DIMENSIONS: u32 = 32;
@@ -173,5 +173,5 @@ pub(super) fn dtype_of(name: &str, keys: Array, arguments: &Arguments) -> Result
 
 fn show(shape: &[f64]) -> String {
     let sizes: Vec<_> = shape.iter().map(|&size| Number(size).to_string()).collect();
-    format!("[{}]", sizes.join(", "))
+    format!("[{}]", joined(&sizes, ", "))
 }

@@ -11,6 +11,8 @@
 
 use std::fmt::Write;
 
+use crate::error::joined;
+
 /// Each file's name, and its code as `build/main.rs` left it: one statement a line, with no indentation.
 static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 
@@ -51,7 +53,7 @@ impl Kernel {
     pub fn module(&self, dialect: Dialect) -> Module {
         let mut module = Module::default();
         self.import(self.shader, dialect, &mut module);
-        let fields = module.params.join(": u32, ");
+        let fields = joined(&module.params, ": u32, ");
         // Writing to a `String` cannot fail.
         _ = writeln!(module.source, "struct Params {{ {fields}: u32 }}");
         module.source += "@group(0) @binding(0) var<uniform> params: Params;\n";

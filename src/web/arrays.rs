@@ -6,7 +6,7 @@ use super::fields::Fields;
 use super::typed_array::{Class, TypedArray, UINT32};
 use super::value::{Thrown, record};
 use crate::data::{Arrays, Output, check_same_length};
-use crate::error::Result;
+use crate::error::{Result, joined};
 use crate::ops::Request;
 
 #[derive(Clone)]
@@ -25,7 +25,7 @@ pub(super) fn split_out(outputs: &[Output], out: JsValue) -> Thrown<Vec<(String,
         return Ok(vec![("out".to_owned(), out)]);
     }
     let names: Vec<_> = outputs.iter().map(|output| output.field).collect();
-    let mut fields = Fields::new("out", out, &format!("{{ {} }}", names.join(", ")))?;
+    let mut fields = Fields::new("out", out, &format!("{{ {} }}", joined(&names, ", ")))?;
     let mut parts = Vec::new();
     for name in names {
         parts.push((fields.path(name), fields.value(name)?));

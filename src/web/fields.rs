@@ -6,6 +6,7 @@ use wasm_bindgen::prelude::*;
 use super::typed_array::{Class, FLOAT64, TypedArray};
 use super::value::{Thrown, class_of, interned, property, show};
 use crate::data::{Choice, DType};
+use crate::error::joined;
 
 #[wasm_bindgen]
 extern "C" {
@@ -101,7 +102,7 @@ impl<'a> Fields<'a> {
         if let Some(field) = self.first_unread()? {
             let path = self.path(&field);
             self.known.retain(|name| !name.starts_with('#'));
-            let known = self.known.join(", ");
+            let known = joined(&self.known, ", ");
             throw!(InvalidArgument, "{path} is unknown here: the known names are {known}");
         }
         Ok(())
@@ -130,7 +131,7 @@ pub(super) fn position(name: &str, names: &[&'static str], value: &JsValue) -> T
             InvalidArgument,
             "{name} is {}, but must be one of '{}'",
             show(value),
-            names.join("', '")
+            joined(&names, "', '")
         ),
     }
 }
