@@ -17,6 +17,10 @@ mod work;
 
 pub use errors::start;
 
+/// It is 2 KB smaller to download than the standard one.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 #[cfg(not(feature = "js-sync"))]
 mod abort;
 #[cfg(not(feature = "js-sync"))]
