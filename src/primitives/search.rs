@@ -1,4 +1,4 @@
-//! Binary searches of one sorted row, a thread for each needle.
+//! Binary searches of one sorted row.
 
 use std::sync::Arc;
 
@@ -7,6 +7,9 @@ use super::sample::{Row, Sample, word};
 use super::source::Source;
 use crate::data::Rows;
 use crate::plan::{Plan, Slot};
+
+/// More than a workgroup holds, so that a probe's searches go on in the buffer.
+const PROBED_KEYS: u32 = 2500;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Needles {
@@ -21,7 +24,7 @@ pub(crate) struct Needles {
 pub(crate) fn search(plan: &mut Plan, rows: Rows, sorted: Source, needles: Needles, places: Slot) {
     record(plan, rows, sorted, needles, places);
     plan.vouch(Arc::new(move |plan, fixture| {
-        let sample = Sample::new(plan, fixture, sorted, Rows::flat(1), 700);
+        let sample = Sample::new(plan, fixture, sorted, Rows::flat(1), PROBED_KEYS);
         let (source, length) = (sample.source, sample.rows.longest());
         // The first row is searched for its own keys.
         let keys = sample.elements(None, &|row| row.keys_at(&row.order));
@@ -41,7 +44,7 @@ pub(crate) fn search(plan: &mut Plan, rows: Rows, sorted: Source, needles: Needl
 }
 
 fn record(plan: &mut Plan, rows: Rows, sorted: Source, needles: Needles, places: Slot) {
-    let tile = plan.profile.tile(1);
+    let tile = plan.profile.plain_tile();
     let step = rows::step(plan, "search", tile, rows, 0);
     (step.workgroups, step.work) = (needles.count.div_ceil(tile.keys()), needles.count.into());
     (sorted.give_keys(step))
