@@ -5,10 +5,14 @@ use std::sync::{Arc, Mutex, Weak};
 
 use super::self_check::Gpu;
 use super::{Engine, State};
+use crate::data::Input;
 use crate::error::Result;
-use crate::gpu::{Host, Resident, Transfers, Turns};
+use crate::gpu::{Host, Program, Resident, Tenure, Transfers, Turns};
 use crate::ops::{Backend, Request};
 use crate::task::{Signal, Task, lock};
+
+/// A request is tried in the background if its results are this small, as a page's are.
+const MOST_TRIED_BYTES: u64 = 1 << 12;
 
 #[derive(Default)]
 pub(super) struct KeptColumns {
@@ -99,7 +103,7 @@ impl Engine {
     }
 
     /// Whether a request with kept inputs would now run on the GPU. If not, and the GPU could pay, it
-    /// is made ready in the background: the device, the uploads and the kernels.
+    /// is made ready in the background: the device, the uploads, the kernels and the scratch.
     pub fn warm(
         &self,
         request: Request,
@@ -167,11 +171,29 @@ impl Warming {
             }
             gpu.plan(request)?;
             engine.residents(&gpu, request, arrays, &mut Turns::new(engine.host())).await?;
-            gpu.program(request).await.map(drop)
+            let program = gpu.program(request).await?;
+            if *is_forced { Ok(()) } else { self.try_out(&gpu, program).await }
         };
         warm.await.map_err(|error| {
             lock(&engine.state).costs.note_fault(request);
             engine.note_failure(&gpu, error)
         })
+    }
+
+    /// A first run pays for its scratch, and for code that has yet to be compiled. It takes only the
+    /// copies that are still there, since a trim may have come meanwhile.
+    async fn try_out(&self, gpu: &Gpu, mut program: Program) -> Result<()> {
+        let Request { inputs, outputs, .. } = &self.request;
+        let resident =
+            |(at, input): (_, &Input)| Some((at, self.engine.resident(gpu, input.kept?)??));
+        let sizes = outputs.iter().map(|output| output.array.bytes());
+        if let Some(residents) = inputs.iter().enumerate().map(resident).collect()
+            && sizes.clone().sum::<u64>() <= MOST_TRIED_BYTES
+        {
+            program.residents = residents;
+            let mut outputs: Vec<_> = sizes.map(|bytes| vec![0; bytes as usize]).collect();
+            gpu.trial(program, Tenure::Trial, &[], &mut outputs).await?;
+        }
+        Ok(())
     }
 }

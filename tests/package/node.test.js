@@ -79,8 +79,8 @@ test('no line that can throw is long', () => {
     const lines = readFileSync(join(dist, entry), 'utf8').split('\n');
     const code = lines.filter((line) => !/^const \w+ = '[\w+/=]+';$/.test(line));
     const longest = Math.max(...code.map((line) => line.length));
-    // The minifier breaks a line only at some places, and shorter ones would add a kilobyte.
-    assert.ok(longest <= 1100, `${entry} has a line of ${longest} characters`);
+    // The minifier aims for 300, but breaks a line only at some places.
+    assert.ok(longest <= 500, `${entry} has a line of ${longest} characters`);
   }
 });
 

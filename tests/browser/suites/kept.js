@@ -188,6 +188,18 @@ export default {
       }),
     ),
 
+  "under 'auto' the first page finds its scratch made": () =>
+    withHeldTimers(() =>
+      withFastGpu({}, async (sorter) => {
+        const { call, expected } = await keptPage(sorter, WORTH_THE_GPU);
+        const before = sorter.stats().gpuBytes;
+        assertEqual(`${await callsAdded(sorter, call, expected)}`, '1,0', 'GPU and CPU calls');
+        const added = sorter.stats().gpuBytes - before;
+        assert(added < WORTH_THE_GPU, `the first page added ${added} bytes to ${before}`);
+        call.keys[0].destroy();
+      }),
+    ),
+
   'keep gives turns, and stops at any': (random) =>
     withFaultyGpu({}, async (sorter) => {
       const keys = plainColumn(random, 'words', LONG, { distinct: 2000, nulls: 5 });
