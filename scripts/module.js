@@ -10,7 +10,7 @@ const TARGET = 'wasm32-unknown-unknown';
 
 /** The symbols of the code that sorts on the CPU. No other is in a loop over keys. */
 const HOT =
-  /^(?!.*(drop_in_place|3ops6on_cpu)).*(3cpu|cpu\.\.|run_on_cpu.*closure|Picker|between|value_of|find_runs_on_cpu|4data8encoding|4data7scratch|check_words)/;
+  /^(?!.*(drop_in_place|3ops6on_cpu)).*(3cpu|cpu\.\.|run_on_cpu.*closure|Picker|between|value_of|find_runs_on_cpu|4data8encoding|4data7scratch|check_words|4talc)/;
 /** The functions through which Rust panics. They never return. */
 const PANICS =
   /^ \(func (?!.*wgsort|.*\(result).*(panicking|_fail|panic_|rust_panic|handle_alloc_error|capacity_overflow|raw_vec.{0,9}handle_error|something_went_wrong).*\n(?: {2}.*\n)*/gm;
