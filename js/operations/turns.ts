@@ -6,7 +6,7 @@ import { bindings, loadUnlessAborted } from '../wasm.js';
 import type { Work } from './index.js';
 
 /** As in `src/gpu/turns.rs`. */
-const SLICE_MS = 8;
+const SLICE_MS = 6;
 
 /** Takes the steps on the way, so that the caller's sorter counts one call. */
 let helpers: Bound.Sorter | undefined;

@@ -2,8 +2,8 @@
 
 use super::host::Host;
 
-/// Half a frame.
-const SLICE_MS: f64 = 8.0;
+/// Two of these and a slow step still fit a frame.
+const SLICE_MS: f64 = 6.0;
 
 /// The turns that one call gives to the event loop.
 pub(crate) struct Turns<'a> {
