@@ -124,7 +124,7 @@ async function preamble({ folder }) {
  */
 async function bundleEntry(entry, banner = '') {
   for (const format of /** @type {const} */ (['esm', 'cjs'])) {
-    const { outputFiles } = await esbuild.build({
+    const { outputFiles = [] } = await esbuild.build({
       write: false,
       absWorkingDir: ROOT,
       entryPoints: [entry],
@@ -147,7 +147,8 @@ async function bundleEntry(entry, banner = '') {
         ecma: 2020,
         module: format === 'esm',
         toplevel: true,
-        compress: { passes: 2 },
+        // Tools tell CommonJS by a statement that starts with `module.exports`.
+        compress: { passes: 2, sequences: false },
         format: { max_line_len: 300 },
       });
       fs.writeFileSync(path, [banner, code, CREDIT].join('\n').trimStart());

@@ -131,7 +131,7 @@ pub(super) fn position(name: &str, names: &[&'static str], value: &JsValue) -> T
             InvalidArgument,
             "{name} is {}, but must be one of '{}'",
             show(value),
-            joined(&names, "', '")
+            joined(names, "', '")
         ),
     }
 }
