@@ -8,7 +8,7 @@ interface Bindings {
   initSync(source: { module: WebAssembly.Module }): { memory: WebAssembly.Memory };
   start(sortError: unknown): void;
   begin(name: string, first: unknown, second: unknown, third: unknown, fresh?: boolean): number;
-  step(): unknown;
+  stint(): unknown;
   abandon(): void;
 }
 
@@ -22,8 +22,8 @@ interface Instance {
 }
 
 export interface Work {
-  /** Returns the result after the last step. */
-  step(): unknown;
+  /** Returns the result after the last stint. */
+  stint(): unknown;
   /** Comes last, however the work went. */
   end(): void;
 }
@@ -72,7 +72,7 @@ export class Instances {
       end();
       throw error;
     }
-    return { step: () => guard(bindings.step), end };
+    return { stint: () => guard(bindings.stint), end };
   }
 
   trim(): void {

@@ -54,7 +54,7 @@ function callEngine(name: string, args: unknown[]): unknown {
   if (!work) throw noWasm(instances.failure);
   try {
     for (;;) {
-      const result = work.step();
+      const result = work.stint();
       if (result) return result;
     }
   } finally {
@@ -63,9 +63,9 @@ function callEngine(name: string, args: unknown[]): unknown {
 }
 
 function run(task: Task<unknown>): unknown {
-  let step = task.next();
-  while (!step.done) step = task.next(step.value && callEngine(step.value.name, step.value.args));
-  return step.value;
+  let next = task.next();
+  while (!next.done) next = task.next(next.value && callEngine(next.value.name, next.value.args));
+  return next.value;
 }
 
 function forward<Name extends keyof SyncCalls>(name: Name): SyncCalls[Name] {

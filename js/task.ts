@@ -4,7 +4,7 @@
 export interface EngineCall {
   name: string;
   args: unknown[];
-  /** A step on the way, which runs on the CPU and which `stats` does not count. */
+  /** A call on the way, which runs on the CPU and which `stats` does not count. */
   isHelper: boolean;
 }
 
@@ -17,14 +17,14 @@ export const MANY = 1 << 15;
 export const FEW = 1 << 9;
 
 /** Gives `work` all of `0..length`. Hot loops go there, because a generator's own compile badly. */
-export function* inSteps(
+export function* inStints(
   length: number,
   work: (from: number, to: number) => void,
-  step = MANY,
+  stint = MANY,
 ): Task {
-  for (let from = 0; from < length; from += step) {
+  for (let from = 0; from < length; from += stint) {
     if (from > 0) yield;
-    work(from, Math.min(length, from + step));
+    work(from, Math.min(length, from + stint));
   }
 }
 

@@ -3,7 +3,7 @@
 import { classOf } from '../arguments.js';
 import { SortError } from '../errors.js';
 import type { TypedArray } from '../options.js';
-import { FEW, inSteps, MANY, type Task } from '../task.js';
+import { FEW, inStints, MANY, type Task } from '../task.js';
 
 export interface ArrayClass<T = TypedArray> {
   new (length: number): T;
@@ -16,7 +16,7 @@ export type Unsigned = Uint8Array | Uint16Array | Uint32Array;
 /** The positions to take, in order. Without any, all are taken. */
 export type Rows = Uint32Array | undefined;
 
-/** With more, a step would take too few rows of each. */
+/** With more, a stint would take too few rows of each. */
 const MOST_RUNS = 2048;
 
 export const NONE = new Uint32Array(0);
@@ -76,7 +76,7 @@ export function viewAs<T>(Class: ArrayClass<T>, array: ArrayBufferView): T {
 
 /** Converts as `set` does. */
 export function* copyInto(target: TypedArray, source: TypedArray, start = 0): Task {
-  yield* inSteps(source.length, (from, to) =>
+  yield* inStints(source.length, (from, to) =>
     (target as Uint8Array).set(source.subarray(from, to) as Uint8Array, start + from),
   );
 }
@@ -101,18 +101,18 @@ function bitsOf(array: TypedArray): Unsigned | Int32Array {
 
 /**
  * Gives `work` all the places of `rows`. Groups have rising rows, so each would sweep the whole
- * column. A step takes the same share of every rising run, and those shares lie close together.
+ * column. A stint takes the same share of every rising run, and those shares lie close together.
  */
 function* acrossRuns(rows: Uint32Array, work: (from: number, to: number) => void): Task {
   const { length } = rows;
   const bounds = [0];
-  yield* inSteps(length > MANY ? length - 1 : 0, (from, to) => {
+  yield* inStints(length > MANY ? length - 1 : 0, (from, to) => {
     for (let at = from; at < to && bounds.length < MOST_RUNS; at++) {
       if ((rows[at] as number) > (rows[at + 1] as number)) bounds.push(at + 1);
     }
   });
   if (bounds.length === MOST_RUNS) bounds.length = 1;
-  yield* inSteps(length, (from, to) => {
+  yield* inStints(length, (from, to) => {
     bounds.forEach((start, run) => {
       const size = (bounds[run + 1] ?? length) - start;
       work(start + Math.floor((from / length) * size), start + Math.floor((to / length) * size));
@@ -147,13 +147,13 @@ export function* gather<T extends TypedArray>(source: T, rows: Rows, padding = 0
 export function* gatherItems<T>(items: readonly T[], rows: Rows): Task<(T | null)[]> {
   const { length } = items;
   const gathered = new Array<T | null>(rows?.length ?? length);
-  const step = (from: number, to: number) => {
+  const stint = (from: number, to: number) => {
     for (let at = from; at < to; at++) {
       const row = rows ? (rows[at] as number) : at;
       gathered[at] = row < length ? (items[row] as T) : null;
     }
   };
-  yield* inSteps(gathered.length, step, 8 * FEW);
+  yield* inStints(gathered.length, stint, 8 * FEW);
   return gathered;
 }
 
@@ -161,7 +161,7 @@ export function* gatherItems<T>(items: readonly T[], rows: Rows): Task<(T | null
 export function* positionsWhere(length: number, test: (at: number) => boolean): Task<Uint32Array> {
   const found = words(length);
   let count = 0;
-  yield* inSteps(length, (from, to) => {
+  yield* inStints(length, (from, to) => {
     for (let at = from; at < to; at++) if (test(at)) found[count++] = at;
   });
   return found.subarray(0, count);

@@ -1,6 +1,6 @@
 // Ranks strings of bytes: a radix sort on a few bytes at a time, deeper only among those that tie.
 
-import { FEW, helper, inSteps, type Task } from '../task.js';
+import { FEW, helper, inStints, type Task } from '../task.js';
 import { allocate, NONE, unsigned, viewAs, words } from './arrays.js';
 import type { Values } from './source.js';
 
@@ -70,7 +70,7 @@ function* inRuns(
   work: (run: number, from: number, to: number) => void,
 ): Task {
   let run = 0;
-  const step = (from: number, to: number) => {
+  const stint = (from: number, to: number) => {
     for (let at = from; at < to; ) {
       const end = offsets[run + 1] as number;
       work(run, at, Math.min(end, to));
@@ -78,12 +78,12 @@ function* inRuns(
       if (end <= to) run++;
     }
   };
-  yield* inSteps(count, step, 16 * FEW);
+  yield* inStints(count, stint, 16 * FEW);
 }
 
 /** Puts each string's start and end where its key will be. A short loop overlaps its cache misses. */
 function findSpans(starts: Uint32Array, { strings, count }: Ties, halves: Int32Array): Task {
-  return inSteps(count, (from, to) => {
+  return inStints(count, (from, to) => {
     for (let at = from; at < to; at++) {
       const string = strings[at] as number;
       halves[2 * at] = starts[string] as number;
@@ -138,7 +138,7 @@ function* writeKeys(view: DataView, halves: Int32Array, ties: Ties): Task {
     }
   });
   // No branch depends on the text or the runs, so the cache misses of many strings overlap.
-  yield* inSteps(ties.count, (from, to) => {
+  yield* inStints(ties.count, (from, to) => {
     for (let at = from; at < to; at++) {
       const start = halves[2 * at + 1] as number;
       const mask = masks[at] as number;
@@ -207,7 +207,7 @@ export function* sortBytes(text: Bytes, chosen?: number[]): Task<Sorted> {
   let [ties, next] = [{ ...room(count), count, runs: 1 }, room(count)];
   const { strings, offsets } = ties;
   offsets[1] = count;
-  yield* inSteps(count, (from, to) => {
+  yield* inStints(count, (from, to) => {
     for (let at = from; at < to; at++) strings[at] = chosen ? (chosen[at] as number) : at;
   });
   const keys = allocate(BigUint64Array, count);
@@ -218,13 +218,13 @@ export function* sortBytes(text: Bytes, chosen?: number[]): Task<Sorted> {
 /** Each position's rank among those that differ, from 1. */
 export function* ranksOf({ order, rises }: Sorted, length = order.length): Task<Values> {
   let [ranks, lastRank] = [0, 0];
-  yield* inSteps(rises.length, (from, to) => {
+  yield* inStints(rises.length, (from, to) => {
     let sum = 0;
     for (let at = from; at < to; at++) sum += rises[at] as number;
     ranks += sum;
   });
   const keys = unsigned(length, ranks + 1);
-  yield* inSteps(order.length, (from, to) => {
+  yield* inStints(order.length, (from, to) => {
     let rank = lastRank;
     for (let at = from; at < to; at++) {
       rank += rises[at] as number;

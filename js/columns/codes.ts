@@ -2,7 +2,7 @@
 
 import { classOf } from '../arguments.js';
 import type { TypedArray } from '../options.js';
-import { helper, inSteps, type Task } from '../task.js';
+import { helper, inStints, type Task } from '../task.js';
 import { allocate, convert, copy, type Rows, unsigned, viewAs } from './arrays.js';
 import type { Reading, Source, Values } from './source.js';
 
@@ -17,14 +17,14 @@ export function* fillAt(keys: TypedArray, positions: Uint32Array, value: number 
   if (typeof value === 'bigint') {
     const [low, high] = viewAs(Int32Array, BigInt64Array.of(value)) as unknown as [number, number];
     const halves = viewAs(Int32Array, keys);
-    return yield* inSteps(positions.length, (from, to) => {
+    return yield* inStints(positions.length, (from, to) => {
       for (let at = from; at < to; at++) {
         halves[2 * (positions[at] as number)] = low;
         halves[2 * (positions[at] as number) + 1] = high;
       }
     });
   }
-  yield* inSteps(positions.length, (from, to) => {
+  yield* inStints(positions.length, (from, to) => {
     for (let at = from; at < to; at++) keys[positions[at] as number] = value;
   });
 }
@@ -33,7 +33,7 @@ export function* asFloats(keys: TypedArray): Task<Float64Array> {
   if (!classOf(keys).startsWith('Big')) return yield* convert(keys, Float64Array);
   const [floats, halves] = [allocate(Float64Array, keys.length), viewAs(Int32Array, keys)];
   const isSigned = classOf(keys) === 'BigInt64Array';
-  yield* inSteps(keys.length, (from, to) => {
+  yield* inStints(keys.length, (from, to) => {
     for (let at = from; at < to; at++) {
       const high = halves[2 * at + 1] as number;
       floats[at] = (isSigned ? high : high >>> 0) * 2 ** 32 + ((halves[2 * at] as number) >>> 0);
@@ -49,13 +49,13 @@ function* beyond(keys: TypedArray, sign: number): Task<number | bigint | undefin
   const flip = (classOf(keys).includes('Uint') ? 1 << 31 : 0) ^ (sign >> 1);
   const stride = keys.BYTES_PER_ELEMENT / 4;
   let [furthest, most] = [0, -(2 ** 31)];
-  yield* inSteps(keys.length, (from, to) => {
+  yield* inStints(keys.length, (from, to) => {
     // Known to be integers, these stay in registers.
-    const [step, mask] = [stride | 0, flip | 0];
+    const [width, mask] = [stride | 0, flip | 0];
     let top = most | 0;
-    for (let at = step * from + step - 1; at < step * to; at += step) {
+    for (let at = width * from + width - 1; at < width * to; at += width) {
       const high = (halves[at] as number) ^ mask;
-      if (high > top) [top, furthest] = [high, at >> (step - 1)];
+      if (high > top) [top, furthest] = [high, at >> (width - 1)];
     }
     most = top;
   });
@@ -68,7 +68,7 @@ function* beyond(keys: TypedArray, sign: number): Task<number | bigint | undefin
 
 function* hasNaN({ keys, hasNoNaN }: Values): Task<boolean> {
   let found = false;
-  yield* inSteps(hasNoNaN || !isFloat(keys) ? 0 : keys.length, (from, to) => {
+  yield* inStints(hasNoNaN || !isFloat(keys) ? 0 : keys.length, (from, to) => {
     found ||= (keys as Float64Array).subarray(from, to).includes(Number.NaN);
   });
   return found;
@@ -80,7 +80,7 @@ export function* rankNumbers({ keys, nulls, told }: Values, reading: Reading): T
   const options = { ties: 'dense', zeros, dtype: told?.dtype };
   const dense = yield* helper<Float64Array>('rank', keys, options);
   let [most, hasNoNaN] = [0, true];
-  yield* inSteps(dense.length, (from, to) => {
+  yield* inStints(dense.length, (from, to) => {
     for (let at = from; at < to; at++) {
       if ((dense[at] as number) > most) most = (dense[at] as number) | 0;
       if (Number.isNaN(dense[at])) hasNoNaN = false;
@@ -89,7 +89,7 @@ export function* rankNumbers({ keys, nulls, told }: Values, reading: Reading): T
   const ranks = most + 3;
   const nanRank = nan === 'largest' || (nan === 'last') !== !!descending ? ranks : 1;
   const ranked = unsigned(dense.length, ranks + 1);
-  yield* inSteps(dense.length, (from, to) => {
+  yield* inStints(dense.length, (from, to) => {
     for (let at = from; at < to; at++) ranked[at] = (dense[at] as number) + 2 || nanRank;
   });
   return { keys: ranked, nulls, ranks, hasNoNaN };

@@ -3,7 +3,7 @@
 // A sorted sample gives two rows that almost surely bound the page, and one pass catches what lies
 // between them. Where all that is caught ties, the next column takes over.
 
-import { FEW, helper, inSteps, type Task } from '../task.js';
+import { FEW, helper, inStints, type Task } from '../task.js';
 import { gather, type Rows, sampleOf, words } from './arrays.js';
 import { codesOf } from './codes.js';
 import type { Catch, Reading, Source } from './source.js';
@@ -39,9 +39,9 @@ function* catchAround({ source, reading }: Ordered, { rows, skip }: Page, limit:
   const sieve = source.sieve(low, high);
   // A comparison can take as long as its bound's text.
   const lengthAt = (row = high) => (source.exact(row) as string | null)?.length ?? 0;
-  const step = Math.ceil((4 * FEW) / (1 + ((lengthAt(low) + lengthAt(high)) >> 8)));
+  const stint = Math.ceil((4 * FEW) / (1 + ((lengthAt(low) + lengthAt(high)) >> 8)));
   const caught: Catch = { rows: words(length), count: 0, before: 0, differ: false };
-  yield* inSteps(length, (from, to) => sieve(rows, from, to, caught), step);
+  yield* inStints(length, (from, to) => sieve(rows, from, to, caught), stint);
   return caught;
 }
 

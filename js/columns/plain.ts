@@ -1,7 +1,7 @@
 // A plain array, or one field of the items in it.
 
 import { refuse, show } from '../arguments.js';
-import { FEW, helper, inSteps, type Task } from '../task.js';
+import { FEW, helper, inStints, type Task } from '../task.js';
 import { allocate, borrow, convert, gatherItems, type Rows, unsigned, words } from './arrays.js';
 import { ranksOf } from './bytes.js';
 import { refine } from './merge.js';
@@ -98,7 +98,7 @@ export class PlainColumn implements Source {
       most: -Infinity,
     };
     let nullCount = 0;
-    const step = (from: number, to: number) => {
+    const stint = (from: number, to: number) => {
       let { kinds, least, most, strings } = found;
       for (let at = from; at < to; at++) {
         const row = rows ? (rows[at] as number) : at;
@@ -132,7 +132,7 @@ export class PlainColumn implements Source {
       found.least = least;
       found.most = most;
     };
-    yield* inSteps(length, step, this.compute ? FEW : 4 * FEW);
+    yield* inStints(length, stint, this.compute ? FEW : 4 * FEW);
     return { ...found, nulls: nulls.subarray(0, nullCount) };
   }
 
@@ -149,7 +149,7 @@ export class PlainColumn implements Source {
       return { keys: yield* convert(keys, Int32Array), nulls, hasNoNaN: true };
     // Narrow keys leave room for those of the next column.
     const narrow = unsigned(keys.length, ranks + 1);
-    yield* inSteps(keys.length, (from, to) => {
+    yield* inStints(keys.length, (from, to) => {
       for (let at = from; at < to; at++) narrow[at] = (keys[at] as number) - least + 1;
     });
     return { keys: narrow, nulls, ranks };
@@ -162,13 +162,13 @@ export class PlainColumn implements Source {
     const ranks = (yield* rankText(this.name, found, collator)).keys;
     const kinds = allocate(Uint8Array, keys.length);
     const valueAt = (at: number) => this.at(rows ? (rows[at] as number) : at);
-    const step = (from: number, to: number) => {
+    const stint = (from: number, to: number) => {
       for (let at = from; at < to; at++) {
         kinds[at] = kindOf(valueAt(at));
         if (kinds[at] === TEXT) keys[at] = ranks[at] as number;
       }
     };
-    yield* inSteps(keys.length, step, FEW);
+    yield* inStints(keys.length, stint, FEW);
     const order = yield* helper('argsortBy', [kinds, { keys, zeros }], {});
     const compare = (a: number, b: number) => {
       const [x, y] = [keys[a] as number, keys[b] as number];
@@ -215,14 +215,14 @@ export class PlainColumn implements Source {
     const items = yield* gatherItems(this.items, undefined);
     // A Date can be changed, so results hold the caller's own while we sort a copy.
     let values = items;
-    const step = (from: number, to: number) => {
+    const stint = (from: number, to: number) => {
       for (let at = from; at < to; at++) {
         if (!items[at] || typeof items[at] !== 'object' || !kindOf(items[at])) continue;
         if (values === items) values = items.slice();
         values[at] = new Date(timeOf(items[at]));
       }
     };
-    yield* inSteps(items.length, step, 4 * FEW);
+    yield* inStints(items.length, stint, 4 * FEW);
     return (name: string, reading: Reading): Source =>
       Object.assign(new PlainColumn(name, values, reading), {
         elements: (rows: Uint32Array) => gatherItems(items, rows),

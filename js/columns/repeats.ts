@@ -1,6 +1,6 @@
 // Ranks strings of bytes that may repeat, by sorting each of them once.
 
-import { FEW, inSteps, type Task } from '../task.js';
+import { FEW, inStints, type Task } from '../task.js';
 import { gather, type Unsigned, words } from './arrays.js';
 import { type Bytes, ranksOf, sortBytes } from './bytes.js';
 import type { Values } from './source.js';
@@ -26,7 +26,7 @@ export function* rankBytes(text: Bytes): Task<Values> {
       done += 4;
     return done >= size;
   };
-  const step = (from: number, to: number) => {
+  const stint = (from: number, to: number) => {
     for (let at = from; at < to && isWorthIt; at++) {
       const start = starts[at] as number;
       const size = (starts[at + 1] as number) - start;
@@ -48,7 +48,7 @@ export function* rankBytes(text: Bytes): Task<Values> {
       }
     }
   };
-  yield* inSteps(length, step, 4 * FEW);
+  yield* inStints(length, stint, 4 * FEW);
   const ranked = yield* ranksOf(yield* sortBytes(text, isWorthIt ? distinct : undefined), length);
   return {
     ...ranked,

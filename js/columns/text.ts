@@ -1,7 +1,7 @@
 // Ranks strings, in code point order or by a collator.
 
 import type { Collator } from '../options.js';
-import { FEW, inSteps, MANY, type Task } from '../task.js';
+import { FEW, inStints, MANY, type Task } from '../task.js';
 import { allocate, gather, sampleOf, type Unsigned, words } from './arrays.js';
 import {
   type Bytes,
@@ -74,7 +74,7 @@ function writeUnits(string: string, from: number, to: number, text: Written, sta
   return end;
 }
 
-/** Writes the short strings from `first` on that make one step, and returns the next. */
+/** Writes the short strings from `first` on that make one stint, and returns the next. */
 function writeShort(strings: string[], first: number, text: Written): number {
   const { bytes, starts } = text;
   let [last, end] = [first, starts[first] as number];
@@ -137,7 +137,7 @@ function* distinctOf(
   const [known, ids] = [new Map<string, number>(), words(strings.length)];
   const distinct: string[] = [];
   let isWorthIt = true;
-  const step = (from: number, to: number) => {
+  const stint = (from: number, to: number) => {
     for (let at = from; at < to && isWorthIt; at++) {
       const string = strings[at] as string;
       let id = known.get(string);
@@ -149,13 +149,13 @@ function* distinctOf(
       ids[at] = id;
     }
   };
-  yield* inSteps(strings.length, step, 4 * FEW);
+  yield* inStints(strings.length, stint, 4 * FEW);
   return isWorthIt ? { distinct, ids } : undefined;
 }
 
 function* countUnits(name: string, strings: string[]): Task<number> {
   let units = 0;
-  yield* inSteps(strings.length, (from, to) => {
+  yield* inStints(strings.length, (from, to) => {
     let sum = 0;
     for (let at = from; at < to; at++) sum += (strings[at] as string).length;
     units += sum;
@@ -169,12 +169,12 @@ function* asGiven(strings: string[]): Task<Sorted | undefined> {
   const { length } = strings;
   const [order, rises] = [words(length), allocate(Uint8Array, length)];
   let isSorted = true;
-  const step = (from: number, to: number) => {
+  const stint = (from: number, to: number) => {
     for (let at = length - 1 - from; at >= length - to && isSorted; at--) {
       const string = strings[at] as string;
       const before = strings[at && at - 1] as string;
       const isRise = at === 0 || before < string;
-      // Long strings would make a step long.
+      // Long strings would make a stint long.
       isSorted = (isRise || before === string) && string.length <= LONGEST_HASHED;
       order[at] = at;
       rises[at] = +isRise;
@@ -182,7 +182,7 @@ function* asGiven(strings: string[]): Task<Sorted | undefined> {
     // `<` goes by code points only where there is no surrogate pair.
     isSorted &&= !/[\ud800-\udbff]/.test(strings.slice(length - to, length - from).join(''));
   };
-  yield* inSteps(length, step, 4 * FEW);
+  yield* inStints(length, stint, 4 * FEW);
   return isSorted ? { order, rises } : undefined;
 }
 

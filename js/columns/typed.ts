@@ -2,7 +2,7 @@
 
 import { classOf, refuse } from '../arguments.js';
 import type { TypedArray } from '../options.js';
-import { helper, inSteps, type Task } from '../task.js';
+import { helper, inStints, type Task } from '../task.js';
 import {
   allocate,
   copy,
@@ -27,7 +27,7 @@ export function halfOf(bits: number, isBrain?: boolean): number {
 
 export function* widenHalves(halves: TypedArray, isBrain?: boolean): Task<Float32Array> {
   const [bits, floats] = [viewAs(Uint16Array, halves), allocate(Float32Array, halves.length)];
-  yield* inSteps(bits.length, (from, to) => {
+  yield* inStints(bits.length, (from, to) => {
     for (let at = from; at < to; at++) floats[at] = halfOf(bits[at] as number, isBrain);
   });
   return floats;
@@ -65,7 +65,7 @@ export class TypedColumn implements Source {
     }
     if (keyBits === undefined) return { keys, nulls, isBorrowed: !rows };
     const low = (yield* copy(keys)) as Unsigned;
-    yield* inSteps(low.length, (from, to) => {
+    yield* inStints(low.length, (from, to) => {
       for (let at = from; at < to; at++) low[at] = this.lowBits(low[at] as number) as number;
     });
     return { keys: low, nulls };

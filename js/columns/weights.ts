@@ -1,7 +1,7 @@
 // Guesses a collator's order from how it compares single characters. A wrong guess costs only time.
 
 import type { Collator } from '../options.js';
-import { FEW, inSteps, type Task } from '../task.js';
+import { FEW, inStints, type Task } from '../task.js';
 import { positionsWhere, words } from './arrays.js';
 import { type Bytes, roomForBytes } from './bytes.js';
 import { refine } from './merge.js';
@@ -25,7 +25,7 @@ function* weigh(strings: string[], collator: Collator): Task<Weights> {
       for (let unit = 0; unit < end; unit++) ofUnit[string.charCodeAt(unit)] = 1;
     }
   };
-  yield* inSteps(strings.length, note, 4 * FEW);
+  yield* inStints(strings.length, note, 4 * FEW);
   const units = yield* positionsWhere(ofUnit.length, (unit) => ofUnit[unit] === 1);
   const texts = Array.from(units, (unit) => String.fromCharCode(unit));
   const { order } = yield* refine(
@@ -45,7 +45,7 @@ function* weigh(strings: string[], collator: Collator): Task<Weights> {
       if (!isIgnored) last = text;
     }
   };
-  yield* inSteps(order.length, give, FEW / 4);
+  yield* inStints(order.length, give, FEW / 4);
   return { ofUnit, isWide: weight > 255 };
 }
 
@@ -67,7 +67,7 @@ export function* guessKeys(strings: string[], given: Collator, units: number): T
   // A number is the weight of a digit, its length, and its digits with no zeros in front.
   const bytes = roomForBytes(most * ((isWide ? 2 : 1) + (isNumeric ? 2 : 0)));
   const starts = words(strings.length + 1);
-  const step = (from: number, to: number) => {
+  const stint = (from: number, to: number) => {
     let end = starts[from] as number;
     for (let at = from; at < to; at++) {
       const string = strings[at] as string;
@@ -90,6 +90,6 @@ export function* guessKeys(strings: string[], given: Collator, units: number): T
       starts[at + 1] = end;
     }
   };
-  yield* inSteps(strings.length, step, 4 * FEW);
+  yield* inStints(strings.length, stint, 4 * FEW);
   return { bytes, starts };
 }

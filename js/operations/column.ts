@@ -6,7 +6,7 @@ import { gather, gatherItems, giveBack, isTyped, type Rows, words } from '../col
 import { codesOf, fillAt, fold, numbersOf } from '../columns/codes.js';
 import { KeptColumn, keep as keepSource } from '../columns/kept.js';
 import { checkLength, type Reading, type Source } from '../columns/source.js';
-import { engine, inSteps, type Task } from '../task.js';
+import { engine, inStints, type Task } from '../task.js';
 import { type Call, checkRows, open, takeRows } from './open.js';
 import { checkAttached, type Fields, readingOf } from './options.js';
 import type { Runs } from './table.js';
@@ -34,7 +34,7 @@ function* positionsOf(indices: Uint32Array, { shape, axis = -1, offsets }: Field
   const inner = later.reduce((product, size) => product * size, 1);
   const bounds = offsets as number[] | undefined;
   let [row, start, end] = [-1, 0, 0];
-  yield* inSteps(indices.length, (from, to) => {
+  yield* inStints(indices.length, (from, to) => {
     for (let at = from; at < to; at++) {
       while (at >= end) {
         row++;
@@ -119,7 +119,7 @@ export function unique(call: Call): Task<unknown> {
     const { keys, ...told } = yield* codesOf(source, rows, reading);
     const { count, offsets, firsts } = yield* engine<Runs>('unique', keys, { ...options, ...told });
     const [counts, indices] = [words(count[0]), words(count[0])];
-    yield* inSteps(counts.length, (from, to) => {
+    yield* inStints(counts.length, (from, to) => {
       for (let at = from; at < to; at++) {
         counts[at] = (offsets[at + 1] as number) - (offsets[at] as number);
         indices[at] = (rows ? rows[firsts[at] as number] : firsts[at]) as number;

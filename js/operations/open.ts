@@ -8,7 +8,7 @@ import { isKept, type Keeper, KeptColumn } from '../columns/kept.js';
 import { PlainColumn } from '../columns/plain.js';
 import { checkLength, checkRowCount, type Reading, type Source } from '../columns/source.js';
 import { TypedColumn } from '../columns/typed.js';
-import { inSteps, type Task } from '../task.js';
+import { inStints, type Task } from '../task.js';
 import { checkAttached, checkClass, type Fields } from './options.js';
 
 /** A call with its options read. */
@@ -76,7 +76,7 @@ export function refuseRow(rows: Uint32Array, at: number, length: number): never 
 
 export function* checkRows(rows: Rows, length: number): Task {
   if (!rows) return;
-  yield* inSteps(rows.length, (from, to) => {
+  yield* inStints(rows.length, (from, to) => {
     for (let at = from; at < to; at++)
       if ((rows[at] as number) >= length) refuseRow(rows, at, length);
   });

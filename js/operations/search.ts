@@ -6,7 +6,7 @@ import { KeptColumn } from '../columns/kept.js';
 import { checkRowCount, type Reading, type Source } from '../columns/source.js';
 import { compareExactly, DATE, isNumeric, kindOf, NULL } from '../columns/value.js';
 import type { TypedArray } from '../options.js';
-import { engine, FEW, helper, inSteps, type Task } from '../task.js';
+import { engine, FEW, helper, inStints, type Task } from '../task.js';
 import { type Call, checkRows, isColumn, open, refuseRow, takeRows } from './open.js';
 import { readingOf } from './options.js';
 
@@ -93,7 +93,7 @@ export function searchsorted({ first: sorted, second: given, options: all, keepe
     if (reading.dtype)
       yield* helper('sort', yield* source.elements(words(0)), { dtype: reading.dtype });
     const [places, search] = [words(needles.length), searcher(source, reading, rows)];
-    const step = (from: number, to: number) => {
+    const stint = (from: number, to: number) => {
       for (let at = from; at < to; at++) {
         const value = plain ? plain[at] : (needles as Source).exact(at);
         // NaN is a null in a plain array, but by itself it is what the column takes it for.
@@ -102,7 +102,7 @@ export function searchsorted({ first: sorted, second: given, options: all, keepe
         places[at] = search(needle, options.side === 'right');
       }
     };
-    yield* inSteps(places.length, step, FEW / 16);
+    yield* inStints(places.length, stint, FEW / 16);
     return isOne ? places[0] : places;
   })();
 }

@@ -8,7 +8,7 @@ import type { Work } from './index.js';
 /** As in `src/gpu/turns.rs`. */
 const SLICE_MS = 6;
 
-/** Takes the steps on the way, so that the caller's sorter counts one call. */
+/** Takes the calls on the way, so that the caller's sorter counts one call. */
 let helpers: Bound.Sorter | undefined;
 
 export async function runInTurns({ options, task, deliver }: Work, sorter: () => Bound.Sorter) {
@@ -18,11 +18,11 @@ export async function runInTurns({ options, task, deliver }: Work, sorter: () =>
 
   async function run(task: Task<unknown>, check: () => void): Promise<unknown> {
     check();
-    for (let step = task.next(); ; ) {
-      if (step.done) return step.value;
+    for (let next = task.next(); ; ) {
+      if (next.done) return next.value;
       let reply: unknown;
-      if (step.value) {
-        const { name, args, isHelper } = step.value;
+      if (next.value) {
+        const { name, args, isHelper } = next.value;
         if (isHelper) args.push({ ...(args.pop() as object), backend: 'cpu', signal });
         helpers ??= bindings.Sorter.shared();
         const spent = performance.now() - sliceStart;
@@ -34,7 +34,7 @@ export async function runInTurns({ options, task, deliver }: Work, sorter: () =>
         sliceStart = performance.now();
         check();
       }
-      step = task.next(reply);
+      next = task.next(reply);
     }
   }
 

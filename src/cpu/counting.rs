@@ -52,7 +52,7 @@ impl Counter {
                 }
             }
         };
-        pace.each_in_steps(length, &mut |range| pass(range, true))?;
-        pace.each_in_steps(length, &mut |range| pass(range, false))
+        pace.each_in_stints(length, &mut |range| pass(range, true))?;
+        pace.each_in_stints(length, &mut |range| pass(range, false))
     }
 }

@@ -27,7 +27,7 @@ pub(crate) use code::{code_at, key_at};
 pub(crate) use counting::Counter;
 pub(crate) use keys::KeySorter;
 pub(crate) use order::{Orderer, SortColumn};
-pub(crate) use pace::{Pace, Paced, STEP, Steps, step};
+pub(crate) use pace::{Pace, Paced, STINT, Stints, stint};
 pub(crate) use positions::{Positions, RowNumbers};
 pub(crate) use rows::{Row, RowWalk};
 pub(crate) use select::Selector;

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::code::{CHUNK, Code, code_at};
 use super::few::{FEW, FEW_WIDE, POSITION_MASK, order_few};
-use super::pace::{Pace, Paced, STEP};
+use super::pace::{Pace, Paced, STINT};
 use super::positions::{Positions, RowNumbers, table_row};
 use super::radix::{Fill, Radix};
 use super::runs::Runs;
@@ -149,7 +149,7 @@ impl Orderer {
             return Ok(0);
         }
         let (first, varying) = &mut self.varying;
-        pace.each_in_steps(length, &mut |range| {
+        pace.each_in_stints(length, &mut |range| {
             let mut codes = [0; CHUNK];
             if range.start == 0 {
                 (*first, *varying) = (code_at(&encoding, keys, 0), 1);
@@ -212,7 +212,7 @@ impl Orderer {
                     }
                     return pace.spend(untied + 1);
                 } else if let Some(ties) = &mut self.ties {
-                    let pairs = items.windows(2).take(STEP);
+                    let pairs = items.windows(2).take(STINT);
                     let (ties, count) = (&mut ties.all::<u8>()[self.start + 1..], pairs.len());
                     pairs
                         .zip(ties)
@@ -227,11 +227,11 @@ impl Orderer {
     }
 }
 
-/// How many sorted items tie with no other, up to a step of them, and how many then tie.
+/// How many sorted items tie with no other, up to a stint of them, and how many then tie.
 #[inline(never)]
 fn first_tie(items: &[u64], mask: u64) -> (usize, usize) {
     const NEAR: usize = 16;
-    let pairs = items.windows(2).take(STEP);
+    let pairs = items.windows(2).take(STINT);
     let Some(start) = pairs.clone().position(|pair| pair[0] ^ pair[1] <= mask) else {
         return (pairs.len(), 0);
     };

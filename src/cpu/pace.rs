@@ -16,15 +16,15 @@ use crate::error::{Error, Result};
 use crate::task::{Sendable, Task};
 
 /// The items handled between two pauses: a few milliseconds' worth, if each misses the cache.
-pub(crate) const STEP: usize = 1 << 16;
+pub(crate) const STINT: usize = 1 << 16;
 /// A phase of up to this many items never pauses.
 pub(super) const SHORT: usize = 1 << 10;
 
-/// Work that waits for nothing: it is pending after each `step` but the last. Dropping it stops it.
-pub(crate) type Steps<'a> = Task<'a, Result<()>>;
+/// Work that waits for nothing: it is pending after each `stint` but the last. Dropping it stops it.
+pub(crate) type Stints<'a> = Task<'a, Result<()>>;
 
-pub(crate) fn step<T>(steps: &mut Task<T>) -> Poll<T> {
-    steps.as_mut().poll(&mut Context::from_waker(Waker::noop()))
+pub(crate) fn stint<T>(stints: &mut Task<T>) -> Poll<T> {
+    stints.as_mut().poll(&mut Context::from_waker(Waker::noop()))
 }
 
 pub(crate) enum Stop {
@@ -51,7 +51,7 @@ pub(crate) struct Pace {
 }
 
 impl Pace {
-    pub fn steps<'a>(mut work: impl FnMut(&mut Self) -> Paced + Sendable + 'a) -> Steps<'a> {
+    pub fn stints<'a>(mut work: impl FnMut(&mut Self) -> Paced + Sendable + 'a) -> Stints<'a> {
         let mut pace = Self::default();
         Box::pin(poll_fn(move |_| pace.resume(&mut work)))
     }
@@ -101,7 +101,7 @@ impl Pace {
         self.once(|pace| {
             while turn(pace)? {
                 pace.next = 0;
-                if pace.spent >= STEP {
+                if pace.spent >= STINT {
                     return Err(Stop::Paused);
                 }
             }
@@ -109,12 +109,12 @@ impl Pace {
         })
     }
 
-    /// A phase that gives `work` all of `0..length`, in ranges that start at multiples of `STEP`.
+    /// A phase that gives `work` all of `0..length`, in ranges that start at multiples of `STINT`.
     #[inline(always)]
     pub fn each(&mut self, length: usize, mut work: impl FnMut(Range<usize>)) -> Paced {
         // Short rows feel every call.
         if length > SHORT || !self.path.is_empty() {
-            return self.each_in_steps(length, &mut work);
+            return self.each_in_stints(length, &mut work);
         }
         (self.next, self.spent) = (self.next + 1, self.spent + length);
         if length > 0 {
@@ -125,15 +125,15 @@ impl Pace {
 
     /// The same in less code, for lengths that are never short.
     #[inline(never)]
-    pub fn each_in_steps(&mut self, length: usize, work: &mut dyn FnMut(Range<usize>)) -> Paced {
+    pub fn each_in_stints(&mut self, length: usize, work: &mut dyn FnMut(Range<usize>)) -> Paced {
         self.once(|pace| {
             let mut at = pace.path.pop().unwrap_or(0);
             while at < length {
-                if pace.spent >= STEP {
+                if pace.spent >= STINT {
                     pace.note(at);
                     return Err(Stop::Paused);
                 }
-                let end = length.min(at + STEP);
+                let end = length.min(at + STINT);
                 work(at..end);
                 (pace.spent, at) = (pace.spent + end - at, end);
             }
@@ -161,23 +161,23 @@ mod tests {
     #[test]
     fn nested_phases_do_each_part_once_and_in_order_across_pauses() {
         let (mut log, mut turns, mut pauses) = (Vec::new(), 0, 0);
-        let mut steps = Pace::steps(|pace| {
-            pace.each(STEP + 1, |range| log.push(range))?;
+        let mut stints = Pace::stints(|pace| {
+            pace.each(STINT + 1, |range| log.push(range))?;
             pace.repeat(&mut |pace| {
-                pace.once(|pace| pace.each(2 * STEP, |range| log.push(range)))?;
+                pace.once(|pace| pace.each(2 * STINT, |range| log.push(range)))?;
                 pace.each(turns + 1, |range| log.push(range))?;
                 turns += 1;
                 Ok(turns < 2)
             })?;
             pace.each(7, |range| log.push(range))
         });
-        while step(&mut steps).map(Result::unwrap).is_pending() {
+        while stint(&mut stints).map(Result::unwrap).is_pending() {
             pauses += 1;
         }
-        drop(steps);
-        let turn = |last| [0..STEP, STEP..2 * STEP, 0..last];
+        drop(stints);
+        let turn = |last| [0..STINT, STINT..2 * STINT, 0..last];
         let expected =
-            [&[0..STEP, STEP..STEP + 1][..], &turn(1), &turn(2), std::slice::from_ref(&(0..7))];
+            [&[0..STINT, STINT..STINT + 1][..], &turn(1), &turn(2), std::slice::from_ref(&(0..7))];
         assert_eq!((log, pauses), (expected.concat(), 4));
     }
 }

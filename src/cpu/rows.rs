@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::code::for_width;
-use super::pace::{Pace, Paced, Steps};
+use super::pace::{Pace, Paced, Stints};
 use crate::data::Rows;
 use crate::data::Scratch;
 use crate::error::Result;
@@ -109,8 +109,8 @@ impl<'a> RowWalk<'a> {
     pub fn each(
         mut self,
         mut work: impl FnMut(&mut Row, &mut Pace) -> Paced + Sendable + 'a,
-    ) -> Steps<'a> {
-        Pace::steps(move |pace| self.resume(&mut work, pace))
+    ) -> Stints<'a> {
+        Pace::stints(move |pace| self.resume(&mut work, pace))
     }
 
     #[inline(never)]
@@ -162,7 +162,7 @@ impl<'a> RowWalk<'a> {
         let (written, done) = (self.kept.unwrap_or(length), self.band.clone());
         // A range of the band's elements stands for as many of its columns.
         let columns = |range: Range<usize>, rows| range.start / rows..range.end / rows;
-        pace.each_in_steps(written * done.len(), &mut |range| {
+        pace.each_in_stints(written * done.len(), &mut |range| {
             let columns = columns(range, done.len());
             for Banded { whole, band, width } in &mut self.outputs {
                 let to =
@@ -173,7 +173,7 @@ impl<'a> RowWalk<'a> {
         })?;
         let rows =
             self.band_rows.min(inner - done.end % inner).min(self.rows.count() as usize - done.end);
-        pace.each_in_steps(length * rows, &mut |range| {
+        pace.each_in_stints(length * rows, &mut |range| {
             let columns = columns(range, rows);
             for Banded { whole, band, width } in &mut self.inputs {
                 let from = &whole[(address(done.end, length) + columns.start * inner) * *width..];

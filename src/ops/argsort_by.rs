@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::arguments::{Argument, Arguments, BACKEND, Form, whole};
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
 use super::table::{COLUMNS, ON_A_COLUMN, ROW_NUMBERS, Table};
-use crate::cpu::{Orderer, Pace, Steps};
+use crate::cpu::{Orderer, Pace, Stints};
 use crate::data::{DType, Input, Output, Rows};
 use crate::error::{Number, Result, refuse};
 use crate::plan::{Plan, Slot};
@@ -67,12 +67,12 @@ impl Operation for ArgsortBy {
         Some(Arc::new(Self { table: self.table.halved(), page }))
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Steps<'a>> {
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Stints<'a>> {
         let (columns, row_numbers) = self.table.on_cpu(arrays.inputs);
         let Range { start, end } = self.page.clone().unwrap_or(0..rows.total());
         let (places, out) = (start as usize..end as usize, &mut *arrays.outputs[0]);
         let mut orderer = Orderer::only_for(places.clone());
-        Ok(Pace::steps(move |pace| {
+        Ok(Pace::stints(move |pace| {
             let order = orderer.sort(&columns, row_numbers, rows.total() as usize, pace)?;
             order.at_places(places.clone()).write_rows(row_numbers, out, pace)
         }))

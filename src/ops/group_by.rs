@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::arguments::{Arguments, BACKEND};
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
 use super::table::{COLUMNS, ON_A_COLUMN, ROW_NUMBERS, Table};
-use crate::cpu::{Orderer, Pace, Steps, Tally};
+use crate::cpu::{Orderer, Pace, Stints, Tally};
 use crate::data::{DType, Input, Output, Rows};
 use crate::error::Result;
 use crate::plan::{Plan, Slot};
@@ -38,11 +38,11 @@ pub(super) fn run_outputs(rows: Rows) -> Vec<Output> {
 }
 
 /// Writes those outputs, and the order of the rows to a fourth if there is one.
-pub(super) fn find_runs_on_cpu<'a>(table: &Table, rows: Rows, arrays: OnCpu<'a, '_>) -> Steps<'a> {
+pub(super) fn find_runs_on_cpu<'a>(table: &Table, rows: Rows, arrays: OnCpu<'a, '_>) -> Stints<'a> {
     let ((columns, row_numbers), outputs) = (table.on_cpu(arrays.inputs), arrays.outputs);
     let (mut tally, mut orderer, length) =
         (Tally::default(), Orderer::default(), rows.total() as usize);
-    Pace::steps(move |pace| {
+    Pace::stints(move |pace| {
         if let ([column], None) = (&columns[..], row_numbers)
             && column.validity.is_none()
             && tally.find_runs(*column, length, outputs, pace)?
@@ -89,7 +89,7 @@ impl Operation for GroupBy {
         Some(Arc::new(Self(self.0.halved())))
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Steps<'a>> {
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Stints<'a>> {
         Ok(find_runs_on_cpu(&self.0, rows, arrays))
     }
 }

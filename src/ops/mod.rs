@@ -1,5 +1,5 @@
 //! The operations. Each file has all there is to one: its arguments and their checks, the shapes of
-//! its results, its cost, and its steps on the CPU and on the GPU.
+//! its results, its cost, and its work on the CPU and on the GPU.
 
 mod argsort_by;
 pub(crate) mod arguments;

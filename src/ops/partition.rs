@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::arguments::{Argument, Arguments, BACKEND, COLLATOR, Form, NULLS};
 use super::keys::{self, DESCENDING, DTYPE, KEYS, KEYS_SLOT, Keys, NAN, NOT_LARGEST, ROWS, ZEROS};
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
-use crate::cpu::{RowWalk, Selector, Steps};
+use crate::cpu::{RowWalk, Selector, Stints};
 use crate::data::{DType, Encoding, Input, MAX_ELEMENTS, Output, Rows};
 use crate::error::Result;
 use crate::plan::{Plan, Slot};
@@ -58,7 +58,7 @@ impl Operation for Partition {
         Some(Arc::new(Self { kth, ..*self }))
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Steps<'a>> {
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Stints<'a>> {
         let mut selector = Selector::new(self.encoding);
         Ok(RowWalk::new(rows, arrays.inputs, arrays.outputs, None)?.each(move |row, pace| {
             let from_end = || row.length.wrapping_add_signed(self.kth as isize);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::arguments::{Argument, Arguments, BACKEND, Form};
 use super::keys::{DTYPE, KEYS, KEYS_SLOT, Keys, ROWS};
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
-use crate::cpu::{RowWalk, Selector, Steps};
+use crate::cpu::{RowWalk, Selector, Stints};
 use crate::data::{DType, Encoding, Input, MAX_ELEMENTS, Order, Output, Rows, Scratch, Zeros};
 use crate::error::{Number, Result, refuse};
 use crate::plan::{Finish, Plan, Slot};
@@ -103,7 +103,7 @@ impl Operation for Quantiles {
         only_qs_are_left.then(|| Arc::new(Self { qs: kept.to_vec().into(), ..*self }) as _)
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Steps<'a>> {
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Stints<'a>> {
         let (qs, mut selector, mut ranks) =
             (&self.qs[..], Selector::new(self.encoding), Scratch::default());
         Ok(RowWalk::new(rows, arrays.inputs, arrays.outputs, Some(qs.len()))?.each(

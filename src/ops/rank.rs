@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::arguments::{Argument, Arguments, BACKEND, COLLATOR};
 use super::keys::{self, DESCENDING, DTYPE, KEYS, KEYS_SLOT, Keys, NOT_LARGEST, ROWS, ZEROS};
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
-use crate::cpu::{Orderer, RowWalk, STEP, SortColumn, Steps, code_at};
+use crate::cpu::{Orderer, RowWalk, STINT, SortColumn, Stints, code_at};
 use crate::data::{DType, Encoding, Input, Nan, Order, Output, Rows, Scratch, choices};
 use crate::error::Result;
 use crate::plan::{Plan, Slot};
@@ -78,7 +78,7 @@ impl Operation for Rank {
         Cost::new(&self.encoding, "", 0)
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Steps<'a>> {
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Stints<'a>> {
         let (encoding, [by_first, by_last, by_run, by_own]) = (self.encoding, self.weights);
         let (mut orderer, mut lasts, mut run) = (Orderer::default(), Scratch::default(), (0, 0));
         Ok(RowWalk::new(rows, arrays.inputs, arrays.outputs, None)?.each(move |row, pace| {
@@ -99,9 +99,9 @@ impl Operation for Rank {
                 |at| !encoding.is_float() || code_at(&encoding, keys, at) != encoding.nan;
             let (numbers, ranks) =
                 (runs.order.count_first(&is_number), row.output(0).as_chunks_mut().0);
-            // In fresh memory, one step of scattered writes would wait for every page.
-            let unwritten = if length > STEP { length } else { 0 };
-            pace.each_in_steps(unwritten, &mut |range| ranks[range].fill([0; 8]))?;
+            // In fresh memory, one stint of scattered writes would wait for every page.
+            let unwritten = if length > STINT { length } else { 0 };
+            pace.each_in_stints(unwritten, &mut |range| ranks[range].fill([0; 8]))?;
             pace.each(length, |range| {
                 let (mut first, mut number) = if range.start == 0 { (0, u32::MAX) } else { run };
                 for at in range {

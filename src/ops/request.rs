@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::arguments::{Argument, Arguments, Form, Use};
-use crate::cpu::Steps;
+use crate::cpu::Stints;
 use crate::data::{Arrays, Content, DType, Encoding, Input, Output, Rows};
 use crate::error::{Error, Result};
 use crate::plan::{Plan, Profile, Slot, Written};
@@ -28,7 +28,7 @@ pub(super) trait Operation: MaybeOnGpu + Send + Sync {
         false
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Steps<'a>>;
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Stints<'a>>;
 }
 
 /// An operation's steps on the GPU.
@@ -199,7 +199,7 @@ impl Request {
     }
 
     /// The request must not be empty.
-    pub(super) fn steps<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Result<Steps<'a>> {
+    pub(super) fn stints<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Result<Stints<'a>> {
         self.operation.run_on_cpu(self.rows, arrays)
     }
 

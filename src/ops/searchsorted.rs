@@ -7,7 +7,7 @@ use super::arguments::{
 };
 use super::keys::{self, DESCENDING, DTYPE, KEYS, KEYS_SLOT, Keys, NAN, NOT_LARGEST, SHAPE, ZEROS};
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
-use crate::cpu::{Pace, Steps, code_at};
+use crate::cpu::{Pace, Stints, code_at};
 use crate::data::{Choice, DType, Encoding, Input, MAX_ELEMENTS, Output, Rows, choices};
 use crate::error::{Result, refuse};
 use crate::plan::{Plan, Slot};
@@ -87,12 +87,12 @@ impl Operation for SearchSorted {
         Some(Arc::new(Self { needles: self.needles.div_ceil(2), ..*self }))
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Steps<'a>> {
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Stints<'a>> {
         /// Searches go side by side, so that their cache misses overlap.
         const BATCH: usize = 32;
         let (keys, needles, encoding) = (arrays.inputs[0], arrays.inputs[1], &self.encoding);
         let (places, mut done) = (arrays.outputs[0].as_chunks_mut().0, 0);
-        Ok(Pace::steps(move |pace| {
+        Ok(Pace::stints(move |pace| {
             pace.repeat(&mut |pace| {
                 let count = BATCH.min(places.len() - done);
                 let (mut searches, mut size) = ([(0, 0); BATCH], rows.total() as usize);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::arguments::{Argument, Arguments, BACKEND, COLLATOR, Form, NULLS, Use};
 use super::keys::{self, DESCENDING, DTYPE, KEYS, KEYS_SLOT, Keys, NAN, NOT_LARGEST, ROWS, ZEROS};
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
-use crate::cpu::{Counter, KeySorter, Orderer, RowWalk, SortColumn, Steps};
+use crate::cpu::{Counter, KeySorter, Orderer, RowWalk, SortColumn, Stints};
 use crate::data::{Choice, DType, Encoding, Input, Output, Rows, check_same_length};
 use crate::error::Result;
 use crate::plan::{Plan, Slot};
@@ -112,7 +112,7 @@ impl Operation for Sort {
         Cost::new(&self.encoding, self.algorithm.name(), value_bytes)
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Steps<'a>> {
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Stints<'a>> {
         let (encoding, mut sorter, mut orderer) =
             (self.encoding, KeySorter::new(self.encoding), Orderer::default());
         let (indices_alone, mut counter) = (!self.gives_keys, Counter::default());

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::arguments::{Argument, Arguments, BACKEND, COLLATOR, Form};
 use super::keys::{self, DTYPE, KEYS, KEYS_SLOT, Keys, NAN, ROWS, ZEROS};
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
-use crate::cpu::{Orderer, Pace, Paced, Positions, Row, RowWalk, STEP, SortColumn, Steps, Winners};
+use crate::cpu::{
+    Orderer, Pace, Paced, Positions, Row, RowWalk, STINT, SortColumn, Stints, Winners,
+};
 use crate::data::{
     Arrays, DType, Encoding, Input, MAX_ELEMENTS, NO_INDEX, Order, Output, Rows, Scratch,
 };
@@ -20,7 +22,7 @@ use crate::primitives::{Pair, Payload, Source, gather, merge, transpose};
 const LONGEST_SORTED: u32 = 128;
 const LONGEST_SORTED_ON_CPU: usize = 96;
 /// The CPU reads a row this many keys at a time, which stay in its cache.
-const PIECE: usize = STEP / 2;
+const PIECE: usize = STINT / 2;
 
 pub(super) static TOPK: Signature = Signature {
     name: "topk",
@@ -104,7 +106,7 @@ impl Operation for TopK {
         !rows.is_strided() && self.k <= 2048 && 256 * self.k.max(64) <= mean_length
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Steps<'a>> {
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Stints<'a>> {
         let (OnCpu { inputs, outputs, stream }, encoding) = (arrays, self.encoding);
         let (k, width) = (self.k as usize, encoding.dtype.bytes() as usize);
         let mut picker = Picker {

@@ -7,7 +7,7 @@ use super::group_by::{find_runs_on_cpu, plan_runs, run_outputs};
 use super::keys::{self, DESCENDING, DTYPE, KEYS, Keys, NAN, NOT_LARGEST, ZEROS};
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
 use super::table::Table;
-use crate::cpu::Steps;
+use crate::cpu::Stints;
 use crate::data::{Encoding, Input, Output, Rows};
 use crate::error::Result;
 use crate::plan::Plan;
@@ -47,7 +47,7 @@ impl Operation for Unique {
         Cost::new(&self.0, "", 0)
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Steps<'a>> {
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Stints<'a>> {
         Ok(find_runs_on_cpu(&self.table(rows), rows, arrays))
     }
 }

@@ -137,9 +137,9 @@ impl Engine {
                 outcome => return outcome,
             }
         }
-        let steps = caller.start_on_cpu(request).await;
+        let stints = caller.start_on_cpu(request).await;
         let timer = self.start_timer();
-        let milliseconds = self.take_steps(steps, turns).await?;
+        let milliseconds = self.take_stints(stints, turns).await?;
         timer.finish(request, Side::Cpu, milliseconds);
         if backend == Backend::Auto {
             self.after_cpu_call(request, milliseconds);
@@ -154,8 +154,8 @@ impl Engine {
         turns: &mut Turns<'_>,
     ) -> Result<()> {
         self.check_not_destroyed()?;
-        let Some(steps) = request.check_positions(arrays) else { return Ok(()) };
-        self.take_steps(steps, turns).await.map(drop)
+        let Some(stints) = request.check_positions(arrays) else { return Ok(()) };
+        self.take_stints(stints, turns).await.map(drop)
     }
 
     async fn run_on_gpu(

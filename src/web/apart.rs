@@ -12,7 +12,7 @@ use super::arguments::Call;
 use super::host::next_turn;
 use super::typed_array::TypedArray;
 use super::value::{interned, message_of, property, record};
-use crate::cpu::Steps;
+use crate::cpu::Stints;
 use crate::data::Arrays;
 use crate::error::{Error, Result};
 use crate::ops::arguments::{Argument, Form};
@@ -35,7 +35,7 @@ extern "C" {
     #[wasm_bindgen(method, catch)]
     fn begin(it: &Instances, name: &JsValue, given: &Array, fresh: bool) -> Result<Work, JsValue>;
     #[wasm_bindgen(method, catch)]
-    fn step(work: &Work) -> Result<JsValue, JsValue>;
+    fn stint(work: &Work) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method)]
     fn end(work: &Work);
 }
@@ -85,7 +85,7 @@ fn admit() {
 }
 
 impl Call {
-    pub(super) async fn start_apart(&mut self) -> Steps<'_> {
+    pub(super) async fn start_apart(&mut self) -> Stints<'_> {
         let mut ticket = Ticket(Signal::default(), None);
         let has_company = QUEUE.with_borrow_mut(|queue| {
             queue.push((self.request.copied_bytes(), ticket.0.clone()));
@@ -102,7 +102,7 @@ impl Call {
             let Some(work) = &ticket.1 else {
                 return self.request.run_on_cpu(&mut self.arrays).await;
             };
-            poll_fn(|_| match work.step() {
+            poll_fn(|_| match work.stint() {
                 Ok(result) if result.is_undefined() => Poll::Pending,
                 outcome => Poll::Ready(outcome.map(drop).map_err(error_of)),
             })

@@ -9,7 +9,7 @@ use super::arguments::Call;
 use super::arrays::JsArrays;
 use super::backend::{mapped_bytes, write_bytes};
 use super::typed_array::{TypedArray, UINT8};
-use crate::cpu::Steps;
+use crate::cpu::Stints;
 use crate::data::Arrays;
 use crate::error::Result;
 use crate::gpu::transfers::Piece;
@@ -78,7 +78,7 @@ impl Caller for Call {
         &mut self.arrays
     }
 
-    fn start_on_cpu<'a>(&'a mut self, request: &'a Request) -> Task<'a, Steps<'a>> {
+    fn start_on_cpu<'a>(&'a mut self, request: &'a Request) -> Task<'a, Stints<'a>> {
         if request.copied_bytes() > MOST_BYTES_HERE {
             return Box::pin(self.start_apart());
         }

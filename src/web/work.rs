@@ -1,4 +1,4 @@
-//! One call on the CPU, taken step by step from JavaScript. It is all of `wgsort/sync`, and what the
+//! One call on the CPU, taken stint by stint from JavaScript. It is all of `wgsort/sync`, and what the
 //! other entries use of an instance that they can drop.
 
 use std::cell::Cell;
@@ -38,11 +38,11 @@ pub fn begin(
     Ok(bytes)
 }
 
-/// Takes a step, and returns the result after the last.
+/// Takes a stint, and returns the result after the last.
 #[wasm_bindgen]
-pub fn step() -> Result<JsValue, JsValue> {
+pub fn stint() -> Result<JsValue, JsValue> {
     let Some(mut work) = WORK.take() else { return Ok(JsValue::UNDEFINED) };
-    match crate::cpu::step(&mut work) {
+    match crate::cpu::stint(&mut work) {
         std::task::Poll::Ready(outcome) => outcome,
         std::task::Poll::Pending => {
             WORK.set(Some(work));

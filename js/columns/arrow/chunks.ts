@@ -129,7 +129,7 @@ export function listNulls(
   return count;
 }
 
-/** Gives `work` every chunk's rows, a step at a time. */
+/** Gives `work` every chunk's rows, a stint at a time. */
 export function* eachPiece(
   chunks: Chunk[],
   work: (chunk: Chunk, from: number, to: number) => void,

@@ -1,7 +1,7 @@
 // An Arrow vector as a column. One of a dictionary is a column of its entries, with a row for each.
 
 import { classOf, refuse, show } from '../../arguments.js';
-import { FEW, inSteps, type Task } from '../../task.js';
+import { FEW, inStints, type Task } from '../../task.js';
 import { allocate, gather, gatherItems, positionsWhere, type Rows, words } from '../arrays.js';
 import { asFloats } from '../codes.js';
 import type { Reading, Source, Values } from '../source.js';
@@ -162,7 +162,7 @@ class DictionaryColumn extends ArrowColumn {
   private *entriesOf(rows: Rows): Task<Uint32Array> {
     const selection = new Selection(this.chunks, rows);
     const found = words(selection.length);
-    yield* inSteps(found.length, (from, to) => found.fill(this.entries.length, from, to));
+    yield* inStints(found.length, (from, to) => found.fill(this.entries.length, from, to));
     yield* selection.each(({ values, dictionary }, at, position) => {
       found[position] = (this.starts.get(dictionary) as number) + Number(values[at]);
     });
@@ -218,8 +218,8 @@ class DictionaryColumn extends ArrowColumn {
   }
 
   private declaredAtOnce(): NonNullable<typeof this.declared> {
-    for (const steps = this.declare(); !this.declared; )
-      this.declared = steps.next().value as never;
+    for (const stints = this.declare(); !this.declared; )
+      this.declared = stints.next().value as never;
     return this.declared;
   }
 

@@ -1,7 +1,7 @@
 // Reads the rows of an Arrow vector that is no dictionary into keys.
 
 import type { Collator, TypedArray } from '../../options.js';
-import { FEW, inSteps, type Task } from '../../task.js';
+import { FEW, inStints, type Task } from '../../task.js';
 import { allocate, borrow, classLike, copyInto, type Rows, viewAs, words } from '../arrays.js';
 import { type Bytes, checkTextBytes, ranksOf, roomForBytes, sortBytes } from '../bytes.js';
 import { rankBytes } from '../repeats.js';
@@ -39,7 +39,7 @@ export class Selection {
   }
 
   /** Visits each that is not null: its chunk, its place there, and its position among these. */
-  *each(visit: (chunk: Chunk, at: number, position: number) => void, step = 4 * FEW): Task {
+  *each(visit: (chunk: Chunk, at: number, position: number) => void, stint = 4 * FEW): Task {
     const { chunks, rows } = this;
     let chunk = chunks[0] as Chunk;
     const visitSome = (from: number, to: number) => {
@@ -50,7 +50,7 @@ export class Selection {
         if (at < chunk.length && isValid(chunk, at)) visit(chunk, at, position);
       }
     };
-    yield* inSteps(chunk ? this.length : 0, visitSome, step);
+    yield* inStints(chunk ? this.length : 0, visitSome, stint);
   }
 
   *nulls(): Task<Uint32Array> {
@@ -115,7 +115,7 @@ function* joinRows(name: string, type: ArrowType, selection: Selection): Task<By
     total += starts[position + 1] as number;
   });
   checkTextBytes(name, total);
-  yield* inSteps(selection.length, (from, to) => {
+  yield* inStints(selection.length, (from, to) => {
     for (let at = from; at < to; at++) (starts[at + 1] as number) += starts[at] as number;
   });
   const bytes = roomForBytes(total);
@@ -148,7 +148,7 @@ function* readDecimals({ bitWidth = 128 }: ArrowType, selection: Selection): Tas
       view.setInt32(4 * (position * count + part), part === 0 ? word ^ (1 << 31) : word);
     }
   });
-  yield* inSteps(starts.length, (from, to) => {
+  yield* inStints(starts.length, (from, to) => {
     for (let at = from; at < to; at++) starts[at] = 4 * count * at;
   });
   return yield* ranksOf(yield* sortBytes({ bytes, starts }));
@@ -191,7 +191,7 @@ export function* readValues(
   const values = (yield* readKeys(name, type, selection, collator)) as Values;
   if (type.typeId !== NULL_TYPE) return { ...values, nulls: yield* selection.nulls() };
   const nulls = words(selection.length);
-  yield* inSteps(nulls.length, (from, to) => {
+  yield* inStints(nulls.length, (from, to) => {
     for (let at = from; at < to; at++) nulls[at] = at;
   });
   return { ...values, nulls };
