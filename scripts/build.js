@@ -141,14 +141,14 @@ async function bundleEntry(entry, banner = '') {
       define: { Request: 'undefined', Response: 'undefined' },
     });
     for (const { path, text } of outputFiles) {
-      // Terser's choice of names compresses 1.5 KB better. It keeps lines short, because Node prints
+      // Terser's choice of names compresses a kilobyte better. It keeps lines short, because Node prints
       // the whole line that an uncaught error came from.
       const { code } = await minify(text, {
         ecma: 2020,
         module: format === 'esm',
         toplevel: true,
-        // Tools tell CommonJS by a statement that starts with `module.exports`.
-        compress: { passes: 2, sequences: false },
+        // It would inline the hot loops that have functions of their own.
+        compress: false,
         format: { max_line_len: 300 },
       });
       fs.writeFileSync(path, [banner, code, CREDIT].join('\n').trimStart());

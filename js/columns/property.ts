@@ -12,22 +12,23 @@ export function siteOf(name: PropertyKey): number {
   return names.indexOf(name);
 }
 
+/** The cases must differ, or an app's minifier would merge them. */
 export function readAt(site: number, item: Record<PropertyKey, unknown>, name: PropertyKey) {
   switch (site) {
     case 0:
-      return item[name];
+      return item[names[0] as PropertyKey];
     case 1:
-      return item[name];
+      return item[names[1] as PropertyKey];
     case 2:
-      return item[name];
+      return item[names[2] as PropertyKey];
     case 3:
-      return item[name];
+      return item[names[3] as PropertyKey];
     case 4:
-      return item[name];
+      return item[names[4] as PropertyKey];
     case 5:
-      return item[name];
+      return item[names[5] as PropertyKey];
     case 6:
-      return item[name];
+      return item[names[6] as PropertyKey];
     default:
       return item[name];
   }
