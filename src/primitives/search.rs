@@ -8,6 +8,8 @@ use super::source::Source;
 use crate::data::Rows;
 use crate::plan::{Plan, Slot};
 
+/// A workgroup takes this many, which pays for loading the first steps of their searches.
+const NEEDLES: u32 = 2048;
 /// More than a workgroup holds, so that a probe's searches go on in the buffer.
 const PROBED_KEYS: u32 = 2500;
 
@@ -44,9 +46,9 @@ pub(crate) fn search(plan: &mut Plan, rows: Rows, sorted: Source, needles: Needl
 }
 
 fn record(plan: &mut Plan, rows: Rows, sorted: Source, needles: Needles, places: Slot) {
-    let tile = plan.profile.plain_tile();
+    let tile = plan.profile.tile(sorted.encoding.by_width([8, 4]));
     let step = rows::step(plan, "search", tile, rows, 0);
-    (step.workgroups, step.work) = (needles.count.div_ceil(tile.keys()), needles.count.into());
+    (step.workgroups, step.work) = (needles.count.div_ceil(NEEDLES), needles.count.into());
     (sorted.give_keys(step))
         .bind(&[("needles", needles.keys), ("places", Some(places))])
         .set(&[("needle_count", needles.count), ("right", needles.go_right.into())]);
