@@ -11,7 +11,7 @@ override NOTING: bool;
 var<storage, read> keys_in: array<Key>;
 // The keys once more, four words at a time.
 var<storage, read> quads: array<vec4<u32>>;
-var<storage, read_write> new_notes: array<atomic<u32>, NOTE_WORDS>;
+var<storage, read_write> new_notes: array<atomic<u32>>;
 
 const PER_QUAD = 4u / KEY_WORDS;
 
@@ -85,7 +85,7 @@ fn count_batch(batch: Span, first_line: u32, shift: u32, thread: u32) {
             }
             workgroupBarrier();
         }
-        for (var tile = 0u; tile < tiles_in(batch.length - line * SPAN); tile++) {
+        for (var tile = 0u; tile < TILES && (TILES == 1u || line * SPAN + tile * TILE < batch.length); tile++) {
             let first = line * SPAN + tile * TILE;
             differences |= count_tile(batch.row.start + batch.first + first, batch.length - first, shift, sample, thread);
         }
@@ -119,6 +119,9 @@ fn count_batch(batch: Span, first_line: u32, shift: u32, thread: u32) {
     for (var digit = digits.x; digit < digits.y; digit++) {
         count += word(digit);
         counts[first_line * RADIX + digit] = count;
+        if GROUPED {
+            atomicAdd(&new_notes[group_line(batch.row_number, batch.index >> (params.group_bits & 31u)) + digit], count);
+        }
     }
     workgroupBarrier();
 }

@@ -9,7 +9,8 @@
 // Such a sort counts this digit while it takes the notes, and counts again if it begins with another.
 @export const LIKELY_FIRST_DIGIT = 4u;
 
-var<storage, read> notes: array<u32, NOTE_WORDS>;
+// A sort that takes no notes may have the sums of its groups here: see `passes.wgsl`.
+var<storage, read> notes: array<u32>;
 
 struct TopDigits {
     // A bit for each.

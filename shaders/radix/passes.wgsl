@@ -4,6 +4,9 @@
 // line holds, for each digit, how many of the batch's keys have that digit or a lower one. Each
 // later line holds how many keys with that digit the batch's earlier spans have. In a row of many
 // batches, `scan.wgsl` then adds to each first line those of the batches before it.
+//
+// A row of middling length spends more on that dispatch than on its work. So with GROUPED, a batch is
+// one span, and the count also adds each line to that of its group of neighbouring spans.
 
 #import radix/digits
 #import radix/notes
@@ -13,6 +16,11 @@
 override SPAN: u32;
 // Whether passes over digits that do not vary drop out.
 override SKIPPING: bool;
+override GROUPED: bool;
+
+// The most groups in a row, and the most spans in a group.
+@export const GROUPS = 18u;
+@export const GROUP_SPANS = 16u;
 
 struct Params {
     pass_number: u32,
@@ -20,9 +28,14 @@ struct Params {
     batch_bits: u32,
     // A row of at most this many batches has no scan: each span sums the batches itself.
     unscanned_batches: u32,
+    // A group is 2^this spans.
+    group_bits: u32,
 }
 
 var<storage, read_write> counts: array<u32>;
+
+// Loops over these say outright when there is only one, which is 3% faster.
+const TILES = SPAN / TILE;
 
 const SKIP = 0u;
 const COPY = 1u;
@@ -76,7 +89,6 @@ fn batch_bits() -> u32 {
     return select(bit_width(excess), 0u, RAGGED);
 }
 
-// Kernels with one tile a span are left with no loop.
-fn tiles_in(length: u32) -> u32 { return select(div_ceil(min(length, SPAN), TILE), 1u, SPAN == TILE); }
+fn group_line(row: u32, group: u32) -> u32 { return ((params.pass_number * params.rows + row) * GROUPS + group) * RADIX; }
 
 fn batches_in(row: Row, batching: u32) -> u32 { return (((row.length - 1u) / SPAN) >> batching) + 1u; }

@@ -24,8 +24,30 @@ var<private> befores: array<u32, DIGITS_PER_THREAD>;
 
 fn batch_line(first_line: u32, batch: u32, batching: u32) -> u32 { return (first_line + (batch << batching)) * RADIX; }
 
+// `keys_before` with GROUPED. The loops have fixed lengths, so that all their loads are in flight at once.
+fn grouped_keys_before(span: Span, id: u32, digit: u32) -> u32 {
+    let lower = max(digit, 1u) - 1u;
+    let bits = params.group_bits & 31u;
+    let own = span.index >> bits;
+    let end = min((own + 1u) << bits, div_ceil(span.row.length, SPAN));
+    var before = 0u;
+    for (var group = 0u; group < GROUPS; group++) {
+        let count = notes[group_line(span.row_number, group) + select(lower, digit, group < own)];
+        before += select(0u, count, (group < own) | ((group > own) & (digit > 0u)));
+    }
+    for (var member = 0u; member < GROUP_SPANS; member++) {
+        let other = (own << bits) + member;
+        let count = counts[(id - span.index + min(other, end - 1u)) * RADIX + select(lower, digit, other < span.index)];
+        before += select(0u, count, (other < span.index) | ((other < end) & (digit > 0u)));
+    }
+    return before;
+}
+
 // How many keys of the row go before this span's run of `digit`.
 fn keys_before(span: Span, id: u32, digit: u32) -> u32 {
+    if GROUPED {
+        return grouped_keys_before(span, id, digit);
+    }
     let batching = batch_bits();
     let batches = batches_in(span.row, batching);
     let batch = span.index >> batching;
@@ -81,7 +103,7 @@ fn store_payload(payload: array<u32, ITEMS>, tags: array<u32, ITEMS>, length: u3
 
 fn scatter_tile(span: Span, id: u32, tile: u32, shift: u32, thread: u32, lanes: u32) {
     let first = span.first + tile * TILE;
-    let length = min(span.length - tile * TILE, TILE);
+    let length = select(min(span.length - tile * TILE, TILE), span.length, TILES == 1u);
     let start = span.row.start + first;
     let position = first_position(thread, lanes);
     let items = Items(start + position, lanes, start + length - 1u);
@@ -158,7 +180,7 @@ fn sort_tiles(grid: Grid, thread: u32, lanes: u32) {
     if current.action == SORT {
         for (var id = grid.workgroup.x; id < spans; id = next_work(id, grid)) {
             let span = span_at(id, SPAN);
-            for (var tile = 0u; tile < tiles_in(span.length); tile++) {
+            for (var tile = 0u; tile < TILES && (TILES == 1u || tile * TILE < span.length); tile++) {
                 scatter_tile(span, id, tile, current.shift, thread, lanes);
                 workgroupBarrier();
             }

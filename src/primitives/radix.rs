@@ -8,12 +8,17 @@ use super::sample::LONG;
 use super::sorting::{Method, Sorting};
 use super::source::Source;
 use crate::data::{Encoding, Rows};
-use crate::plan::exported::{LIKELY_FIRST_DIGIT, NOTE_WORDS, RADIX, SCAN_SLICES, TOP_PASSES};
+use crate::plan::exported::{
+    GROUP_SPANS, GROUPS, LIKELY_FIRST_DIGIT, NOTE_WORDS, RADIX, SCAN_SLICES, TOP_PASSES,
+};
 use crate::plan::{Plan, Profile, Slot, Step, Tile};
 
 const DIGIT_BITS: u32 = 8;
 /// Pairs gain from longer runs, once a row has this many to fill the GPU.
 const LONG_PAIRS: u32 = 1 << 22;
+/// From this many on they gain from longer ones still, if they are ranked by arrival.
+const HUGE_PAIRS: u32 = 1 << 25;
+const HUGE_PAIRS_TILE: Tile = Tile { threads: 512, items: 19 };
 /// The spans of all rows are counted in about `2^BATCH_BITS` batches.
 const BATCH_BITS: u32 = 10;
 /// Up to this many batches a row, a scan costs more than it saves.
@@ -25,12 +30,22 @@ const PROBE_SPANS: u32 = 64;
 
 /// The keys that a line of counts is for. Where threads hold few keys, that is several tiles, so
 /// that the counts take no more memory.
-pub(super) fn span(profile: &Profile, encoding: &Encoding, long_pairs: bool) -> Tile {
+pub(super) fn span(profile: &Profile, encoding: &Encoding, pairs: u32) -> Tile {
     // Beside its tile, a scatter keeps a word for each digit.
+    let is_roomy = profile.max_threads >= HUGE_PAIRS_TILE.threads
+        && HUGE_PAIRS_TILE.keys() + RADIX <= profile.memory_words();
+    if pairs >= HUGE_PAIRS
+        && encoding.words() == 1
+        && profile.ordered_atomics
+        && is_roomy
+        && HUGE_PAIRS_TILE.items <= profile.items.radix[0]
+    {
+        return HUGE_PAIRS_TILE;
+    }
     let fitting = ((profile.memory_words() - RADIX) / profile.tile(1).threads - 1) | 1;
     let best = if encoding.words() == 2 {
         11
-    } else if long_pairs {
+    } else if pairs >= LONG_PAIRS {
         23
     } else {
         15
@@ -43,13 +58,14 @@ fn held(profile: &Profile, encoding: &Encoding, span: Tile) -> Tile {
     Tile { items: span.items.min(encoding.by_width(profile.items.radix)), ..span }
 }
 
-pub(super) fn has_long_pairs(source: Source, rows: Rows) -> bool {
-    source.has_payload() && !rows.is_ragged() && rows.longest() >= LONG_PAIRS
+/// How many each row is known to have.
+pub(super) fn pairs(source: Source, rows: Rows) -> u32 {
+    if source.has_payload() && !rows.is_ragged() { rows.longest() } else { 0 }
 }
 
 /// The first tile that holds a whole row, or else the largest.
 pub(super) fn whole_tile(profile: &Profile, encoding: &Encoding, rows: Rows) -> Tile {
-    let usual = span(profile, encoding, false);
+    let usual = span(profile, encoding, 0);
     let tiles = [(128, 3), (256, 9), (256, 17), (512, 17)].map(|(threads, items)| {
         // Ranking by masks takes as much memory as 14 keys a thread.
         let fits = threads <= profile.max_threads
@@ -73,6 +89,8 @@ pub(super) struct Radix {
     pub skipping: bool,
     /// The tile of the scan, if rows may have enough batches to need one.
     scan: Option<Tile>,
+    /// Whether the count sums groups of spans, in place of a scan.
+    grouped: bool,
 }
 
 impl Radix {
@@ -80,14 +98,22 @@ impl Radix {
         let spans = rows.count().saturating_mul(rows.longest().div_ceil(span.keys()));
         let batches = batches_per_row(rows, span);
         let is_short = batches <= profile.tile(5).keys() * SCAN_SLICES / RADIX;
+        let skipping = encoding.code_bits() > 2 * DIGIT_BITS
+            && (encoding.words() == 2 || rows.total() >= SKIPPING_TOTAL);
+        let is_flat = rows.count() == 1 && !rows.is_ragged();
+        let grouped = is_flat
+            && !skipping
+            && encoding.words() == 1
+            && (UNSCANNED_BATCHES + 1..=GROUPS * GROUP_SPANS).contains(&spans);
         Self {
             span,
             tile: held(profile, encoding, span),
             digit_bits: DIGIT_BITS,
             loops: rows.is_ragged() || spans.max(PROBE_SPANS) > profile.max_workgroups,
-            skipping: encoding.code_bits() > 2 * DIGIT_BITS
-                && (encoding.words() == 2 || rows.total() >= SKIPPING_TOTAL),
-            scan: (batches > UNSCANNED_BATCHES).then(|| profile.tile(if is_short { 5 } else { 9 })),
+            skipping,
+            grouped,
+            scan: (batches > UNSCANNED_BATCHES && !grouped)
+                .then(|| profile.tile(if is_short { 5 } else { 9 })),
         }
     }
 
@@ -155,7 +181,10 @@ impl Radix {
         let (digits, is_top) = (self.digits(&encoding), top_notes.is_some());
         // An even count never reads and writes the target at once, and ends there.
         let passes = if is_top { TOP_PASSES } else { digits.next_multiple_of(2).max(2) };
-        let first = Pass { radix: self, number: 0, passes, counts, notes, is_top };
+        let sum_words = (passes * GROUPS * RADIX).saturating_mul(share.rows.count());
+        let sums = self.grouped.then(|| plan.words(sum_words.into()));
+        sums.inspect(|sums| fill::zeros(plan, *sums, sum_words));
+        let first = Pass { radix: self, number: 0, passes, counts, notes, sums, is_top };
         let mut source = sort.source;
         let noting = if is_top { LIKELY_FIRST_DIGIT } else { 0 };
         if digits > 0 {
@@ -204,6 +233,8 @@ struct Pass {
     counts: Slot,
     /// Once they have been taken.
     notes: Option<Slot>,
+    /// The lines of the groups.
+    sums: Option<Slot>,
     is_top: bool,
 }
 
@@ -211,12 +242,18 @@ impl Pass {
     /// For `radix/passes`.
     fn give(self, step: &mut Step, rows: Rows) -> &mut Step {
         let Radix { span, scan, .. } = self.radix;
-        // The rows of a probe have few batches, and must run the scan too.
-        let most_unscanned = if rows.total() > 3 * LONG { UNSCANNED_BATCHES } else { 1 };
+        // The rows of a probe have few batches, and must run the scan too, or have several groups.
+        let is_probe = rows.total() <= 3 * LONG;
+        let most_unscanned = if is_probe { 1 } else { UNSCANNED_BATCHES };
+        let group_spans = if is_probe { 2 } else { GROUP_SPANS };
         let unscanned = if scan.is_some() { most_unscanned } else { u32::MAX };
         step.constants(&[("SPAN", span.keys()), ("SKIPPING", self.notes.is_some().into())])
-            .constants(&[("TOP_DIGITS", self.is_top.into())])
-            .bind(&[("counts", Some(self.counts)), ("notes", self.notes)])
+            .constants(&[
+                ("TOP_DIGITS", self.is_top.into()),
+                ("GROUPED", self.radix.grouped.into()),
+            ])
+            .bind(&[("counts", Some(self.counts)), ("notes", self.notes.or(self.sums))])
+            .set(&[("group_bits", group_spans.ilog2())])
             .set(&[("pass_number", self.number), ("passes", self.passes)])
             .set(&[("batch_bits", BATCH_BITS), ("unscanned_batches", unscanned)])
     }
@@ -231,9 +268,11 @@ impl Pass {
             count.workgroups = count.workgroups.min(1 << BATCH_BITS);
         }
         let quads = source.keys.filter(|_| rows.total() >= radix.tile.keys());
-        (source.give_keys(radix.give_digits(self.give(count, rows), &source.encoding)))
-            .constants(&[("NOTING", new_notes.is_some().into())])
-            .bind(&[("quads", quads), ("new_notes", new_notes)]);
+        (source.give_keys(
+            radix.give_digits(Self { sums: None, ..self }.give(count, rows), &source.encoding),
+        ))
+        .constants(&[("NOTING", new_notes.is_some().into())])
+        .bind(&[("quads", quads), ("new_notes", new_notes.or(self.sums))]);
     }
 
     fn scan(self, plan: &mut Plan, share: &Share, encoding: &Encoding) {

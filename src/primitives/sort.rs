@@ -80,8 +80,7 @@ pub(crate) fn trace(plan: &mut Plan, rows: Rows, source: Source, mut algorithm: 
                 );
             }
             Algorithm::Radix => {
-                let tile =
-                    radix::span(&profile, &encoding, radix::has_long_pairs(sort.source, rows));
+                let tile = radix::span(&profile, &encoding, radix::pairs(sort.source, rows));
                 let mut radix = Radix::new(&profile, &encoding, rows, tile);
                 (radix.digit_bits, radix.skipping) = (TRACE_DIGIT_BITS, false);
                 (tile, radix.long(&sort))
@@ -135,7 +134,7 @@ fn sort_as_they_lie(plan: &mut Plan, sort: Sorting, rows: Rows, algorithm: Algor
     let wide = merge::wide_tile(profile, rows);
     let tiles = Division::into_tiles(merge::tile(profile, encoding, rows));
     let whole = radix::whole_tile(profile, encoding, rows);
-    let long = radix::span(profile, encoding, radix::has_long_pairs(sort.source, rows));
+    let long = radix::span(profile, encoding, radix::pairs(sort.source, rows));
     let division = if !by_radix {
         wide.map_or(tiles, Division::into_tiles)
     } else if rows.is_ragged() && algorithm == Algorithm::Auto {
