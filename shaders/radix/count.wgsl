@@ -85,9 +85,11 @@ fn count_batch(batch: Span, first_line: u32, shift: u32, thread: u32) {
             }
             workgroupBarrier();
         }
-        for (var tile = 0u; tile < TILES && (TILES == 1u || line * SPAN + tile * TILE < batch.length); tile++) {
+        for (var tile = 0u; tile < TILES; tile++) {
             let first = line * SPAN + tile * TILE;
-            differences |= count_tile(batch.row.start + batch.first + first, batch.length - first, shift, sample, thread);
+            if TILES == 1u || first < batch.length {
+                differences |= count_tile(batch.row.start + batch.first + first, batch.length - first, shift, sample, thread);
+            }
         }
     }
     if NOTING {

@@ -34,7 +34,7 @@ struct Params {
 
 var<storage, read_write> counts: array<u32>;
 
-// Loops over these say outright when there is only one, which is 3% faster.
+// Loops over these have this bound and no other: with one tile, any other costs a sort 3%.
 const TILES = SPAN / TILE;
 
 const SKIP = 0u;

@@ -180,9 +180,11 @@ fn sort_tiles(grid: Grid, thread: u32, lanes: u32) {
     if current.action == SORT {
         for (var id = grid.workgroup.x; id < spans; id = next_work(id, grid)) {
             let span = span_at(id, SPAN);
-            for (var tile = 0u; tile < TILES && (TILES == 1u || tile * TILE < span.length); tile++) {
-                scatter_tile(span, id, tile, current.shift, thread, lanes);
-                workgroupBarrier();
+            for (var tile = 0u; tile < TILES; tile++) {
+                if TILES == 1u || tile * TILE < span.length {
+                    scatter_tile(span, id, tile, current.shift, thread, lanes);
+                    workgroupBarrier();
+                }
             }
         }
     } else if current.action == COPY {
