@@ -67,7 +67,8 @@ export const CASES = {
     ['A hundred u32', 'C5: sort u32 100'],
     ['`argsort` of a million skewed u16', 'C3: argsort u16 1,000,000 log-normal'],
     ['2^24 pairs in GPU buffers', 'S3: sortByKey f32 2^24'],
-    ['2^24 f64 in a GPU buffer', 'S8: sort f64 2^24'],
+    ['2^24 u64 with two far outliers, in a GPU buffer', 'S8: sort u64 2^24 two outliers'],
+    ['The top 100 of 2^24, in no order, in a GPU buffer', 'K5: topk f32 2^24 k=100 unsorted'],
   ],
   duckdb: [
     ['Arrow text, 10,000 distinct', 'T7: argsort Arrow JS 10,000 texts, 1,000,000'],
