@@ -37,7 +37,9 @@ interface Contents {
   numbers?: Values;
 }
 
-const CONTENTS = new WeakMap<object, Contents | undefined>();
+/** The stores of UI frameworks put a proxy or a copy in an object's place, but leave its functions. */
+const CONTENTS = /* @__PURE__ */ Symbol();
+type Handle = { length: number; [CONTENTS]?: () => Contents | undefined };
 let lastId = 0;
 
 function evict(lodging: Lodging): void {
@@ -47,7 +49,8 @@ function evict(lodging: Lodging): void {
 
 const collected = /* @__PURE__ */ new FinalizationRegistry(evict);
 
-export const isKept = (value: unknown): value is object => CONTENTS.has(value as object);
+export const isKept = (value: unknown): value is Handle =>
+  (value as Handle | undefined)?.[CONTENTS] !== undefined;
 
 export function* keep(source: Source, given: Reading): Task<{ length: number; destroy(): void }> {
   const reading = { ...given, validity: given.validity && (yield* copy(given.validity)) };
@@ -62,17 +65,17 @@ export function* keep(source: Source, given: Reading): Task<{ length: number; de
   yield* fillAt(ranks, values.nulls, -1);
   lastId += 2;
   const lodging = { id: lastId, keepers: new Set<Keeper>() };
+  const [bits, hasNaN] = [32 - Math.clz32(most + 1), ranked.hasNoNaN === false];
+  let contents: Contents | undefined = { snapshot, reading, lodging, ranks, bits, hasNaN };
+  collected.register(contents, lodging);
   const kept = disposable({
     length: source.length,
     destroy() {
-      CONTENTS.set(kept, undefined);
+      contents = undefined;
       evict(lodging);
     },
   });
-  const [bits, hasNaN] = [32 - Math.clz32(most + 1), ranked.hasNoNaN === false];
-  CONTENTS.set(kept, { snapshot, reading, lodging, ranks, bits, hasNaN });
-  collected.register(kept, lodging);
-  return kept;
+  return Object.defineProperty(kept, CONTENTS, { value: () => contents });
 }
 
 export class KeptColumn implements Source {
@@ -86,11 +89,11 @@ export class KeptColumn implements Source {
 
   constructor(
     name: string,
-    kept: object,
+    kept: Handle,
     private readonly reading: Reading,
     keeper: Keeper | undefined,
   ) {
-    const contents = CONTENTS.get(kept);
+    const contents = kept[CONTENTS]?.();
     if (!contents) throw new SortError('destroyed', `${name} was destroyed: keep the column again`);
     for (const option of ['collator', 'validity'] as const) {
       if (reading[option] === undefined) continue;

@@ -96,7 +96,9 @@ export const argsortBy = (call: Call): Task<unknown> => order(call, openColumns(
 
 export function sortBy(call: Call): Task<unknown> {
   const { first: items, second: by } = call;
-  if (!Array.isArray(items)) refuse('items', items, 'a plain array');
+  if (!Array.isArray(items)) {
+    refuse('items', items, "a plain array: give a table's columns to argsortBy");
+  }
   checkRowCount('items', items.length);
   const keys = Array.isArray(by) ? by : [by];
   checkNotEmpty('by', keys);

@@ -254,6 +254,25 @@ test('a kept column may be kept again, and each is destroyed by itself', async (
   }
 });
 
+test('a kept column works as a proxy or a copy, which is how UI frameworks hold state', async () => {
+  const deepProxy = (object) =>
+    new Proxy(object, {
+      get: (_, name) => (typeof object[name] === 'object' ? deepProxy(object[name]) : object[name]),
+    });
+  const copy = (object) => Object.create(null, Object.getOwnPropertyDescriptors(object));
+  for (const entry of Object.values(ENTRIES)) {
+    for (const store of [deepProxy, copy]) {
+      const kept = await entry.keep(['pear', null, 'fig']);
+      const held = store(kept);
+      assert.deepEqual(await entry.sort(held), ['fig', 'pear', null]);
+      assert.deepEqual(await entry.argsortBy([held]), Uint32Array.of(2, 0, 1));
+      held.destroy();
+      for (const column of [kept, held])
+        await assert.rejects(async () => entry.sort(column), { code: 'destroyed' });
+    }
+  }
+});
+
 test('after destroy or dispose, every call refuses a kept column', async () => {
   for (const entry of Object.values(ENTRIES)) {
     for (const end of ['destroy', Symbol.dispose]) {
