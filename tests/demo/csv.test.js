@@ -198,6 +198,18 @@ test('a title is skipped, whichever separators it holds', () => {
   }
 });
 
+test('years are names below a preamble, or beside an empty corner', () => {
+  const years = { 2022: [1, 3], 2023: [2, 4] };
+  const preamble = '"Data Source","Indicators",\n\n"Last Updated Date","2024-03-28",\n\n';
+  const { columns, notes } = read(`${preamble}Country,2022,2023,\nAruba,1,2,\nPeru,3,4,\n`);
+  assert.deepEqual(columns, { Country: ['Aruba', 'Peru'], ...years });
+  assert.match(notes[0], /starts in row 5/);
+  assert.deepEqual(read(',2022,2023\na,1,2\nb,3,4\n').columns, {
+    'Column 1': ['a', 'b'],
+    ...years,
+  });
+});
+
 test('a very wide table is cut, and a note says so', () => {
   const names = Array.from({ length: 250 }, (_, i) => `c${i}`);
   const { columns, notes } = read(`${names}\n${[...names.keys()]}\n`);
@@ -223,6 +235,7 @@ test('a file that is no table is refused, with the cause', () => {
     ['a,b\nx,1\n"y,2\n', /Row 3 has a quote/],
     ['a,b\nx,1\n\ny,2,3\n', /Row 4 has 3 cells, but row 1 has 2/],
     ['a,b\nx,1,5\ny,2,5\n', /Row 2 has 3 cells, but row 1 has 2/],
+    ['a,b\n\nx,1,5\n\ny,2,5\n', /Row 3 has 3 cells, but row 1 has 2/],
     [Buffer.from(PLAIN, 'latin1'), /not UTF-8/],
     [Buffer.from(PLAIN, 'utf16le'), /not UTF-8/],
   ]) {

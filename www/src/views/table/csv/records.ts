@@ -60,7 +60,10 @@ function countTitles(rows: Row[]): number {
   const width = commonest(rows.map(extent).reverse());
   const spaced = rows.filter((row) => row.isSpaced).length > rows.length / 2;
   const firstFull = rows.findIndex((row) => extent(row) >= width && (spaced || !row.isSpaced));
-  const hasHeader = firstFull >= 0 && !rows[firstFull].cells.some(isValue);
+  const followsGap = (i: number) => rows[i]?.number > rows[i - 1]?.number + 1;
+  // Names can be years or months, and then an empty row above them marks the header.
+  const isSetOff = followsGap(firstFull) && !followsGap(firstFull + 1);
+  const hasHeader = isSetOff || (firstFull >= 0 && !rows[firstFull].cells.some(isValue));
   const isTitle = (row: Row, i: number) =>
     (extent(row) === 1 && width > 1) ||
     (row.isSpaced && !spaced && !rows[i + 1]?.cells.some(isValue)) ||
@@ -93,7 +96,8 @@ export function readRecords(bytes: ArrayBuffer) {
 
   const titles = countTitles(all.slice(0, PREVIEW_ROWS));
   const header = all[titles];
-  const headless = filled(header).every(isValue);
+  // A pivot table has an empty corner, and often years for names.
+  const headless = header.cells[0] !== '' && filled(header).every(isValue);
   const body = all.slice(headless ? titles : titles + 1);
   const repeatsHeader = ({ cells }: Row) => header.cells.every((name, i) => name === cells[i]);
   const rows = headless || extent(header) === 1 ? body : body.filter((row) => !repeatsHeader(row));
