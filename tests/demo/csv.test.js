@@ -187,6 +187,18 @@ test('a table reads the same however it was saved', () => {
   assert.deepEqual(read('Betrag\n1,5\n2,25\n3\n').columns, { Betrag: [1.5, 2.25, 3] });
 });
 
+test('a quoted cell may follow a space', () => {
+  const file = 'id, city\n1, "Paris, FR"\n2,"say, ""hi"", ""ho"", now"\n3, "Al" Smith\n';
+  assert.deepEqual(read(file).columns, {
+    id: [1, 2, 3],
+    city: ['Paris, FR', 'say, "hi", "ho", now', '"Al" Smith'],
+  });
+  assert.deepEqual(read('"Month", "1958"\n"JAN",  "340"\n').columns, {
+    Month: ['JAN'],
+    1958: [340],
+  });
+});
+
 test('a title is skipped, whichever separators it holds', () => {
   const wide = 'region,2023,2024\nNorth,1,2\nSouth,3,4\n';
   for (const title of ['Scores\n', 'Umsatz, Januar 2024', 'Sales report, Q1 2024', 'A; B\nC, D']) {

@@ -25,8 +25,18 @@ function commonest(numbers: number[]): number {
   return numbers[counts.indexOf(Math.max(...counts))];
 }
 
+/** The parser sees a quote only at a cell's very start, so spaces before it are moved inside. */
+function quoteSpaces(text: string, delimiter: string): string {
+  if (!text.includes(`${delimiter} `)) return text;
+  const cell = `(?<=^|[${delimiter}])( *)"([^"]*(?:""[^"]*)*")(?= *(?:[${delimiter}]|$))`;
+  return text.replace(new RegExp(cell, 'gm'), '"$1$2');
+}
+
 function parse(text: string, delimiter: string, preview = 0) {
-  const { data, errors } = Papa.parse<string[]>(text, { delimiter, preview });
+  const { data, errors } = Papa.parse<string[]>(quoteSpaces(text, delimiter), {
+    delimiter,
+    preview,
+  });
   const rows = data.map((cells, i) => ({
     number: i + 1,
     cells: cells.map((cell) => cell.trim()),
