@@ -242,6 +242,7 @@ test('a file that is no table is refused, with the cause', () => {
     ['{"a":1,"b":2}\n{"a":3,"b":4}\n', /JSON/],
     ['<svg viewBox="0 0 1 1">\n<path d="M0,0"/>\n</svg>\n', /SVG/],
     ['<!doctype html>\n<html>\n<p>Sign in</p>\n</html>', /HTML/],
+    ['<!DOCTYPE html>\n<title>Error 404</title>\n<p>Not found.\n', /HTML/],
     ['\n\n', /is empty/],
     ['a,b\n', /no rows/],
     ['a,b\nx,1\n"y,2\n', /Row 3 has a quote/],
@@ -255,10 +256,11 @@ test('a file that is no table is refused, with the cause', () => {
   }
 });
 
-test('a table may hold sentences, brackets and tags', () => {
+test('a table may hold sentences, replacement characters, brackets and tags', () => {
   for (const [contents, names] of [
     ['review\nIt broke on the first day.\nI would buy it again.\n', ['review']],
     ['id, review\n1, It broke on the first day.\n2, I would buy it again.\n', ['id', 'review']],
+    ['caf\uFFFD,n\nx,1\n', ['caf\uFFFD', 'n']],
     ['[id],[tags]\n1,[a]\n', ['[id]', '[tags]']],
     ['<DATE>,<OPEN>\n2024-03-14,<b>\n', ['<DATE>', '<OPEN>']],
   ]) {

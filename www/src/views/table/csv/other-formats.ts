@@ -19,7 +19,9 @@ export function refuseOtherFormats(text: string): void {
   const refuse = (what: string) => {
     throw new Error(`It holds ${what}, not a table of separated values.`);
   };
-  if (/^<[?!a-z]/i.test(start) && /(<\/[\w:-]+|\/|--)>$/.test(end)) refuse('HTML, SVG or XML');
+  const isTagged = /^<[?!a-z]/i.test(start) && /(<\/[\w:-]+|\/|--)>$/.test(end);
+  // HTML may leave its last tags open.
+  if (isTagged || /^<(!doctype|html)\b/i.test(start)) refuse('HTML, SVG or XML');
   if (/^(\{\s*["}]|\[\s*[-[\]{"\d])/.test(start) && /[\]}]$/.test(end)) refuse('JSON');
   if (isProse(start)) refuse('running text');
 }

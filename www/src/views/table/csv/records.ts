@@ -85,12 +85,14 @@ function countTitles(rows: Row[]): number {
 }
 
 function decode(bytes: ArrayBuffer): string {
-  const text = new TextDecoder().decode(bytes);
-  if (text.includes('\0') || text.includes('\uFFFD')) {
-    const cause = 'It is not UTF-8 text: it holds NUL bytes or another encoding’s letters.';
-    throw new Error(`${cause} In a spreadsheet, save it as “CSV UTF-8”.`);
+  try {
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    if (!text.includes('\0')) return text.replace(/\r\n?/g, '\n');
+  } catch {
+    // The same advice mends both.
   }
-  return text.replace(/\r\n?/g, '\n');
+  const cause = 'It is not UTF-8 text: it holds NUL bytes or another encoding’s letters.';
+  throw new Error(`${cause} In a spreadsheet, save it as “CSV UTF-8”.`);
 }
 
 /** Splits a CSV file into column names and rows. `notes` says what was assumed on the way. */
