@@ -114,6 +114,10 @@ test('amounts are read with their currency on either side', () => {
     ['(30,00 €)', -30],
     ['$-30', -30],
     ['30.00-', -30],
+    ['- $30.00', -30],
+    ['+ 30,00 €', 30],
+    [' $-   ', 0],
+    [' -   € ', 0],
     ['₹1,23,456.50', 123456.5],
     ['−12.5 %', -12.5],
   ]) {
@@ -123,8 +127,8 @@ test('amounts are read with their currency on either side', () => {
 });
 
 test('a word among numbers or dates stays a word, and a spelled-out null is none', () => {
-  const { values, notes } = readCells(['10', 'TBD', '9', 'N/A']);
-  assert.deepEqual(values, [10, 'TBD', 9, null]);
+  const { values, notes } = readCells(['10', 'TBD', '9', 'N/A', '-']);
+  assert.deepEqual(values, [10, 'TBD', 9, null, null]);
   assert.match(notes[0], /“TBD” in row 3 of “value” is no number/);
   assert.deepEqual(readCells(['14/03/2024', '31/02/2024']).values, [MARCH_14, '31/02/2024']);
 });

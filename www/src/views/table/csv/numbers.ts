@@ -19,9 +19,12 @@ export function parseNumber(cell: string, decimalComma: boolean): number | bigin
     .replace(/[！-～]/g, (fullWidth) => fullWidth.normalize('NFKC'))
     .replace(/^'|^="(.*)"$/, '$1')
     .replace(/[−–]/g, '-')
+    .replace(/^([-+])\s+/, '$1')
     .replace(UNIT_AT_AN_END, '')
     .replace(/[.,]-$/, '')
     .replace(/^\((.+)\)$|^(.+)-$/, '-$1$2');
+  // A spreadsheet's accounting format writes zero as “$ -”.
+  if (bare === '-' && unitOf(cell)) return 0;
   if (/^[-+]?inf(inity)?$/i.test(bare)) return bare[0] === '-' ? -Infinity : Infinity;
   if (!(decimalComma ? WITH_COMMA : WITH_POINT).test(bare)) return undefined;
   const plain = bare.replace(decimalComma ? /[.'’\s]/g : /[,'’\s]/g, '').replace(',', '.');
