@@ -64,11 +64,19 @@ test('dates are read in their usual spellings, alone or mixed in a column', () =
     ['3/14/2024 9:05 PM', MARCH_14 + clock(21, 5)],
     ['14.03.2024, 09:05:07', MARCH_14 + clock(9, 5, 7)],
     ['2024-03-14T09:05:07.250Z', MARCH_14 + clock(9, 5, 7.25)],
-    ['2024-03-14 00:30:00+02:00', MARCH_14 - clock(1, 30)],
+    ['2024-03-14 00:30:00+00:00', MARCH_14 + clock(0, 30)],
     ['Thu, 14 Mar 2024 09:05:00 GMT', MARCH_14 + clock(9, 5)],
   ];
   for (const pair of pairs) assertCells([pair]);
   assertCells(pairs);
+});
+
+test('a note tells of a time moved to UTC, and of a short year put far ahead', () => {
+  const zoned = readCells(['2024-03-14 00:30:00+02:00']);
+  assert.deepEqual(zoned.values, [MARCH_14 - clock(1, 30)]);
+  assert.match(zoned.notes[0], /filtered in UTC/);
+  assert.match(readCells(['14/03/65', '14/03/55']).notes[0], /“14\/03\/55” .* 14 March 2055/);
+  assertCells([['14/03/2055', Date.UTC(2055, 2, 14)]]);
 });
 
 test('times of day are read on either clock', () =>
@@ -147,6 +155,8 @@ test('what only looks like numbers or dates is text, and a note says so', () => 
   for (const cells of [
     ['1.2.10', '1.10.11'],
     ['5 kg', '1.25 kg'],
+    ['Mar 14', 'January 2'],
+    ['RM1,200.00', 'RM50.00'],
     ['14. März 2024', '2. Mai 2024'],
   ]) {
     const { values, notes } = readCells(cells);

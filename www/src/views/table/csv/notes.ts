@@ -34,10 +34,29 @@ export function unitNote(name: string, texts: string[], values: Value[]): Note |
   return { text: `“${name}” mixes ${first} and ${second}, and is ordered by the bare amounts.` };
 }
 
+const FAR_FUTURE = Date.UTC(2040, 0);
+
+export function centuryNote(name: string, texts: string[], values: Value[]): Note | undefined {
+  const i = texts.findIndex((text, i) => Number(values[i]) >= FAR_FUTURE && !/\d{4}/.test(text));
+  if (i < 0) return undefined;
+  const reading = `“${texts[i]}” in “${name}” is read as ${spellDay(Number(values[i]))}.`;
+  return { text: `${reading} For another century, save the years with four digits.` };
+}
+
+/** The filter would otherwise seem to lose the rows near midnight. */
+export function zoneNote(name: string, texts: string[]): Note | undefined {
+  if (!texts.some((text) => /:\d\d[^-+]*[-+]0?[1-9]/.test(text))) return undefined;
+  return { text: `“${name}” names time zones, and is ordered and filtered in UTC.` };
+}
+
+/** A leading digit, a year, an amount's cents, or a month and a day. */
+const LOOKALIKE =
+  /^\P{L}{0,2}\d|\s(19|20)\d\d\b|\d[.,]\d\d$|^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\S* \d/iu;
+
 /** For a column that a reader might take for numbers or dates. */
 export function textNote(name: string, texts: string[]): Note | undefined {
   const sample = sampleOf(texts);
-  const lookalikes = sample.filter((text) => /^\P{L}{0,2}\d|\s(19|20)\d\d\b/u.test(text));
+  const lookalikes = sample.filter((text) => LOOKALIKE.test(text));
   if (lookalikes.length <= sample.length / 2) return undefined;
   const why = `this page does not read “${lookalikes[0]}” as a number or a date`;
   return { text: `“${name}” is ordered as text: ${why}.` };

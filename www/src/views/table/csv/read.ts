@@ -7,7 +7,7 @@ import {
   type ReportProgress,
   type Table,
 } from '../data/table.ts';
-import { doubtNote, textNote, unitNote, wordNote } from './notes.ts';
+import { centuryNote, doubtNote, textNote, unitNote, wordNote, zoneNote } from './notes.ts';
 import { isMissing } from './numbers.ts';
 import { type Row, readRecords } from './records.ts';
 import { readValues, type Value, valuesOf } from './values.ts';
@@ -83,6 +83,7 @@ export function readCsv(
     const values = valuesOf(readings, follows);
     notes.push(doubtNote(name, texts, readings, follows));
     if (kind === 'number') notes.push(unitNote(name, texts, values));
+    else notes.push(centuryNote(name, texts, values), zoneNote(name, texts));
     const hasValue = values.map((value) => value !== undefined);
     const numbers = { keys: numbersOf(codes, values), validity: flagRows(codes, hasValue) };
 
