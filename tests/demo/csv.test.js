@@ -252,6 +252,10 @@ test('a file that is no table is refused, with the cause', () => {
   ];
   for (const [contents, cause] of [
     [letter.join('\n'), /running text/],
+    [
+      `Bob Ray\n12 High Street\nLeeds\n\n14 March 2024\n\n${letter.toSpliced(1, 1).join('\n')}`,
+      /running text/,
+    ],
     [JSON.stringify([{ a: 1, b: 2 }, { a: 3 }], null, 2), /JSON/],
     ['{"a":1,"b":2}\n{"a":3,"b":4}\n', /JSON/],
     ['<svg viewBox="0 0 1 1">\n<path d="M0,0"/>\n</svg>\n', /SVG/],

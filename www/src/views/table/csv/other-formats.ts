@@ -8,7 +8,10 @@ function isProse(start: string): boolean {
   const commas = new Set(lines.map((line) => line.split(/[,;]/).length));
   const isSpacedTable = lines.length > 1 && commas.size === 1 && !commas.has(1);
   const isOneColumn = /^[^\s,:]+( [^\s,:]+)?\n./.test(start) && !start.includes('\n\n');
-  const hasSentences = /\p{Ll}[.!?]$/mu.test(start) && share(/^\s*(\S+ +){4}/) >= 0.2;
+  // A short letter is mostly address and greetings, but these come in paragraphs.
+  const hasParagraphs = start.split(/\n\s*\n/).length > 3;
+  const long = share(/^\s*(\S+ +){4}/);
+  const hasSentences = /\p{Ll}[.!?]$/mu.test(start) && (hasParagraphs ? long > 0 : long >= 0.2);
   return hasSentences && share(/[\t|]|[,;]\S|^".*"$/) < 0.5 && !isSpacedTable && !isOneColumn;
 }
 
