@@ -292,6 +292,14 @@ test('a visitor’s file, on a phone', (t) =>
         assert.equal(await page.locator('main img').count(), 0);
       },
 
+      'boxes of equal numbers have no width': async (page) => {
+        await open(page, 'kind,units\na,3\na,3\nb,3\n');
+        const widths = await page.$$eval('#boxes rect', (all) =>
+          all.map((box) => box.getBBox().width),
+        );
+        assert.deepEqual(widths, [0, 0]);
+      },
+
       'a long header leaves room for its arrow': async (page) => {
         await open(page, `${LONG_NAME},kind\n1,a\n2,a\n`);
         const look = () => header(page, LONG_NAME).screenshot();

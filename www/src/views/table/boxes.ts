@@ -53,6 +53,9 @@ export function plotBoxes(boxes: Box[], width: number): Element {
   const y = (_: Box, i: number) => i;
   const colour = 'var(--gpu)';
   const marginLeft = 14 + 6.6 * Math.max(...labels.map((label) => label.length));
+  // On an axis of one value, Plot draws each box across the whole width.
+  const [only, ...others] = new Set(boxes.flatMap(({ values }) => values));
+  const room = Math.abs(only) || 1;
   return Plot.plot({
     width,
     height: boxes.length * BOX_PITCH + 26,
@@ -62,6 +65,7 @@ export function plotBoxes(boxes: Box[], width: number): Element {
     style: 'font: 11px var(--mono)',
     x: {
       label: null,
+      domain: others.length === 0 ? [only - room, only + room] : undefined,
       ticks: Math.max((width - marginLeft) / 70, 2),
       grid: true,
       tickFormat: new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 4 })
