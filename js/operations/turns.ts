@@ -7,14 +7,18 @@ import type { Work } from './index.js';
 
 /** As in `src/gpu/turns.rs`. */
 const SLICE_MS = 6;
+/** A call gets this much even if its slice is over, so that a short one never yields. */
+const LEAST_MS = 0.25;
 
 /** Takes the calls on the way, so that the caller's sorter counts one call. */
 let helpers: Bound.Sorter | undefined;
 
 export async function runInTurns({ options, task, deliver }: Work, sorter: () => Bound.Sorter) {
   const signal = options.signal as AbortSignal | undefined;
+  // The slice starts now, so that calls that are made together share it.
+  const madeAt = performance.now();
   await loadUnlessAborted([options]);
-  let sliceStart = performance.now();
+  let sliceStart = Math.max(madeAt, performance.now() - SLICE_MS + LEAST_MS);
 
   async function run(task: Task<unknown>, check: () => void): Promise<unknown> {
     check();
@@ -25,8 +29,13 @@ export async function runInTurns({ options, task, deliver }: Work, sorter: () =>
         const { name, args, isHelper } = next.value;
         if (isHelper) args.push({ ...(args.pop() as object), backend: 'cpu', signal });
         helpers ??= bindings.Sorter.shared();
-        const spent = performance.now() - sliceStart;
-        reply = await (isHelper ? helpers : sorter()).call(name, args[0], args[1], args[2], spent);
+        reply = await (isHelper ? helpers : sorter()).call(
+          name,
+          args[0],
+          args[1],
+          args[2],
+          sliceStart,
+        );
         check();
       }
       if (performance.now() - sliceStart >= SLICE_MS) {

@@ -14,12 +14,12 @@ pub(crate) struct Turns<'a> {
 
 impl<'a> Turns<'a> {
     pub fn new(host: &'a dyn Host) -> Self {
-        Self::after(host, 0.0)
+        Self::since(host, host.now())
     }
 
     /// For a call that has had the thread for some time already.
-    pub fn after(host: &'a dyn Host, milliseconds: f64) -> Self {
-        Self { host, slice_start: host.now() - milliseconds, yielded: 0.0 }
+    pub fn since(host: &'a dyn Host, slice_start: f64) -> Self {
+        Self { host, slice_start, yielded: 0.0 }
     }
 
     /// Milliseconds on a clock that stands still during the turns.

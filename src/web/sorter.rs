@@ -89,26 +89,28 @@ impl Sorter {
         })))
     }
 
-    /// Runs the call on typed arrays that has this name. One that comes from reading columns says how
-    /// many milliseconds it has `spent` since the last turn of the event loop.
+    /// Runs the call on typed arrays that has this name. One that comes from reading columns says when
+    /// its slice started.
     pub fn call(
         &self,
         name: &JsValue,
         first: JsValue,
         second: JsValue,
         third: JsValue,
-        spent: Option<f64>,
+        slice_start: Option<f64>,
     ) -> Result<Promise, JsValue> {
         let (mut call, signal) = read_call(name, [first, second, third], Entry::Async)?;
-        if spent.is_some() {
+        if slice_start.is_some() {
             note_kept_inputs(&mut call)?;
         }
         let (signal, engine) = (read_signal(signal)?, self.engine.clone());
+        // Not when the work starts, so that calls that are made together share a slice.
+        let slice_start = slice_start.unwrap_or_else(|| engine.host().now());
         Ok(promise(Box::pin(async move {
             let (request, backend) = (call.request.clone(), call.arguments.choice("backend"));
             let out = call.arrays.hold_back_large_out();
             let run = Box::pin(async {
-                let turns = &mut Turns::after(engine.host(), spent.unwrap_or(0.0));
+                let turns = &mut Turns::since(engine.host(), slice_start);
                 engine.run(&request, backend, &mut call, turns).await?;
                 if !out.is_empty() {
                     next_turn().await;
