@@ -155,6 +155,7 @@ export class KeptColumn implements Source {
     return this.source.elements(rows);
   }
 
+  // It needs no `prepare`: its source has been read whole.
   exact(row: number): unknown {
     return this.source.exact(row);
   }

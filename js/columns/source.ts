@@ -55,6 +55,8 @@ export interface Source {
   numbers(rows: Rows): Task<Values>;
   /** What a result holds for these rows. A row past the end is padding. */
   elements(rows: Uint32Array): Task<TypedArray | unknown[]>;
+  /** What must be read before `exact` or `needle` is called. */
+  prepare?(): Task;
   /** One row's value with no rounding, for a search. It is `null` for a null. */
   exact(row: number): unknown;
   /** What to search this column for. It throws if the column cannot hold such a value. */

@@ -65,6 +65,18 @@ function fractionOf(value: unknown): Fraction {
   return new Fraction(BigInt(scaled), denominator);
 }
 
+const isReal = (value: unknown) =>
+  isNumeric(value) && (typeof value !== 'number' || Number.isFinite(value));
+
+/** The same text for values of one kind that are equal, however a number is held. */
+export function identityOf(value: unknown): string {
+  if (!isReal(value)) return `${value}`;
+  const { numerator, denominator } = fractionOf(value);
+  let [divisor, rest] = [numerator, denominator];
+  while (rest) [divisor, rest] = [rest, divisor % rest];
+  return `${numerator / divisor}/${denominator / divisor}`;
+}
+
 /** The same as `compareValues` for all that `Source.exact` gives, but for nulls and NaN. */
 export function compareExactly(a: unknown, b: unknown, { collator, zeros }: Reading): number {
   if (ArrayBuffer.isView(a)) {
@@ -74,8 +86,6 @@ export function compareExactly(a: unknown, b: unknown, { collator, zeros }: Read
   }
   const isFraction = (value: unknown) => value instanceof Fraction;
   if (isFraction(a) || isFraction(b)) {
-    const isReal = (value: unknown) =>
-      isNumeric(value) && value !== Infinity && value !== -Infinity;
     if (!isReal(a) || !isReal(b))
       return compareValues(isFraction(a) ? 0 : a, isFraction(b) ? 0 : b);
     const [x, y] = [fractionOf(a), fractionOf(b)];

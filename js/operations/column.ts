@@ -137,7 +137,10 @@ export function keep({
   const reading = { validity, collator, dtype } as Reading;
   const source = open('column', first, reading, keeper);
   return (function* () {
-    const kept = yield* keepSource(source, reading);
+    const kept = yield* keepSource(
+      source,
+      source instanceof KeptColumn ? source.wholeReading : reading,
+    );
     if (!keeper || kept.length < 2) return kept;
     // Between them, a page and a top-k have the kernels of the usual calls.
     const column = new KeptColumn('column', kept, {}, keeper());

@@ -92,6 +92,7 @@ export function searchsorted({ first: sorted, second: given, options: all, keepe
     // Only the engine knows which types a `dtype` suits.
     if (reading.dtype)
       yield* helper('sort', yield* source.elements(words(0)), { dtype: reading.dtype });
+    if (source.prepare) yield* source.prepare();
     const [places, search] = [words(needles.length), searcher(source, reading, rows)];
     const stint = (from: number, to: number) => {
       for (let at = from; at < to; at++) {

@@ -177,6 +177,29 @@ test('the ordered dictionaries of chunks must agree', async () => {
     await assertRefused(({ sort }) => sort(keys), TypeError, /order/);
 });
 
+test('ordered dictionaries may overlap, if they leave no place open', async () => {
+  const withOneRowEach = (...lists) =>
+    withDictionaries(
+      lists.map((list) => [[...list], Array.from(list, (_, code) => code)]),
+      { ordered: true },
+    );
+  for (const [lists, sorted] of [
+    [['zm', 'ma'], 'zmma'],
+    [['ma', 'za', 'zm'], 'zzmmaa'],
+    [['zmz', 'a', 'ma'], 'zzmmaa'],
+  ]) {
+    for (const keys of withOneRowEach(...lists)) await check({ op: 'sort', keys }, [...sorted]);
+  }
+  for (const lists of [
+    ['zm', 'za'],
+    ['z', 'ma', 'am'],
+    ['zm', 'ma', 'az'],
+  ]) {
+    for (const keys of withOneRowEach(...lists))
+      await assertRefused(({ sort }) => sort(keys), TypeError, /one place for '[zma]'/);
+  }
+});
+
 test('vectors that the libraries build themselves', async () => {
   for (const [values, sorted] of [
     [

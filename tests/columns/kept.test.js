@@ -358,6 +358,17 @@ test('every new call stops for a signal that has aborted', async () => {
   assert.throws(() => sync.keep(keys, options), TypeError);
 });
 
+test('a kept column that is kept again is searched by its collator or dtype', () => {
+  const twice = (column, options) => sync.keep(sync.keep(column, options));
+  const [text, halves] = [['a', 'B', 'c'], Uint16Array.of(0x3c00, 0x4000)];
+  const collated = twice(text, { collator: COLLATORS.en });
+  assert.deepEqual(sync.searchsorted(collated, text), Uint32Array.of(0, 1, 2));
+  assert.deepEqual(
+    sync.searchsorted(twice(halves, { dtype: 'f16' }), halves),
+    Uint32Array.of(0, 1),
+  );
+});
+
 test('a kept column that is kept again takes a new dtype', () => {
   const again = sync.keep(sync.keep(Uint16Array.of(0x3f80, 0xc000)), { dtype: 'bf16' });
   assert.deepEqual(sync.argsort(again), Uint32Array.of(1, 0));

@@ -33,7 +33,7 @@ export interface ArrowType {
 }
 
 /** Arrow JS's `Data`, or flechette's `Batch`. */
-interface Held {
+export interface Held {
   length: number;
   nullCount: number;
   offset?: number;
@@ -71,7 +71,7 @@ export function isVector(value: unknown): value is Vector {
   return typeof type?.typeId === 'number' && Array.isArray(data);
 }
 
-export function chunksOf({ data }: Vector): Chunk[] {
+export function chunksOf({ data }: Pick<Vector, 'data'>): Chunk[] {
   let end = 0;
   return data
     .filter(({ length }) => length > 0)
@@ -184,19 +184,22 @@ export function* copyVector(vector: Vector, copies = new Map<unknown, unknown>()
     return copies.get(part) as T;
   }
   const data: Held[] = [];
-  for (const chunk of chunksOf(vector)) {
-    const heaps = [];
-    for (const heap of chunk.heaps) heaps.push(yield* copied(heap));
-    data.push({
-      length: chunk.length,
-      nullCount: -1,
-      offset: chunk.firstBit,
-      validity: yield* copied(chunk.validity),
-      values: yield* copied(chunk.values),
-      offsets: yield* copied(chunk.offsets),
-      dictionary: yield* copied(chunk.dictionary),
-      data: heaps,
-    });
+  for (const held of vector.data) {
+    for (const chunk of copies.has(held) ? [] : chunksOf({ data: [held] })) {
+      const heaps = [];
+      for (const heap of chunk.heaps) heaps.push(yield* copied(heap));
+      copies.set(held, {
+        length: chunk.length,
+        nullCount: -1,
+        offset: chunk.firstBit,
+        validity: yield* copied(chunk.validity),
+        values: yield* copied(chunk.values),
+        offsets: yield* copied(chunk.offsets),
+        dictionary: yield* copied(chunk.dictionary),
+        data: heaps,
+      });
+    }
+    if (held.length > 0) data.push(copies.get(held) as Held);
   }
   return { type: vector.type, data };
 }

@@ -5,7 +5,7 @@ import { FEW, inStints, type Task } from '../../task.js';
 import { allocate, gather, gatherItems, positionsWhere, type Rows, words } from '../arrays.js';
 import { asFloats } from '../codes.js';
 import type { Reading, Source, Values } from '../source.js';
-import { BOOLEAN, DATE, Fraction, isNumeric, kindOf, TEXT, timeOf } from '../value.js';
+import { BOOLEAN, DATE, isNumeric, kindOf, TEXT, timeOf } from '../value.js';
 import {
   type ArrowType,
   BINARY_TYPES,
@@ -26,6 +26,7 @@ import {
   TIME,
   type Vector,
 } from './chunks.js';
+import { type DeclaredOrder, declaredOrder, joinDictionaries } from './dictionaries.js';
 import { elementReader, isInstant } from './elements.js';
 import { readValues, Selection } from './values.js';
 
@@ -42,6 +43,11 @@ const OTHER_TYPES: Record<number, string> = {
   25: 'ListView',
   26: 'LargeListView',
 };
+
+/** What the calls on one kept column find out only once. */
+interface Cache {
+  order?: DeclaredOrder;
+}
 
 /** Adds the nulls that a `validity` marks, or that `isNull` finds. */
 function* withNulls(values: Values, isNull: (position: number) => boolean): Task<Values> {
@@ -128,34 +134,29 @@ class ArrowColumn implements Source {
   }
 
   *snapshot() {
-    const vector = yield* copyVector(this.vector);
-    return (name: string, reading: Reading) => arrowColumn(name, vector, reading);
+    const [vector, cache] = [yield* copyVector(this.vector), {}];
+    return (name: string, reading: Reading) => arrowColumn(name, vector, reading, cache);
   }
-}
-
-/** The same text for values that are the same. */
-function identityOf(value: unknown): string {
-  return value instanceof Fraction ? `${value.numerator}` : `${value}`;
 }
 
 class DictionaryColumn extends ArrowColumn {
   /** The entries of all the chunks' dictionaries, and where each dictionary starts among them. */
   private readonly entries: Source;
-  private readonly starts = new Map<Vector | undefined, number>();
+  private readonly starts: Map<Vector | undefined, number>;
   private readonly isOrdered =
     !this.reading.ignoresDeclaredOrder && (this.type.isOrdered ?? this.type.ordered);
-  private declared: { places: Map<string, number>; ranks: Uint32Array } | undefined;
 
-  constructor(name: string, vector: Vector, reading: Reading) {
+  constructor(
+    name: string,
+    vector: Vector,
+    reading: Reading,
+    private readonly cache: Cache,
+  ) {
     super(name, vector, reading);
-    const all: Vector = { type: vector.type.dictionary as ArrowType, data: [] };
-    let count = 0;
-    for (const { dictionary } of this.chunks) {
-      if (!dictionary || this.starts.has(dictionary)) continue;
-      this.starts.set(dictionary, count);
-      for (const held of dictionary.data) count += all.data[all.data.push(held) - 1]?.length ?? 0;
-    }
+    const [data, starts] = joinDictionaries(this.chunks);
+    const all = { type: vector.type.dictionary as ArrowType, data };
     this.entries = arrowColumn(name, all, { collator: reading.collator });
+    this.starts = starts;
   }
 
   /** Each row's entry, or one past the last for a null. */
@@ -191,43 +192,21 @@ class DictionaryColumn extends ArrowColumn {
     return yield* this.masked({ keys, ranks, nulls: yield* selection.nulls() }, rows);
   }
 
-  /** The declared order. Each dictionary must have that of the longest, and may lack entries. */
-  private *declare(): Task<NonNullable<typeof this.declared>> {
-    const [places, ranks] = [new Map<string, number>(), words(this.entries.length)];
-    const bounds = [...this.starts.values(), this.entries.length];
-    const spans = bounds.slice(1).map((end, at) => [bounds[at] as number, end] as const);
-    for (const [start, end] of spans.sort((a, b) => b[1] - b[0] - (a[1] - a[0]))) {
-      const isLongest = places.size === 0;
-      for (let [at, last] = [start, 0]; at < end; at++) {
-        if (at % FEW === 0) yield;
-        const value = this.entries.exact(at);
-        if (value === null) continue;
-        const identity = identityOf(value);
-        if (isLongest && !places.has(identity)) places.set(identity, places.size + 1);
-        ranks[at] = places.get(identity) ?? 0;
-        if (!isLongest && (ranks[at] as number) <= last) {
-          throw new TypeError(
-            `${this.name} is an ordered dictionary, but its chunks disagree on the place of ` +
-              `${show(value)}: give them one dictionary`,
-          );
-        }
-        last = ranks[at] as number;
-      }
-    }
-    return { places, ranks };
+  *prepare(): Task {
+    if (!this.isOrdered) return;
+    this.cache.order ??= yield* declaredOrder(this.name, this.entries, this.starts.values());
   }
 
-  private declaredAtOnce(): NonNullable<typeof this.declared> {
-    for (const stints = this.declare(); !this.declared; )
-      this.declared = stints.next().value as never;
-    return this.declared;
+  private get order(): DeclaredOrder {
+    return this.cache.order as DeclaredOrder;
   }
 
   override *read(rows: Rows): Task<Values> {
     if (!this.isOrdered) return yield* this.spread(yield* this.entries.read(undefined), rows);
-    const { places, ranks: keys } = yield* this.declare();
+    yield* this.prepare();
+    const { ranks: keys, count } = this.order;
     const nulls = yield* positionsWhere(keys.length, (at) => keys[at] === 0);
-    return yield* this.spread({ keys, ranks: places.size, nulls }, rows);
+    return yield* this.spread({ keys, ranks: count, nulls }, rows);
   }
 
   override *numbers(rows: Rows): Task<Values> {
@@ -245,25 +224,30 @@ class DictionaryColumn extends ArrowColumn {
 
   protected override exactIn({ values, dictionary }: Chunk, at: number): unknown {
     const entry = (this.starts.get(dictionary) as number) + Number(values[at]);
-    return this.isOrdered ? this.declaredAtOnce().ranks[entry] || null : this.entries.exact(entry);
+    return this.isOrdered ? this.order.ranks[entry] || null : this.entries.exact(entry);
   }
 
   override needle(name: string, given: unknown): unknown {
     const value = this.entries.needle(name, given);
     if (!this.isOrdered) return value;
-    const place = this.declaredAtOnce().places.get(identityOf(value));
+    const place = this.order.rankOf(value);
     if (place !== undefined) return place;
     throw new RangeError(`${name} is ${show(given)}, but must be in the ordered dictionary`);
   }
 }
 
-export function arrowColumn(name: string, vector: Vector, reading: Reading): Source {
+export function arrowColumn(
+  name: string,
+  vector: Vector,
+  reading: Reading,
+  cache: Cache = {},
+): Source {
   const { type } = vector;
-  if (type.typeId === DICTIONARY) return new DictionaryColumn(name, vector, reading);
+  if (type.typeId === DICTIONARY) return new DictionaryColumn(name, vector, reading, cache);
   const known = [NULL_TYPE, BOOL, DECIMAL, ...PLAIN_NUMBERS, ...TEXT_TYPES, ...BINARY_TYPES];
   if (known.includes(type.typeId) || isInstant(type)) return new ArrowColumn(name, vector, reading);
   throw new TypeError(
     `${name} has the Arrow type ${OTHER_TYPES[type.typeId] ?? type.typeId}, which has no order: ` +
-      'pass one of its children, or a plain array of numbers or text',
+      'pass a plain array of numbers or text, or one of its children if it has any',
   );
 }
