@@ -23,8 +23,9 @@ export function* inStints(
   stint = MANY,
 ): Task {
   for (let from = 0; from < length; from += stint) {
-    if (from > 0) yield;
     work(from, Math.min(length, from + stint));
+    // Also after the last, since the caller may have very many short pieces.
+    yield;
   }
 }
 

@@ -147,8 +147,8 @@ async function bundleEntry(entry, banner = '') {
         ecma: 2020,
         module: format === 'esm',
         toplevel: true,
-        // It would inline the hot loops that have functions of their own.
-        compress: false,
+        // The hot loops must keep the functions that they have to themselves.
+        compress: { inline: false, reduce_funcs: false },
         format: { max_line_len: 300 },
       });
       fs.writeFileSync(path, [banner, code, CREDIT].join('\n').trimStart());

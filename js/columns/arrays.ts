@@ -41,8 +41,11 @@ export function allocate<T>(Class: ArrayClass<T>, length: number): T {
   }
 }
 
-/** Held weakly, so that it is no idle memory. */
-let lent: WeakRef<ArrayBufferLike> | undefined;
+/**
+ * Held weakly, so that it is no idle memory. It is one object for all buffers, because whatever a
+ * `WeakRef` is made for lives until the event loop's next turn.
+ */
+let lent: WeakRef<{ buffer?: ArrayBufferLike }> | undefined;
 let isBack = false;
 
 /**
@@ -50,16 +53,17 @@ let isBack = false;
  * the first write to fresh memory costs several times as much as a copy.
  */
 export function borrow<T extends TypedArray>(Class: ArrayClass<T>, length: number): T {
-  const spare = isBack && lent?.deref();
+  const last = lent?.deref() ?? {};
+  const spare = isBack && last.buffer;
   const fits = spare && spare.byteLength === length * Class.BYTES_PER_ELEMENT;
   const array = fits ? new Class(spare, 0, length) : allocate(Class, length);
-  [lent, isBack] = [new WeakRef(array.buffer), false];
+  [lent, last.buffer, isBack] = [new WeakRef(last), array.buffer, false];
   return array;
 }
 
 /** Says that nothing will use an array again. Any but the last one borrowed is left alone. */
 export function giveBack({ buffer }: TypedArray): void {
-  isBack ||= lent?.deref() === buffer;
+  isBack ||= lent?.deref()?.buffer === buffer;
 }
 
 /** Zeros of the narrowest type that holds `most`. */
@@ -153,6 +157,8 @@ export function* gatherItems<T>(items: readonly T[], rows: Rows): Task<(T | null
       gathered[at] = row < length ? (items[row] as T) : null;
     }
   };
+  // Nulls sort last, and an engine that met the first one late would box all floats in one go.
+  if (gathered.length > 0) stint(gathered.length - 1, gathered.length);
   yield* inStints(gathered.length, stint, 8 * FEW);
   return gathered;
 }

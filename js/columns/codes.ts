@@ -3,7 +3,7 @@
 import { classOf } from '../arguments.js';
 import type { TypedArray } from '../options.js';
 import { helper, inStints, type Task } from '../task.js';
-import { allocate, convert, copy, type Rows, unsigned, viewAs } from './arrays.js';
+import { allocate, convert, copy, NONE, type Rows, unsigned, viewAs } from './arrays.js';
 import type { Reading, Source, Values } from './source.js';
 
 /** Keys for the engine, with the options that it must be given for them. */
@@ -133,5 +133,5 @@ export function* numbersOf(source: Source, rows: Rows): Task<Values> {
   if (nulls.length === 0) return values;
   const floats = isFloat(keys) && !values.isBorrowed ? keys : yield* asFloats(keys);
   yield* fillAt(floats, nulls, Number.NaN);
-  return { keys: floats, nulls: nulls.subarray(0, 0) };
+  return { keys: floats, nulls: NONE };
 }

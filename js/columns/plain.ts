@@ -38,8 +38,11 @@ interface Found extends Texts {
 }
 
 /** Runs `key` at most once a row. */
-function remembering(items: readonly unknown[], key: Exclude<Key, PropertyKey>) {
-  const [values, isKnown] = [new Array(items.length), allocate(Uint8Array, items.length)];
+function remembering(items: readonly unknown[], key: Exclude<Key, PropertyKey>, areFew?: boolean) {
+  const [values, isKnown] = [
+    new Array(areFew ? 0 : items.length),
+    allocate(Uint8Array, items.length),
+  ];
   return (row: number): unknown => {
     if (!isKnown[row]) values[row] = key(items[row], row);
     isKnown[row] = 1;
@@ -58,11 +61,12 @@ export class PlainColumn implements Source {
     private readonly items: readonly unknown[],
     private readonly reading: Reading,
     key?: Key,
+    readsFewRows?: boolean,
   ) {
     this.length = items.length;
     this.property = typeof key === 'function' ? undefined : key;
     this.site = this.property === undefined ? -1 : siteOf(this.property);
-    this.compute = typeof key === 'function' ? remembering(items, key) : undefined;
+    this.compute = typeof key === 'function' ? remembering(items, key, readsFewRows) : undefined;
   }
 
   private at(row: number): unknown {

@@ -133,18 +133,20 @@ function* distinctOf(
 ): Task<{ distinct: string[]; ids: Uint32Array } | undefined> {
   const sample = Array.from(sampleOf(strings.length, SAMPLED), (at) => strings[at] as string);
   const isLong = (string: string) => string.length > LONGEST_HASHED;
-  if (sample.some(isLong) || new Set(sample).size > sample.length * 0.97) return undefined;
+  // A long one counts as new each time.
+  const sampled = new Set(sample.map((string, at) => (isLong(string) ? at : string)));
+  if (sampled.size > sample.length * 0.97) return undefined;
   const [known, ids] = [new Map<string, number>(), words(strings.length)];
   const distinct: string[] = [];
   let isWorthIt = true;
   const stint = (from: number, to: number) => {
     for (let at = from; at < to && isWorthIt; at++) {
       const string = strings[at] as string;
-      let id = known.get(string);
+      let id = isLong(string) ? undefined : known.get(string);
       if (id === undefined) {
         id = distinct.push(string) - 1;
-        known.set(string, id);
-        isWorthIt = id < MOST_DISTINCT && !isLong(string);
+        if (!isLong(string)) known.set(string, id);
+        isWorthIt = id < MOST_DISTINCT;
       }
       ids[at] = id;
     }

@@ -102,6 +102,8 @@ export function sortBy(call: Call): Task<unknown> {
   checkRowCount('items', items.length);
   const keys = Array.isArray(by) ? by : [by];
   checkNotEmpty('by', keys);
+  const chosen = call.options.rows as Rows;
+  const areFew = chosen && SPARSE * chosen.length < items.length;
   const columns = Array.from(keys, (given, at) => {
     const [name, isBare] = [keys === by ? `by[${at}]` : 'by', classOf(given) !== 'Object'];
     const fields = isBare
@@ -111,7 +113,7 @@ export function sortBy(call: Call): Task<unknown> {
       refuse(isBare ? name : `${name}.key`, fields.key, 'a property name or a function');
     }
     const reading = readingOf(fields);
-    return { source: new PlainColumn('items', items, reading, fields.key as Key), reading };
+    return { source: new PlainColumn('items', items, reading, fields.key as Key, areFew), reading };
   });
   const rows = order(call, columns);
   return (function* () {

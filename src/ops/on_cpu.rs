@@ -64,10 +64,13 @@ impl Request {
                     input.array.bytes() as usize
                 })?);
             }
+            let mut copied = 0;
             for (at, copy) in inputs.iter_mut().enumerate() {
                 for (number, piece) in copy.chunks_mut(COPIED_BYTES).enumerate() {
                     arrays.read(at, number * COPIED_BYTES, piece)?;
-                    if piece.len() == COPIED_BYTES {
+                    copied += piece.len();
+                    if copied >= COPIED_BYTES {
+                        copied = 0;
                         pause().await;
                     }
                 }

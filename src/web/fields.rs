@@ -15,6 +15,15 @@ extern "C" {
 
     #[wasm_bindgen(js_name = Number)]
     fn bigint_to_number(value: &JsValue) -> f64;
+
+    #[wasm_bindgen(thread_local_v2, js_namespace = Number, js_name = isFinite)]
+    static IS_FINITE: JsValue;
+
+    type List;
+    #[wasm_bindgen(method, catch)]
+    fn every(list: &List, test: &JsValue) -> Result<bool, JsValue>;
+    #[wasm_bindgen(method, catch)]
+    fn includes(list: &List, value: &JsValue) -> Result<bool, JsValue>;
 }
 
 pub(super) struct Fields<'a> {
@@ -144,6 +153,11 @@ pub(super) fn plain_length(value: &JsValue) -> Thrown<Option<u32>> {
     Ok(property(value, "length")?.as_f64().map(|length| length as u32))
 }
 
+/// Asked in JS, since a call for each entry would hold the thread. `every` skips holes.
+fn are_finite(list: &List) -> Thrown<bool> {
+    Ok(IS_FINITE.with(|test| list.every(test))? && !list.includes(&JsValue::UNDEFINED)?)
+}
+
 /// A copy of a plain or typed array of at most `limit` numbers.
 pub(super) fn numbers(name: &str, list: &JsValue, limit: u32) -> Thrown<Float64Array> {
     let class = Class::of(list);
@@ -158,7 +172,11 @@ pub(super) fn numbers(name: &str, list: &JsValue, limit: u32) -> Thrown<Float64A
         throw!(OutOfRange, "{name} has {length} entries, but the limit is {limit}");
     }
     let copy = TypedArray::allocate(FLOAT64, length)?.view;
-    if class.is_some_and(|class| !matches!(class.dtype, DType::I64 | DType::U64)) {
+    let are_numbers = match class {
+        Some(class) => !matches!(class.dtype, DType::I64 | DType::U64),
+        None => are_finite(list.unchecked_ref())?,
+    };
+    if are_numbers {
         copy.copy_in(list)?;
         return Ok(copy.unchecked_into());
     }

@@ -67,3 +67,14 @@ test('an ordered dictionary knows a number however the needle holds it', () => {
   const floats = ordered([2 ** 60, Infinity, 0], flechette.float64());
   assert.deepEqual(sync.searchsorted(floats, [-0, Infinity, 2n ** 60n]), Uint32Array.of(2, 1, 0));
 });
+
+test('a few rows of a large dictionary read only their own entries', () => {
+  const names = listOf(2000, (row) => (row === 101 ? null : `${2999 - row}`));
+  const [keys, collator] = [arrow.vectorFromArray(names), new Intl.Collator('en')];
+  const rows = Uint32Array.of(100, 101, 102);
+  const decoded = countDecoded(() => {
+    assert.deepEqual(sync.argsort(keys.slice(100, 103), { collator }), Uint32Array.of(2, 0, 1));
+    assert.deepEqual(sync.argsort(keys, { collator, rows }), Uint32Array.of(102, 100, 101));
+  });
+  assert.ok(decoded < 20, `${decoded} decoded`);
+});

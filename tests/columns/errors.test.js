@@ -143,3 +143,13 @@ test("an exception of the caller's own code comes back as it is", async () => {
     assert.deepEqual(await entry.sort(['b', 'a']), ['a', 'b']);
   }
 });
+
+test('an entry of plain offsets that is no number is named', async () => {
+  const withHole = Object.assign(new Array(3), { 0: 0, 2: 2 });
+  for (const offsets of [[0, '1', 2], [0, null, 2], [0, 1n, 2], withHole])
+    await assertRefused(
+      ({ sort }) => sort(new Int8Array(2), { offsets }),
+      TypeError,
+      /offsets\[1\]/,
+    );
+});

@@ -62,6 +62,13 @@ randomTest('every call on kept Arrow vectors of each type', async (random) => {
     await checkEachOp(random, fromArrow(random, shortLength(random), name));
 });
 
+randomTest('every call on kept slices of each Arrow type', async (random) => {
+  for (const name of Object.keys(ARROW_TYPES)) {
+    const data = random.pick([arrowData, dictionaryData])(random, name, 60);
+    await checkEachOp(random, arrowSource(data, READERS['Arrow JS'], [21, 21 + random.below(12)]));
+  }
+});
+
 randomTest('tables that mix kept columns with others', async (random) => {
   for (let round = 0; round < 150; round++) {
     const length = shortLength(random);

@@ -80,6 +80,25 @@ test('a collator is asked about n log n times, whatever the order of the text', 
   }
 });
 
+test('strings that repeat are compared once each, also beside very long ones', () => {
+  const keys = listOf(20_000, (row) => (row % 9999 ? `${row % 7}` : '3'.repeat(2000)));
+  let asked = 0;
+  const collator = { compare: (a, b) => ++asked && byCodePoint(a, b) };
+  assert.deepEqual(sync.argsort(keys, { collator }), columnReference({ op: 'argsort', keys }));
+  assert.ok(asked < 100, `${asked} comparisons`);
+});
+
+test("a loop of calls does not pin each one's scratch until the event loop turns", ({ mock }) => {
+  const { WeakRef: Real } = globalThis;
+  const pinned = new Set();
+  mock.method(globalThis, 'WeakRef', function Watched(target) {
+    pinned.add(target);
+    return new Real(target);
+  });
+  for (let length = 2; length < 50; length++) sync.argsort(scrambled(length));
+  assert.equal(pinned.size, 1);
+});
+
 randomTest('a collator whose order can be guessed is asked about once a string', (random) => {
   for (const [letters, options] of [
     ['0123456789abcdef', {}],

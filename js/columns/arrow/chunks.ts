@@ -1,8 +1,8 @@
 // Finds the buffers of an Arrow vector, which Arrow JS and flechette name differently.
 
 import type { TypedArray } from '../../options.js';
-import { MANY, type Task } from '../../task.js';
-import { copy, viewAs } from '../arrays.js';
+import { inStints, MANY, type Task } from '../../task.js';
+import { copy, viewAs, words } from '../arrays.js';
 
 /** The format's type ids. */
 export const DICTIONARY = -1;
@@ -175,6 +175,18 @@ export function decimalAt({ bitWidth = 128 }: ArrowType, { values }: Chunk, at: 
   return value;
 }
 
+/** Only a chunk's own bytes, for those of a slice lie among all of its parent's. */
+function* copyText({ values, offsets, length }: Chunk): Task<Partial<Held>> {
+  const [first, starts] = [Number(offsets?.[0]), words(length + 1)];
+  yield* inStints(length + 1, (from, to) => {
+    for (let at = from; at < to; at++) starts[at] = Number(offsets?.[at]) - first;
+  });
+  return {
+    values: yield* copy(values.subarray(first, Number(offsets?.[length]))),
+    offsets: starts,
+  };
+}
+
 /** A vector over copies of the buffers. `copies` keeps what chunks share from being copied twice. */
 export function* copyVector(vector: Vector, copies = new Map<unknown, unknown>()): Task<Vector> {
   function* copied<T extends TypedArray | Vector | undefined>(part: T): Task<T> {
@@ -193,8 +205,7 @@ export function* copyVector(vector: Vector, copies = new Map<unknown, unknown>()
         nullCount: -1,
         offset: chunk.firstBit,
         validity: yield* copied(chunk.validity),
-        values: yield* copied(chunk.values),
-        offsets: yield* copied(chunk.offsets),
+        ...(chunk.offsets ? yield* copyText(chunk) : { values: yield* copied(chunk.values) }),
         dictionary: yield* copied(chunk.dictionary),
         data: heaps,
       });

@@ -46,6 +46,7 @@ const OTHER_TYPES: Record<number, string> = {
 
 /** What the calls on one kept column find out only once. */
 interface Cache {
+  chunks?: Chunk[];
   order?: DeclaredOrder;
 }
 
@@ -70,8 +71,10 @@ class ArrowColumn implements Source {
     protected readonly name: string,
     private readonly vector: Vector,
     protected readonly reading: Reading,
+    protected readonly cache: Cache,
   ) {
-    [this.type, this.chunks] = [vector.type, chunksOf(vector)];
+    cache.chunks ??= chunksOf(vector);
+    [this.type, this.chunks] = [vector.type, cache.chunks];
     this.length = new Selection(this.chunks).length;
   }
 
@@ -146,13 +149,8 @@ class DictionaryColumn extends ArrowColumn {
   private readonly isOrdered =
     !this.reading.ignoresDeclaredOrder && (this.type.isOrdered ?? this.type.ordered);
 
-  constructor(
-    name: string,
-    vector: Vector,
-    reading: Reading,
-    private readonly cache: Cache,
-  ) {
-    super(name, vector, reading);
+  constructor(name: string, vector: Vector, reading: Reading, cache: Cache) {
+    super(name, vector, reading, cache);
     const [data, starts] = joinDictionaries(this.chunks);
     const all = { type: vector.type.dictionary as ArrowType, data };
     this.entries = arrowColumn(name, all, { collator: reading.collator });
@@ -168,6 +166,14 @@ class DictionaryColumn extends ArrowColumn {
       found[position] = (this.starts.get(dictionary) as number) + Number(values[at]);
     });
     return found;
+  }
+
+  /** Reads all the entries, unless the rows are far fewer, as those of a slice may be. */
+  private *viaEntries(read: 'read' | 'numbers', rows: Rows): Task<Values> {
+    const { entries } = this;
+    return yield* 4 * (rows ?? this).length < entries.length
+      ? this.masked(yield* entries[read](yield* this.entriesOf(rows)), rows)
+      : this.spread(yield* entries[read](undefined), rows);
   }
 
   /** Gives each row its entry's key. */
@@ -202,15 +208,15 @@ class DictionaryColumn extends ArrowColumn {
   }
 
   override *read(rows: Rows): Task<Values> {
-    if (!this.isOrdered) return yield* this.spread(yield* this.entries.read(undefined), rows);
+    if (!this.isOrdered) return yield* this.viaEntries('read', rows);
     yield* this.prepare();
     const { ranks: keys, count } = this.order;
     const nulls = yield* positionsWhere(keys.length, (at) => keys[at] === 0);
     return yield* this.spread({ keys, ranks: count, nulls }, rows);
   }
 
-  override *numbers(rows: Rows): Task<Values> {
-    return yield* this.spread(yield* this.entries.numbers(undefined), rows);
+  override numbers(rows: Rows): Task<Values> {
+    return this.viaEntries('numbers', rows);
   }
 
   override *elements(rows: Uint32Array): Task<unknown[]> {
@@ -245,7 +251,8 @@ export function arrowColumn(
   const { type } = vector;
   if (type.typeId === DICTIONARY) return new DictionaryColumn(name, vector, reading, cache);
   const known = [NULL_TYPE, BOOL, DECIMAL, ...PLAIN_NUMBERS, ...TEXT_TYPES, ...BINARY_TYPES];
-  if (known.includes(type.typeId) || isInstant(type)) return new ArrowColumn(name, vector, reading);
+  if (known.includes(type.typeId) || isInstant(type))
+    return new ArrowColumn(name, vector, reading, cache);
   throw new TypeError(
     `${name} has the Arrow type ${OTHER_TYPES[type.typeId] ?? type.typeId}, which has no order: ` +
       'pass a plain array of numbers or text, or one of its children if it has any',

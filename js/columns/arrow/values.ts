@@ -2,7 +2,16 @@
 
 import type { Collator, TypedArray } from '../../options.js';
 import { FEW, inStints, type Task } from '../../task.js';
-import { allocate, borrow, classLike, copyInto, type Rows, viewAs, words } from '../arrays.js';
+import {
+  allocate,
+  borrow,
+  classLike,
+  copyInto,
+  positionsWhere,
+  type Rows,
+  viewAs,
+  words,
+} from '../arrays.js';
 import { type Bytes, checkTextBytes, ranksOf, roomForBytes, sortBytes } from '../bytes.js';
 import { rankBytes } from '../repeats.js';
 import type { Values } from '../source.js';
@@ -82,7 +91,6 @@ export class Selection {
     } else {
       for (const { values, start, length } of chunks) {
         yield* copyInto(keys, values.subarray(0, length), start);
-        yield;
       }
     }
     return keys;
@@ -190,9 +198,5 @@ export function* readValues(
 ): Task<Values> {
   const values = (yield* readKeys(name, type, selection, collator)) as Values;
   if (type.typeId !== NULL_TYPE) return { ...values, nulls: yield* selection.nulls() };
-  const nulls = words(selection.length);
-  yield* inStints(nulls.length, (from, to) => {
-    for (let at = from; at < to; at++) nulls[at] = at;
-  });
-  return { ...values, nulls };
+  return { ...values, nulls: yield* positionsWhere(selection.length, () => true) };
 }

@@ -1,8 +1,10 @@
-// Calls that are made together share the time before the page's next turn. The clock is a fake.
+// Work that comes in many small parts still gives the page its turns. The clock is a fake.
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { sort, sortBy } from 'wgsort';
+import * as arrow from 'apache-arrow';
+import { keep, sort, sortBy } from 'wgsort';
+import { countTurns } from '../browser/page/turns.js';
 import { listOf } from '../support/columns.js';
 
 await sort([2, 1]);
@@ -38,4 +40,11 @@ test('once their time is spent, a longer call yields and a short one does not', 
   await endOfTask();
   assert.deepEqual(ended.toSorted(), ['plain', 'typed']);
   await Promise.all(calls);
+});
+
+test('a vector of many small chunks can pause at each', async () => {
+  const chunks = listOf(200, (at) => arrow.makeVector(Float64Array.of(at, 0)).data[0]);
+  const turns = await countTurns(() => keep(new arrow.Vector(chunks)));
+  // Once as they are copied, once as their values are read, and once for their nulls.
+  assert.ok(turns >= 3 * chunks.length, `${turns} turns`);
 });
