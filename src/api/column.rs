@@ -3,6 +3,7 @@
 use super::Kept;
 use super::key::{Key, array_of};
 use crate::data::Array;
+use crate::error::{Result, refuse};
 use crate::ops::{Arguments, Value};
 use crate::{Nan, Nulls, Zeros};
 
@@ -121,7 +122,7 @@ impl<'a> Column<'a> {
     }
 
     /// `arguments`, with what this column says of its order.
-    pub(super) fn ordered(&self, mut arguments: Arguments) -> Arguments {
+    pub(super) fn ordered(&self, mut arguments: Arguments) -> Result<Arguments> {
         let given = [
             ("descending", self.descending.map(Value::Flag)),
             ("nan", self.nan.map(Value::choice)),
@@ -129,9 +130,16 @@ impl<'a> Column<'a> {
             ("nulls", self.nulls.map(Value::choice)),
         ];
         for (name, value) in given {
-            value.map(|value| arguments.set(name, value));
+            let Some(value) = value else { continue };
+            if arguments.get(name).is_some() {
+                refuse!(
+                    InvalidArgument,
+                    "{name} is given twice, on the column and as an option: give one"
+                );
+            }
+            arguments.set(name, value);
         }
-        arguments
+        Ok(arguments)
     }
 }
 

@@ -111,6 +111,7 @@ impl Sorter {
         options: &Options<'_>,
         needs_origins: bool,
     ) -> Result<(Vec<u32>, Vec<u32>)> {
+        ops::check_names(operation.name_and_argument().0, &options.arguments)?;
         let (name, own) = match operation {
             Operation::Partition { kth } | Operation::Argpartition { kth } => {
                 Operation::Argpartition { kth }
@@ -152,10 +153,13 @@ impl Sorter {
         need: Need,
     ) -> Result<(Keys<'a>, Request)> {
         let column = options.complete(column)?;
-        let mut arguments = column.ordered(options.arguments.clone());
+        let mut arguments = column.ordered(options.arguments.clone())?;
         ops::check_names(name, &arguments)?;
         column.check("keys")?;
         options.check_layout()?;
+        if column.is_text() && arguments.get("keyBits").is_some() {
+            refuse!(InvalidArgument, "keyBits is given, but the keys are text");
+        }
         check_rows(options.rows, column.len())?;
         if name == "topk" {
             arguments.set("descending", Value::Flag(arguments.flag("largest").unwrap_or(true)));

@@ -28,6 +28,8 @@ pub struct Options<'a> {
     pub(super) offsets: Option<&'a [u32]>,
     pub(super) rows: Option<&'a [u32]>,
     pub(super) validity: Option<&'a [u8]>,
+    /// `rows` or `offsets`, if it was given by itself and not through `groups`.
+    pub(super) own_layout: Option<&'static str>,
 }
 
 impl<'a> Options<'a> {
@@ -50,20 +52,22 @@ impl<'a> Options<'a> {
     /// Ragged rows, in place of a shape: row `r` is `offsets[r]..offsets[r + 1]`. The offsets start
     /// at 0, never fall, and end at the number of keys.
     pub fn offsets(mut self, offsets: &'a [u32]) -> Self {
-        self.offsets = Some(offsets);
+        (self.offsets, self.own_layout) = (Some(offsets), Some("offsets"));
         self.with("offsets", Value::Array(array_of(offsets)))
     }
 
     /// The row numbers to work on, in place of all rows. Repeats are allowed, and ties keep the order
     /// given here. `offsets`, `k` and `kth` then go by these, and indices in a result are row numbers.
     pub fn rows(mut self, rows: &'a [u32]) -> Self {
-        self.rows = Some(rows);
+        (self.rows, self.own_layout) = (Some(rows), Some("rows"));
         self.with("rows", Value::Array(array_of(rows)))
     }
 
-    /// Works on each group: the same as its [`rows`](Self::rows) and [`offsets`](Self::offsets).
+    /// Works on each group: it takes the place of [`rows`](Self::rows) and [`offsets`](Self::offsets).
     pub fn groups(self, groups: &'a Groups) -> Self {
-        self.rows(&groups.rows).offsets(&groups.offsets)
+        let own_layout = self.own_layout;
+        let named = self.with("groups", Value::Flag(true));
+        Self { own_layout, ..named.rows(&groups.rows).offsets(&groups.offsets) }
     }
 
     /// One byte for each key, 0 for null. Nulls tie with each other. Top-k takes them last, and
@@ -161,6 +165,9 @@ impl<'a> Options<'a> {
     }
 
     pub(super) fn check_layout(&self) -> Result<()> {
+        if let (Some(_), Some(other)) = (self.arguments.get("groups"), self.own_layout) {
+            refuse!(InvalidArgument, "groups and {other} are both given, but only one may be");
+        }
         if self.rows.is_some() && self.arguments.get("shape").is_some() {
             refuse!(InvalidArgument, "rows and shape are both given, but only one may be");
         }

@@ -4,6 +4,7 @@ use bytemuck::cast_slice;
 
 use super::column::{Column, Held};
 use super::key::array_of;
+use super::page::near_page;
 use super::reading::{Need, RowNumbers, check_rows};
 use super::{Options, Sorter};
 use crate::data::{check_same_length, zeroed};
@@ -11,7 +12,7 @@ use crate::error::{Error, Result, refuse};
 use crate::ops::{self, Arguments, RANK_BITS, Request, Value};
 
 /// With fewer of a table's rows than one in this many, reading just those beats passing it whole.
-const SPARSE: usize = 8;
+pub(super) const SPARSE: usize = 8;
 
 /// The runs of a table's rows that tie in every column. [`Options::groups`] takes it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,7 +78,10 @@ impl Sorter {
                 "rows is given twice, as an argument and as an option: give one"
             );
         }
-        let table = self.read_table("argsortBy", columns, rows.or(options.rows), options)?;
+        let rows = rows.or(options.rows);
+        let near = near_page(columns, rows, options)?;
+        let (rows, options) = near.as_ref().map_or((rows, options), |it| (Some(&it.0), &it.1));
+        let table = self.read_table("argsortBy", columns, rows, options)?;
         let order = self.run::<u32, u8>(&table.request, table.inputs(), options).await?.0;
         Ok(table.row_numbers(order))
     }
@@ -151,7 +155,7 @@ impl Sorter {
                 _ => {}
             }
             column.check(&name)?;
-            let mut keys = column.read(read, column.ordered(Arguments::default()), Need::Order)?;
+            let mut keys = column.read(read, column.ordered(Arguments::default())?, Need::Order)?;
             let record = records.push_mut(std::mem::take(&mut keys.arguments));
             validity.inspect(|it| _ = record.set("validity", Value::Array(array_of(it))));
             keys.rank_bits.inspect(|bits| _ = record.set(RANK_BITS, Value::Number((*bits).into())));

@@ -85,6 +85,26 @@ fn options_that_do_not_apply() {
     assert_refused!(sorter.sort(&[1.0f32], &new().key_bits(8)), InvalidArgument, "unsigned");
     let both = new().shape(&[6]).offsets(&[0, 6]);
     assert_refused!(sorter.sort(KEYS, &both), InvalidArgument, "offsets");
+    assert_refused!(sorter.sort(KEYS, &new().rows(&[0]).limit(1)), InvalidArgument, "to sort");
+    let (text, bits) = (Column::text(&["a"]), new().key_bits(3));
+    assert_refused!(sorter.indices_of(Operation::Sort, text, &bits), InvalidArgument, "text");
+}
+
+#[test]
+fn what_is_said_twice() {
+    let (sorter, new) = (CPU.sorter(), Options::new);
+    let groups = block_on(sorter.group_by(&[Column::new(KEYS)], &new())).unwrap();
+    for (options, named) in [
+        (new().rows(&[1, 2]).groups(&groups), "groups and rows"),
+        (new().groups(&groups).rows(&[0, 1, 2, 3, 4, 5]), "groups and rows"),
+        (new().groups(&groups).offsets(&[0, 6]), "groups and offsets"),
+    ] {
+        assert_refused!(sorter.quantiles(KEYS, &[1.0], &options), InvalidArgument, named);
+        assert_refused!(sorter.sort(KEYS, &options), InvalidArgument, named);
+    }
+    assert_refused!(sorter.unique(KEYS, &new().groups(&groups)), InvalidArgument, "groups");
+    let (rising, falling) = (Column::new(KEYS).descending(false), new().descending(true));
+    assert_refused!(sorter.rank(rising, &falling), InvalidArgument, "descending is given twice");
 }
 
 #[test]

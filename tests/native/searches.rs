@@ -45,6 +45,10 @@ fn every_key_is_found_in_every_order() {
                             block_on(it.searchsorted(columns[1], columns[0], &options))
                         });
                         assert_same(&got, &want, &what);
+                        let got = target.call(&what, |it| {
+                            block_on(it.searchsorted(columns[0], columns[0], &through))
+                        });
+                        assert_same(&got, &want, &what);
                     }
                 });
             }

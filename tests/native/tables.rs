@@ -1,7 +1,7 @@
 //! Tables ordered by several columns.
 
 use pollster::block_on;
-use wgsort::{Nulls, Options};
+use wgsort::{Column, Nulls, Options};
 
 use crate::support::Pattern::*;
 use crate::support::*;
@@ -127,6 +127,31 @@ fn pages_are_slices_of_the_order() {
     let rows: Vec<_> = (0..290).map(|_| rng.u32(..301)).collect();
     check_pages(&BOTH, &table[1..], Some(&rows), false);
     check_pages(&[&FEW_WORKGROUPS], &mixed_table(20_001)[2..], None, false);
+}
+
+#[test]
+fn pages_with_text_are_slices_of_the_order() {
+    let rng = &mut rng(0);
+    let names: Vec<_> = (0..2000).map(|_| rng.u32(..300).to_string()).collect();
+    let validity: Vec<_> = (0..2000).map(|_| rng.u8(..9)).collect();
+    let rows: Vec<_> = (0..1500).map(|_| rng.u32(..2000)).collect();
+    let text = Column::text(&names);
+    let nullable = text.validity(&validity).descending(true).nulls(Nulls::First);
+    let order = |table: &[Column], rows, options| {
+        block_on(CPU.sorter().argsort_by(table, rows, &options)).unwrap()
+    };
+    for keeper in [None, Some(CPU.sorter())] {
+        with_columns(&mixed_table(2000), keeper, |columns| {
+            let pairs = columns.iter().flat_map(|&it| [[it, text], [text, it], [nullable, it]]);
+            for (table, rows) in pairs.flat_map(|it| [(it, None), (it, Some(&rows[..]))]) {
+                let whole = order(&table, rows, Options::new());
+                for (skip, limit) in [(0, 1), (0, 100), (700, 30), (whole.len() - 2, 9)] {
+                    let page = order(&table, rows, Options::new().skip(skip).limit(limit));
+                    assert_eq!(page, whole[skip..whole.len().min(skip + limit)], "from {skip}");
+                }
+            }
+        });
+    }
 }
 
 #[test]
