@@ -147,8 +147,9 @@ async function bundleEntry(entry, banner = '') {
         ecma: 2020,
         module: format === 'esm',
         toplevel: true,
-        // The hot loops must keep the functions that they have to themselves.
-        compress: { inline: false, reduce_funcs: false },
+        // The hot loops must keep the functions that they have to themselves, and tools know
+        // CommonJS by a `module.exports` that starts a statement.
+        compress: { inline: false, reduce_funcs: false, sequences: false },
         format: { max_line_len: 300 },
       });
       fs.writeFileSync(path, [banner, code, CREDIT].join('\n').trimStart());
