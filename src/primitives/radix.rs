@@ -11,7 +11,7 @@ use crate::data::{Encoding, Rows};
 use crate::plan::exported::{
     GROUP_SPANS, GROUPS, LIKELY_FIRST_DIGIT, NOTE_WORDS, RADIX, SCAN_SLICES, TOP_PASSES,
 };
-use crate::plan::{Plan, Profile, Slot, Step, Tile};
+use crate::plan::{Items, Plan, Profile, Slot, Step, Tile};
 
 const DIGIT_BITS: u32 = 8;
 /// Pairs gain from longer runs, once a row has this many to fill the GPU.
@@ -101,7 +101,9 @@ impl Radix {
         let skipping = encoding.code_bits() > 2 * DIGIT_BITS
             && (encoding.words() == 2 || rows.total() >= SKIPPING_TOTAL);
         let is_flat = rows.count() == 1 && !rows.is_ragged();
+        // Summing the groups takes more registers than Mali has.
         let grouped = is_flat
+            && profile.items == Items::MANY
             && !skipping
             && encoding.words() == 1
             && (UNSCANNED_BATCHES + 1..=GROUPS * GROUP_SPANS).contains(&spans);

@@ -52,6 +52,7 @@ fn cover(variants: Vec<&Variant>) -> Vec<&Variant> {
 }
 
 /// For each shader, width of key and number of keys a thread, the variant with the most switched on.
+/// `GROUPED` rules out other switches, so it gets a variant of its own.
 fn heaviest(variants: Vec<&Variant>) -> Vec<&Variant> {
     let weight = |it: &Variant| {
         let switches = it.kernel.constants.iter().filter(|it| it.1 == 1).count();
@@ -59,8 +60,9 @@ fn heaviest(variants: Vec<&Variant>) -> Vec<&Variant> {
     };
     let mut sorted = variants;
     sorted.sort_by_key(|it| weight(it));
-    let shape =
-        |it: &Variant| (it.kernel.shader, ["WIDE", "ITEMS"].map(|name| it.kernel.constant(name)));
+    let shape = |it: &Variant| {
+        (it.kernel.shader, ["WIDE", "ITEMS", "GROUPED"].map(|name| it.kernel.constant(name)))
+    };
     BTreeMap::from_iter(sorted.into_iter().map(|it| (shape(it), it))).into_values().collect()
 }
 
