@@ -1,7 +1,7 @@
 // Finds the buffers of an Arrow vector, which Arrow JS and flechette name differently.
 
 import type { TypedArray } from '../../options.js';
-import { inStints, MANY, type Task } from '../../task.js';
+import { inStints, type Task } from '../../task.js';
 import { copy, viewAs, words } from '../arrays.js';
 
 /** The format's type ids. */
@@ -71,25 +71,29 @@ export function isVector(value: unknown): value is Vector {
   return typeof type?.typeId === 'number' && Array.isArray(data);
 }
 
-export function chunksOf({ data }: Pick<Vector, 'data'>): Chunk[] {
+const hasRows = ({ length }: Held): boolean => length > 0;
+
+function chunkOf(held: Held, start: number): Chunk {
+  const bitmap = held.nullBitmap ?? held.validity;
+  return {
+    start,
+    length: held.length,
+    firstBit: held.offset ?? 0,
+    // Arrow JS would count a slice's nulls in one go if it were asked.
+    validity: bitmap?.length && (held.offset || held.nullCount !== 0) ? bitmap : undefined,
+    values: held.values ?? new Uint8Array(0),
+    offsets: held.valueOffsets ?? held.offsets,
+    heaps: held.variadicBuffers ?? held.data ?? [],
+    dictionary: held.dictionary,
+  };
+}
+
+export function chunksOf({ data }: Vector): Chunk[] {
   let end = 0;
-  return data
-    .filter(({ length }) => length > 0)
-    .map((held) => {
-      const bitmap = held.nullBitmap ?? held.validity;
-      end += held.length;
-      return {
-        start: end - held.length,
-        length: held.length,
-        firstBit: held.offset ?? 0,
-        // Arrow JS would count a slice's nulls in one go if it were asked.
-        validity: bitmap?.length && (held.offset || held.nullCount !== 0) ? bitmap : undefined,
-        values: held.values ?? new Uint8Array(0),
-        offsets: held.valueOffsets ?? held.offsets,
-        heaps: held.variadicBuffers ?? held.data ?? [],
-        dictionary: held.dictionary,
-      };
-    });
+  return data.filter(hasRows).map((held) => {
+    end += held.length;
+    return chunkOf(held, end - held.length);
+  });
 }
 
 /** The chunk that holds a row. */
@@ -134,12 +138,7 @@ export function* eachPiece(
   chunks: Chunk[],
   work: (chunk: Chunk, from: number, to: number) => void,
 ): Task {
-  for (const chunk of chunks) {
-    for (let from = 0; from < chunk.length; from += MANY) {
-      work(chunk, from, Math.min(chunk.length, from + MANY));
-      yield;
-    }
-  }
+  for (const chunk of chunks) yield* inStints(chunk.length, (from, to) => work(chunk, from, to));
 }
 
 /** A row of any text or binary type, which is not null. */
@@ -195,22 +194,24 @@ export function* copyVector(vector: Vector, copies = new Map<unknown, unknown>()
     }
     return copies.get(part) as T;
   }
+  function* copyHeld(held: Held): Task<Held> {
+    const chunk = chunkOf(held, 0);
+    const heaps = [];
+    for (const heap of chunk.heaps) heaps.push(yield* copied(heap));
+    return {
+      length: chunk.length,
+      nullCount: -1,
+      offset: chunk.firstBit,
+      validity: yield* copied(chunk.validity),
+      ...(chunk.offsets ? yield* copyText(chunk) : { values: yield* copied(chunk.values) }),
+      dictionary: yield* copied(chunk.dictionary),
+      data: heaps,
+    };
+  }
   const data: Held[] = [];
-  for (const held of vector.data) {
-    for (const chunk of copies.has(held) ? [] : chunksOf({ data: [held] })) {
-      const heaps = [];
-      for (const heap of chunk.heaps) heaps.push(yield* copied(heap));
-      copies.set(held, {
-        length: chunk.length,
-        nullCount: -1,
-        offset: chunk.firstBit,
-        validity: yield* copied(chunk.validity),
-        ...(chunk.offsets ? yield* copyText(chunk) : { values: yield* copied(chunk.values) }),
-        dictionary: yield* copied(chunk.dictionary),
-        data: heaps,
-      });
-    }
-    if (held.length > 0) data.push(copies.get(held) as Held);
+  for (const held of vector.data.filter(hasRows)) {
+    if (!copies.has(held)) copies.set(held, yield* copyHeld(held));
+    data.push(copies.get(held) as Held);
   }
   return { type: vector.type, data };
 }

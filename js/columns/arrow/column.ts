@@ -47,6 +47,7 @@ const OTHER_TYPES: Record<number, string> = {
 /** What the calls on one kept column find out only once. */
 interface Cache {
   chunks?: Chunk[];
+  dictionaries?: ReturnType<typeof joinDictionaries>;
   order?: DeclaredOrder;
 }
 
@@ -151,7 +152,8 @@ class DictionaryColumn extends ArrowColumn {
 
   constructor(name: string, vector: Vector, reading: Reading, cache: Cache) {
     super(name, vector, reading, cache);
-    const [data, starts] = joinDictionaries(this.chunks);
+    cache.dictionaries ??= joinDictionaries(this.chunks);
+    const [data, starts] = cache.dictionaries;
     const all = { type: vector.type.dictionary as ArrowType, data };
     this.entries = arrowColumn(name, all, { collator: reading.collator });
     this.starts = starts;
