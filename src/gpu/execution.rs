@@ -123,9 +123,6 @@ impl Execution {
             .lease(tenure, uploads.iter().chain(&plan.scratch).sum::<u64>() + outputs)
             .await?;
         let (ranges, uploaded) = upload(&lease, &uploads, arrays, turns).await?;
-        // A browser sends its commands once other tasks have run. The GPU then takes in the upload
-        // while we set up the rest.
-        yield_now().await;
         Ok(Self::set_up(lease, program, ranges, uploaded))
     }
 

@@ -1,4 +1,6 @@
-//! Copies inputs to the GPU, a slice of time after another.
+//! Copies inputs to the GPU, piece by piece.
+
+use futures_lite::future::yield_now;
 
 use super::bindings::Range;
 use super::memory::{Lease, STORAGE};
@@ -9,7 +11,8 @@ use super::turns::Turns;
 use crate::error::Result;
 use crate::task::Task;
 
-/// These take a few milliseconds at most, after which the event loop can have a turn.
+/// These take a few milliseconds at most, after which the event loop can have a turn. Chromium is
+/// much slower with smaller pieces.
 const UPLOADED_BYTES: usize = 4 << 20;
 
 /// What the device will say of some of our calls.
@@ -23,31 +26,25 @@ pub(super) async fn upload(
     turns: &mut Turns<'_>,
 ) -> Result<(Ranges, Vec<Verdict>)> {
     let (device, mut ranges, mut verdicts) = (lease.device(), Ranges::default(), Vec::new());
-    let (mut input, mut at) = (0, 0);
-    loop {
-        // Scopes cannot stay open during a turn, so each slice has its own.
-        verdicts.push({
-            let scopes = Scopes::push(&device.raw);
-            while let Some(&bytes) = sizes.get(input) {
-                if at == 0 {
-                    let range = || Range::new(&lease.take(bytes, STORAGE), 0, bytes);
-                    ranges.inputs.push((bytes > 0).then(range));
-                }
-                let end = (bytes as usize).min(at + UPLOADED_BYTES);
-                if let Some(range) = &ranges.inputs[input] {
-                    arrays.upload(input, at..end, &device.queue, &range.buffer)?;
-                }
-                (input, at) = if end < bytes as usize { (input, end) } else { (input + 1, 0) };
-                if turns.is_due() {
-                    break;
-                }
-            }
-            scopes.pop()
-        });
-        if input == sizes.len() {
-            return Ok((ranges, verdicts));
+    for (input, &bytes) in sizes.iter().enumerate() {
+        let mut range = None;
+        for at in (0..bytes as usize).step_by(UPLOADED_BYTES) {
+            turns.offer().await;
+            device.check_alive()?;
+            // Scopes cannot stay open during a turn, so each piece has its own.
+            verdicts.push({
+                let scopes = Scopes::push(&device.raw);
+                let take = || Range::new(&lease.take(bytes, STORAGE), 0, bytes);
+                let piece = at..(bytes as usize).min(at + UPLOADED_BYTES);
+                let target = &range.get_or_insert_with(take).buffer;
+                arrays.upload(input, piece, &device.queue, target)?;
+                scopes.pop()
+            });
+            // A browser sends its commands once other tasks have run. The GPU then takes in this
+            // piece while we copy the next, or set up the rest.
+            yield_now().await;
         }
-        turns.offer().await;
-        device.check_alive()?;
+        ranges.inputs.push(range);
     }
+    Ok((ranges, verdicts))
 }
