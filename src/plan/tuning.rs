@@ -34,7 +34,7 @@ pub(crate) struct Items {
 
 impl Items {
     /// The fastest on the H100 and H200.
-    pub const MANY: Self = Self { merge: [17, 9], radix: [23, 11], select: [16, 16] };
+    pub const MANY: Self = Self { merge: [17, 9], radix: [23, 15], select: [16, 16] };
     /// With more, Mali spills registers, Apple's GPUs run fewer threads, and FXC takes very long.
     pub const FEW: Self = Self { merge: [7, 5], radix: [5, 3], select: [8, 4] };
 }

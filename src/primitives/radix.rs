@@ -16,9 +16,6 @@ use crate::plan::{Items, Plan, Profile, Slot, Step, Tile};
 const DIGIT_BITS: u32 = 8;
 /// Pairs gain from longer runs, once a row has this many to fill the GPU.
 const LONG_PAIRS: u32 = 1 << 22;
-/// From this many on they gain from longer ones still, if they are ranked by arrival.
-const HUGE_PAIRS: u32 = 1 << 25;
-const HUGE_PAIRS_TILE: Tile = Tile { threads: 512, items: 19 };
 /// The spans of all rows are counted in about `2^BATCH_BITS` batches.
 const BATCH_BITS: u32 = 10;
 /// Up to this many batches a row, a scan costs more than it saves.
@@ -32,24 +29,12 @@ const PROBE_SPANS: u32 = 64;
 /// that the counts take no more memory.
 pub(super) fn span(profile: &Profile, encoding: &Encoding, pairs: u32) -> Tile {
     // Beside its tile, a scatter keeps a word for each digit.
-    let is_roomy = profile.max_threads >= HUGE_PAIRS_TILE.threads
-        && HUGE_PAIRS_TILE.keys() + RADIX <= profile.memory_words();
-    if pairs >= HUGE_PAIRS
-        && encoding.words() == 1
-        && profile.ordered_atomics
-        && is_roomy
-        && HUGE_PAIRS_TILE.items <= profile.items.radix[0]
-    {
-        return HUGE_PAIRS_TILE;
-    }
     let fitting = ((profile.memory_words() - RADIX) / profile.tile(1).threads - 1) | 1;
-    let best = if encoding.words() == 2 {
-        11
-    } else if pairs >= LONG_PAIRS {
-        23
-    } else {
-        15
-    };
+    let best = encoding.by_width(match pairs {
+        0 => [15, 13],
+        1..LONG_PAIRS => [15, 15],
+        _ => [23, 15],
+    });
     let (items, most) = (fitting.min(best), encoding.by_width(profile.items.radix));
     profile.tile(items.next_multiple_of(most.min(items)))
 }
