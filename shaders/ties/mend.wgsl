@@ -10,8 +10,8 @@ struct Params {
 var<storage, read_write> keys_in: array<Key>;
 var<storage, read_write> payload: array<u32>;
 
-// A key looks at no more than this many others.
-const LONGEST_TIE = 64u;
+// A key looks at no more than this many others. Longer ties are faster to merge.
+const LONGEST_TIE = 32u;
 
 const UNSORTED = 1u;
 const LONG = 2u;
@@ -19,14 +19,15 @@ const LONG = 2u;
 var<workgroup> codes: array<Key, TILE>;
 var<workgroup> findings: atomic<u32>;
 
+// Keys that tie have the same high word.
 fn place_of(at: u32, length: u32) -> u32 {
     let code = codes[at];
     var place = at;
     for (var other = at - 1u; (other < length) & are_tied(code, codes[min(other, TILE - 1u)]); other--) {
-        place -= u32(less(code, codes[other]));
+        place -= u32(low_word(code) < low_word(codes[other]));
     }
     for (var other = at + 1u; (other < length) & are_tied(code, codes[min(other, TILE - 1u)]); other++) {
-        place += u32(less(codes[other], code));
+        place += u32(low_word(codes[other]) < low_word(code));
     }
     return place;
 }

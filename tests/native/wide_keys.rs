@@ -48,7 +48,7 @@ fn every_pattern() {
 #[test]
 fn ties_of_every_length() {
     let around = |length: usize| [length - 1, length, length + 1];
-    let edges = [64, 1_024, 1_792, 2_816].map(around).concat();
+    let edges = [32, 1_024, 1_792, 3_840].map(around).concat();
     for lengths in [vec![3; 9_000], (1..200).collect(), edges, vec![2, COUNT, 5], vec![], vec![1]] {
         for descending in [false, true] {
             let keys = ties(F64, lengths.clone());
