@@ -18,13 +18,24 @@ struct Params {
     span_capacity: u32,
 }
 
+struct RowSpans {
+    number: u32,
+    first: u32,
+    end: u32,
+}
+
 var<storage, read> offsets: array<u32>;
 var<storage, read_write> lists: array<atomic<u32>>;
 
 const BINS = SPLIT_BIN + 1u;
+// Fewer than this many rows can each have more than this part of the spans. One thread would take
+// long to list theirs, so the whole workgroup does.
+const HUGE_ROWS = 16u;
 
 var<workgroup> counts: array<atomic<u32>, BINS>;
 var<workgroup> firsts: array<u32, BINS>;
+var<workgroup> huge_rows: array<RowSpans, HUGE_ROWS>;
+var<workgroup> huge_count: atomic<u32>;
 
 fn bin_of(length: u32) -> u32 {
     if length > params.team_limit {
@@ -63,6 +74,13 @@ fn write_summary(bin: u32) {
     atomicStore(&lists[select(FIRST_TILE_AT + bin, TILE_COUNT_AT, bin == WHOLE_BIN)], tiles);
 }
 
+fn write_spans(spans: RowSpans, start: u32, stride: u32) {
+    for (var id = spans.first + start; id < spans.end; id += stride) {
+        atomicStore(&lists[params.spans_at + 2u * id], spans.number);
+        atomicStore(&lists[params.spans_at + 2u * id + 1u], id - spans.first);
+    }
+}
+
 fn list_spans(row: Row, number: u32) {
     let spans = div_ceil(row.length, params.span);
     if atomicLoad(&lists[SPAN_CURSOR_AT]) >= params.span_capacity {
@@ -75,9 +93,10 @@ fn list_spans(row: Row, number: u32) {
         return;
     }
     atomicMax(&lists[SPAN_COUNT_AT], end);
-    for (var id = first; id < end; id++) {
-        atomicStore(&lists[params.spans_at + 2u * id], number);
-        atomicStore(&lists[params.spans_at + 2u * id + 1u], id - first);
+    if spans > quotient(params.span_capacity, HUGE_ROWS) {
+        huge_rows[atomicAdd(&huge_count, 1u)] = RowSpans(number, first, end);
+    } else {
+        write_spans(RowSpans(number, first, end), 0u, 1u);
     }
 }
 
@@ -97,6 +116,7 @@ fn list_row(row: Row, bin: u32, number: u32) {
 @compute @workgroup_size(THREADS)
 fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
     let listing = params.listing != 0u;
+    atomicStore(&huge_count, 0u);
     if listing && thread < BINS {
         firsts[thread] = first_row(thread);
         if grid.workgroup.x == 0u {
@@ -134,5 +154,8 @@ fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
             }
         }
         workgroupBarrier();
+    }
+    for (var huge = 0u; huge < atomicLoad(&huge_count); huge++) {
+        write_spans(huge_rows[huge], thread, THREADS);
     }
 }

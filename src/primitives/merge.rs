@@ -13,6 +13,9 @@ use crate::plan::{Plan, Profile, Tile};
 const QUICK_ITEMS: u32 = 5;
 const QUICK_TOTAL: u32 = 1 << 18;
 const TINY_TOTAL: u32 = 1 << 15;
+/// Ragged rows that are this short on average fill their threads better with fewer keys each.
+const SHORT_MEAN: u32 = 64;
+const SHORT_ITEMS: u32 = 9;
 /// Up to `TINY_TOTAL` keys, all runs are merged at once if keys times runs is at most this.
 const MOST_SEARCHES: u32 = 1 << 18;
 
@@ -37,6 +40,8 @@ pub(crate) fn tile(profile: &Profile, encoding: &Encoding, rows: Rows) -> Tile {
         profile.tile(QUICK_ITEMS)
     } else if !fits(roomy) && fits(largest) {
         largest
+    } else if rows.is_ragged() && rows.total() / SHORT_MEAN < rows.count() {
+        Tile { items: roomy.items.min(SHORT_ITEMS), ..roomy }
     } else {
         roomy
     }

@@ -148,6 +148,21 @@ fn one_long_row_among_many_tiny_ones() {
     Case::new(Hard, F32, Layout::ragged(lengths)).check(&BOTH, &SORTS);
 }
 
+/// Enough keys to fill a GPU, in rows so short on average that their tile holds only 2,304.
+#[test]
+fn rows_around_the_tile_of_short_ragged_rows() {
+    let mut rng = rng(0);
+    let lengths = (0..9_000).map(|_| rng.usize(..=64)).chain([2_303, 2_304, 2_305, 4_000]);
+    Case::new(Hard, F32, Layout::ragged(lengths)).check(&BOTH, &[Op::SortWithIndices]);
+}
+
+/// One thread lists a long row's spans, unless they are a large part of all.
+#[test]
+fn long_ragged_rows_beside_huge_ones() {
+    let lengths = [[9_001; 12].as_slice(), &[70_001, 3, 50_001]].concat();
+    Case::new(Hard, F32, Layout::ragged(lengths)).check(&BOTH, &[Op::SortWithIndices]);
+}
+
 #[test]
 fn empty_arrays_rows_and_dimensions() {
     let dense = [([0, 1_024], 1), ([0, 1_024], 0), ([1_024, 0], 1), ([1_024, 0], 0)];
