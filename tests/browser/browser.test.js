@@ -49,15 +49,18 @@ const suites = await Promise.all(
   }),
 );
 
-after(async () => {
+async function close() {
   await Promise.all(browsers.map((browser) => browser.close()));
   server.close();
-});
+}
+
+let chosen = 0;
 
 /** Calls a function of page/run.js, and fails on any error that reached the console meanwhile. */
 function testInPage(title, { page, errors }, runner, ...args) {
   const part = Object.keys(PARTS).find((name) => PARTS[name].test(title));
   if (part !== (process.env.WGSORT_PART ?? part) || !only.test(title)) return;
+  chosen++;
   test(title, { timeout: TIMEOUT_MS }, async (context) => {
     errors.length = 0;
     const note = await page.evaluate(
@@ -74,3 +77,7 @@ for (const { title, where, path, names } of suites) {
 }
 for (const { place, code } of readExamples())
   testInPage(`docs: ${place}`, withGpu, 'runExample', code);
+
+// With no test, Node calls no hook, and the browsers would keep it alive.
+if (chosen > 0) after(close);
+else await close();
