@@ -1,5 +1,5 @@
 // Ranks keys in whatever order their atomics land, which is far cheaper than finding their peers.
-// `settle.wgsl` checks the outcome. Where a warp's atomics land in lane order, it has nothing to mend.
+// `settle.wgsl` checks the outcome. Where a warp's atomics land in lane order, it has nothing to repair.
 
 #import radix/settle
 

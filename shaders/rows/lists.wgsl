@@ -5,12 +5,12 @@
 const SPLIT_BIN = WHOLE_BIN + 1u;
 
 // Three totals, five arrays by bin, three words a row, and at `params.spans_at` two words a span.
-const SPAN_COUNT_AT = 0u;
+@export const SPAN_COUNT_AT = 0u;
 const SPAN_CURSOR_AT = 1u;
-const TILE_COUNT_AT = 2u;
+@export const TILE_COUNT_AT = 2u;
 const ROW_COUNTS_AT = 16u;
 const CURSORS_AT = 32u;
-const KEPT_ROWS_AT = 48u;
-const FIRST_ROW_AT = 64u;
-const FIRST_TILE_AT = 80u;
+@export const KEPT_ROWS_AT = 48u;
+@export const FIRST_ROW_AT = 64u;
+@export const FIRST_TILE_AT = 80u;
 @export const LIST_AT = 96u;

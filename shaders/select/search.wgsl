@@ -42,10 +42,12 @@ fn earlier_pivot(span: Span, search: u32, which: u32, digits: u32, thread: u32) 
         fields[field] = word(FOUND_AT + field);
     }
     var pivot = pivot_of(fields);
-    if digits == 0u && params.by_fraction != 0u {
-        pivot = Pivot(Key(), Key(), 0u, span.row.length, rank_of(which, fields[0]), 0u);
-    } else if digits == 0u {
-        pivot = first_pivot(span.row.length);
+    if digits == 0u {
+        if params.by_fraction != 0u {
+            pivot = Pivot(Key(), Key(), 0u, span.row.length, rank_of(which, fields[0]), 0u);
+        } else {
+            pivot = first_pivot(span.row.length);
+        }
     }
     return pivot;
 }

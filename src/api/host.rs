@@ -84,6 +84,7 @@ impl Host for WgpuHost {
                 name: info.name,
                 software: info.device_type == wgpu::DeviceType::Cpu,
                 vendor: match info.vendor {
+                    0 => Vendor::Unknown,
                     NVIDIA => Vendor::Nvidia,
                     vendor if MOBILE.contains(&vendor) => Vendor::Mobile,
                     _ => Vendor::Other,

@@ -39,7 +39,7 @@ impl Device {
                 .then_some(adapter.max_lanes),
             ..Profile::DEFAULT
         }
-        .tuned(adapter.vendor, adapter.platform, adapter.browser);
+        .tuned(adapter.vendor, adapter.platform);
         if let Err(error) = check_limits(&profile, limits.max_storage_buffers_per_shader_stage) {
             if host.owns_device() {
                 raw.destroy();

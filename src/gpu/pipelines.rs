@@ -6,7 +6,7 @@ use super::device::Device;
 use super::resident::Resident;
 use super::scopes::Scopes;
 use crate::error::{Result, refuse};
-use crate::plan::{Buffer, Dialect, Kernel, Plan};
+use crate::plan::{Buffer, Dialect, Kernel, Module, Plan};
 use crate::task::{Signal, Task, lock};
 
 /// A compiled kernel, and the order in which it takes its parameters and buffers.
@@ -31,14 +31,18 @@ struct Entry {
     pipeline: Option<Arc<Pipeline>>,
 }
 
+/// Puts a kernel's WGSL together.
+type Assemble = fn(&Kernel, Dialect) -> Module;
+
 pub(crate) struct Pipelines {
     device: Arc<Device>,
+    assemble: Assemble,
     entries: Arc<Mutex<Vec<Entry>>>,
 }
 
 impl Pipelines {
-    pub fn new(device: Arc<Device>) -> Self {
-        Self { device, entries: Arc::default() }
+    pub fn new(device: Arc<Device>, assemble: Assemble) -> Self {
+        Self { device, assemble, entries: Arc::default() }
     }
 
     /// Compiles side by side the kernels that are missing. One that fails is tried again next time.
@@ -76,9 +80,9 @@ impl Pipelines {
 
         // A task of its own finishes the entry even if the call that asked for it is dropped.
         let (device, entries) = (self.device.clone(), self.entries.clone());
-        let (kernel, signal) = (kernel.clone(), compiled.duty());
+        let (kernel, assemble, signal) = (kernel.clone(), self.assemble, compiled.duty());
         self.device.host.spawn(Box::pin(async move {
-            let pipeline = compile(&device, &kernel).await;
+            let pipeline = compile(&device, &kernel, assemble).await;
             let mut entries = lock(&entries);
             entries.retain(|entry| entry.compiled != *signal);
             let outcome = pipeline.map(|pipeline| {
@@ -91,11 +95,11 @@ impl Pipelines {
     }
 }
 
-async fn compile(device: &Device, kernel: &Kernel) -> Result<Arc<Pipeline>> {
+async fn compile(device: &Device, kernel: &Kernel, assemble: Assemble) -> Result<Arc<Pipeline>> {
     let browser = device.adapter.browser;
     // SwiftShader takes minutes to compile the largest kernels when they are unrolled.
     let module =
-        kernel.module(Dialect { browser, unrolled: !(browser && device.adapter.software) });
+        assemble(kernel, Dialect { browser, unrolled: !(browser && device.adapter.software) });
     let (layout, pipeline_layout, verdict) = layouts(&device.raw, &module.buffers);
     verdict.await?;
     let raw =

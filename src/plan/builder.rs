@@ -15,6 +15,16 @@ const MOST_WORK_A_SUBMIT: u64 = 1 << 25;
 /// Plans a primitive's kernels once more, on small hard inputs, and says what they must give.
 pub(crate) type Prober = Arc<dyn Fn(&mut Plan, &mut Fixture) + Send + Sync>;
 
+/// A probe, and the steps that may run only once it has passed.
+pub(crate) struct Check {
+    pub prober: Prober,
+    pub steps: Vec<usize>,
+}
+
+/// The kernels of a check's steps, each with its traits. A pass holds for just these together,
+/// since a kernel may take other paths beside other kernels.
+pub(crate) type Subject = Vec<(Kernel, Vec<(&'static str, u32)>)>;
+
 /// A last step on the CPU, which turns a plan's one output into the call's.
 pub(crate) struct Finish {
     pub bytes: usize,
@@ -37,9 +47,15 @@ pub(crate) struct Plan {
     pub constants: Vec<u32>,
     /// Where the offsets of ragged rows are.
     pub offsets: Option<Slot>,
+    /// Where the length of a counted row is.
+    pub row_length: Slot,
     /// Empty when there is nothing to write.
     pub steps: Vec<Step>,
-    pub probes: Vec<Prober>,
+    pub checks: Vec<Check>,
+    /// The steps that have no probe yet. The self-check refuses a plan with any.
+    pub unchecked: Vec<usize>,
+    /// A probe has few keys, so it may lower the thresholds of paths that take many.
+    pub is_probe: bool,
     pub finish: Option<Finish>,
     scratch_in_use: usize,
 }
@@ -57,8 +73,11 @@ impl Plan {
             scratch: vec![0],
             constants: Vec::new(),
             offsets: None,
+            row_length: Self::ROW_LENGTH,
             steps: Vec::new(),
-            probes: Vec::new(),
+            checks: Vec::new(),
+            unchecked: Vec::new(),
+            is_probe: false,
             finish: None,
             scratch_in_use: 1,
         }
@@ -86,6 +105,7 @@ impl Plan {
     /// each tile of those unless it is given another number.
     pub fn step(&mut self, shader: &'static str, tile: Tile, work: u32) -> &mut Step {
         let constants = vec![("THREADS", tile.threads), ("ITEMS", tile.items)];
+        self.unchecked.push(self.steps.len());
         self.steps.push_mut(Step {
             kernel: Kernel { shader, constants, is_optional: false },
             params: Vec::new(),
@@ -93,15 +113,31 @@ impl Plan {
             bindings: Vec::new(),
             workgroups: work.div_ceil(tile.keys()),
             work: work.into(),
-            probe: self.probes.len(),
+            traits: Vec::new(),
             stage: None,
         })
     }
 
-    /// Gives the probe for the steps that were added since the last one. It must run all their
-    /// kernels, or the self-check refuses the plan.
-    pub fn vouch(&mut self, prober: Prober) {
-        self.probes.push(prober);
+    /// Gives the probe for the steps that have none yet. It must run every block of their kernels
+    /// that a call with the same `Subject` can.
+    pub fn add_probe(&mut self, prober: Prober) {
+        self.add_probe_since(0, prober);
+    }
+
+    /// The same, for only the steps from number `first` on.
+    pub fn add_probe_since(&mut self, first: usize, prober: Prober) {
+        let steps = self.unchecked.split_off(self.unchecked.partition_point(|at| *at < first));
+        self.checks.push(Check { prober, steps });
+    }
+
+    pub fn subject(&self, check: &Check) -> Subject {
+        let mut subject = Subject::new();
+        for Step { kernel, traits, .. } in check.steps.iter().map(|at| &self.steps[*at]) {
+            if !subject.iter().any(|known| (&known.0, &known.1) == (kernel, traits)) {
+                subject.push((kernel.clone(), traits.clone()));
+            }
+        }
+        subject
     }
 
     /// In a trace: the output now holds the arrangement with this label.

@@ -9,11 +9,11 @@ mod shader;
 mod step;
 mod tuning;
 
-pub(crate) use builder::{Finish, Plan, Prober};
+pub(crate) use builder::{Finish, Plan, Prober, Subject};
 pub(crate) use fixture::Fixture;
 pub(crate) use probe::Probe;
 pub(crate) use profile::{Profile, Tile};
-pub(crate) use shader::{Buffer, Dialect, Kernel};
+pub(crate) use shader::{Buffer, Dialect, Kernel, Module};
 pub(crate) use step::{Placement, Slot, Step, Written};
 pub(crate) use tuning::{Items, Platform, Vendor};
 

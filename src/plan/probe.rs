@@ -12,6 +12,7 @@ pub(crate) struct Probe {
 impl Probe {
     pub fn new(prober: &Prober, profile: Profile, seed: u64) -> Self {
         let (mut plan, mut fixture) = (Plan::new(profile), Fixture::new(seed));
+        plan.is_probe = true;
         prober(&mut plan, &mut fixture);
         plan.inputs = fixture.inputs.iter().map(|input| input.len() as u64).collect();
         plan.outputs = std::mem::take(&mut fixture.outputs);

@@ -47,8 +47,8 @@ pub(crate) struct Step {
     pub workgroups: u32,
     /// At most how many keys it goes through, as a measure of its time.
     pub work: u64,
-    /// The number of the plan's probe that vouches for this kernel.
-    pub probe: usize,
+    /// What its probe copies from the call, besides the kernel.
+    pub traits: Vec<(&'static str, u32)>,
     /// The label of the stage of a trace that ends with this step.
     pub stage: Option<String>,
 }
@@ -57,6 +57,12 @@ impl Step {
     /// Each set of values is a kernel of its own, to be compiled and checked. One not given is 0.
     pub fn constants(&mut self, values: &[(&'static str, u32)]) -> &mut Self {
         self.kernel.constants.extend_from_slice(values);
+        self
+    }
+
+    /// Calls that differ in a trait are probed apart, though they share the kernel.
+    pub fn with_trait(&mut self, name: &'static str, value: u32) -> &mut Self {
+        self.traits.push((name, value));
         self
     }
 

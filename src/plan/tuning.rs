@@ -10,12 +10,15 @@ pub(crate) enum Vendor {
     Mobile,
     #[default]
     Other,
+    /// Firefox does not tell, and nor does wgpu's own browser backend.
+    Unknown,
 }
 
 /// What a shader is translated for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Platform {
     Direct3d,
+    /// By Safari or naga. Chromium's translation needs no row of its own.
     Metal,
     #[default]
     Other,
@@ -44,16 +47,15 @@ const LOOPING_WORKGROUPS: u32 = 1024;
 
 impl Profile {
     /// The same limits, tuned for a kind of device.
-    pub fn tuned(self, vendor: Vendor, platform: Platform, is_browser: bool) -> Self {
-        let has_subgroups = self.max_lanes.is_some();
+    pub fn tuned(self, vendor: Vendor, platform: Platform) -> Self {
         let (items, workgroups) = match (platform, vendor) {
             // Safari and naga clear workgroup memory on one thread at every launch, so few
-            // workgroups loop over the tiles. Chrome, the one browser with subgroups, does not.
-            (Platform::Metal, _) if !(is_browser && has_subgroups) => {
+            // workgroups loop over the tiles. An unknown device may be any phone.
+            (Platform::Metal, _) | (Platform::Other, Vendor::Unknown) => {
                 (Items::FEW, LOOPING_WORKGROUPS)
             }
             // Subgroups prove that the compiler is not FXC.
-            (Platform::Direct3d, _) if !has_subgroups => (Items::FEW, u32::MAX),
+            (Platform::Direct3d, _) if self.max_lanes.is_none() => (Items::FEW, u32::MAX),
             (_, Vendor::Mobile) => (Items::FEW, u32::MAX),
             _ => (Items::MANY, u32::MAX),
         };
@@ -66,16 +68,16 @@ impl Profile {
 fn each_kind_of_device_gets_its_row() {
     use {Platform as P, Vendor as V};
     let (few, many, all) = (Items::FEW, Items::MANY, Profile::DEFAULT.max_workgroups);
-    for (vendor, platform, max_lanes, is_browser, wanted) in [
-        (V::Mobile, P::Metal, None, true, (few, LOOPING_WORKGROUPS)),
-        (V::Other, P::Metal, Some(32), false, (few, LOOPING_WORKGROUPS)),
-        (V::Mobile, P::Metal, Some(32), true, (few, all)),
-        (V::Mobile, P::Other, Some(16), true, (few, all)),
-        (V::Nvidia, P::Direct3d, None, true, (few, all)),
-        (V::Nvidia, P::Direct3d, Some(32), true, (many, all)),
-        (V::Other, P::Other, None, true, (many, all)),
+    for (vendor, platform, max_lanes, wanted) in [
+        (V::Mobile, P::Metal, None, (few, LOOPING_WORKGROUPS)),
+        (V::Mobile, P::Metal, Some(32), (few, LOOPING_WORKGROUPS)),
+        (V::Unknown, P::Other, Some(32), (few, LOOPING_WORKGROUPS)),
+        (V::Mobile, P::Other, Some(16), (few, all)),
+        (V::Nvidia, P::Direct3d, None, (few, all)),
+        (V::Nvidia, P::Direct3d, Some(32), (many, all)),
+        (V::Other, P::Other, None, (many, all)),
     ] {
-        let tuned = Profile { max_lanes, ..Profile::DEFAULT }.tuned(vendor, platform, is_browser);
+        let tuned = Profile { max_lanes, ..Profile::DEFAULT }.tuned(vendor, platform);
         assert_eq!((tuned.items, tuned.max_workgroups), wanted, "{vendor:?} on {platform:?}");
         assert_eq!(tuned.ordered_atomics, vendor == V::Nvidia);
     }

@@ -1,9 +1,14 @@
 //! How workgroups divide rows among themselves.
 
+use std::sync::Arc;
+
+use super::sample::{word, words};
 use super::{fill, rows};
 use crate::data::Rows;
-use crate::plan::exported::{LIST_AT, WHOLE_BIN};
-use crate::plan::{Plan, Slot, Step, Tile};
+use crate::plan::exported::{
+    FIRST_ROW_AT, FIRST_TILE_AT, KEPT_ROWS_AT, LIST_AT, SPAN_COUNT_AT, TILE_COUNT_AT, WHOLE_BIN,
+};
+use crate::plan::{Fixture, Plan, Slot, Step, Tile};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Part {
@@ -35,8 +40,8 @@ pub(super) struct Share {
     pub most_rows: u32,
     pub works: u32,
     pub team_threads: u32,
-    /// The lists of ragged rows, and where the spans start in them.
-    lists: Option<(Slot, u32)>,
+    /// The lists of ragged rows.
+    lists: Option<Slot>,
 }
 
 impl Division {
@@ -51,8 +56,7 @@ impl Division {
         Self { team_limit, whole_limit: if part == Part::Spans { 0 } else { longest }, ..self }
     }
 
-    /// A share for each part that can have rows. Ragged rows are binned first, by steps that the
-    /// probe of the first share vouches for.
+    /// A share for each part that can have rows. Ragged rows are binned first.
     pub fn shares(self, plan: &mut Plan, rows: Rows) -> Vec<Share> {
         self.shares_within(plan, rows, None)
     }
@@ -97,8 +101,11 @@ impl Division {
         if total > whole_limit {
             shares.push(share(Part::Spans, longer_than(whole_limit), span_capacity));
         }
-        let lists = Some(self.bin(plan, rows, ranges, span_capacity));
-        shares.iter_mut().for_each(|share| share.lists = lists);
+        let (lists, first) =
+            (plan.words((spans_at(rows) + 2 * span_capacity).into()), plan.steps.len());
+        self.bin(plan, rows, ranges, span_capacity, lists);
+        plan.add_probe_since(first, Arc::new(probe_bins));
+        shares.iter_mut().for_each(|share| share.lists = Some(lists));
         shares
     }
 
@@ -108,10 +115,9 @@ impl Division {
         rows: Rows,
         ranges: Option<Slot>,
         span_capacity: u32,
-    ) -> (Slot, u32) {
-        // Wrong offsets can fill every bin to its limit, and those limits sum to less than this.
-        let spans_at = LIST_AT + 3 * rows.count().min(3 * rows.total());
-        let (lists, offsets) = (plan.words((spans_at + 2 * span_capacity).into()), plan.offsets);
+        lists: Slot,
+    ) {
+        let offsets = plan.offsets;
         fill::zeros(plan, lists, LIST_AT);
         for listing in [0, 1] {
             rows::plain_step(plan, "rows/bin", rows, rows.count())
@@ -125,10 +131,43 @@ impl Division {
                     ("whole_limit", self.whole_limit),
                     ("span", self.span),
                     ("span_capacity", span_capacity),
-                    ("spans_at", spans_at),
+                    ("spans_at", spans_at(rows)),
                 ]);
         }
-        (lists, spans_at)
+    }
+}
+
+/// Where the spans start in the lists. Wrong offsets can fill every bin to its limit, and those
+/// limits sum to less than this.
+fn spans_at(rows: Rows) -> u32 {
+    LIST_AT + 3 * rows.count().min(3 * rows.total())
+}
+
+/// A row for each of four bins, and the longest once more, as only wrong offsets could have it.
+fn probe_bins(plan: &mut Plan, fixture: &mut Fixture) {
+    const BINS: [u32; 4] = [0, 2, WHOLE_BIN, WHOLE_BIN + 1];
+    const SPANS: u32 = 7;
+    let ranges = [[5, 8], [20, 29], [30, 80], [10, 80], [10, 80], [4, 4]];
+    let (rows, teams) = (Rows::Ragged { rows: 6, total: 100 }, Tile { threads: 8, items: 4 });
+    let division = Division { teams, team_limit: 32, whole_limit: 60, span: 10 };
+    let given = Some(fixture.input(32, &words(ranges.as_flattened())));
+    // One thread lists the spans, then the whole workgroup, and then they have too little room.
+    for capacity in [16 * SPANS, SPANS, SPANS - 1, 0] {
+        let mut lists = vec![None; (spans_at(rows) + 2 * capacity) as usize];
+        let mut expect = |at: u32, value: u32| lists[at as usize] = Some(word(value as usize));
+        expect(TILE_COUNT_AT, 2);
+        expect(FIRST_TILE_AT, 1);
+        for (bin, number) in BINS.into_iter().zip(0..) {
+            let ([start, end], at) = (ranges[number as usize], LIST_AT + 3 * number);
+            expect(KEPT_ROWS_AT + bin, 1);
+            expect(FIRST_ROW_AT + bin, number);
+            expect(at + 1, start);
+            expect(at + 2, end - start);
+        }
+        let spans = if capacity < SPANS { 0 } else { SPANS };
+        expect(SPAN_COUNT_AT, spans);
+        (0..2 * spans).for_each(|at| expect(spans_at(rows) + at, at % 2 * (at / 2)));
+        division.bin(plan, rows, given, capacity, fixture.output(32, &lists, None));
     }
 }
 
@@ -148,12 +187,13 @@ impl Share {
     pub fn step<'a>(&self, plan: &'a mut Plan, shader: &'static str, tile: Tile) -> &'a mut Step {
         let Division { whole_limit, span, .. } = self.division;
         let split = self.part == Part::Spans;
-        let (lists, spans_at) = self.lists.unzip();
-        rows::step(plan, shader, tile, self.rows, self.works).bind(&[("row_info", lists)]).set(&[
-            ("split", split.into()),
-            ("span", if split { span } else { whole_limit.min(self.rows.longest()) }),
-            ("spans_at", spans_at.unwrap_or(0)),
-        ])
+        rows::step(plan, shader, tile, self.rows, self.works).bind(&[("row_info", self.lists)]).set(
+            &[
+                ("split", split.into()),
+                ("span", if split { span } else { whole_limit.min(self.rows.longest()) }),
+                ("spans_at", self.lists.map_or(0, |_| spans_at(self.rows))),
+            ],
+        )
     }
 
     /// The same for a shader that imports `rows/teams`.

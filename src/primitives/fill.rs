@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::sample::{LONG, word};
 use crate::plan::{Plan, Slot};
 
-/// Part of another primitive, whose probe vouches for it.
+/// Part of another primitive, whose probe covers it.
 pub(super) fn zeros(plan: &mut Plan, slot: Slot, words: u32) {
     fill(plan, slot, words, 0);
 }
@@ -13,7 +13,7 @@ pub(super) fn zeros(plan: &mut Plan, slot: Slot, words: u32) {
 /// Gives each word its own address.
 pub(crate) fn addresses(plan: &mut Plan, slot: Slot, words: u32) {
     fill(plan, slot, words, 1);
-    plan.vouch(Arc::new(|plan, fixture| {
+    plan.add_probe(Arc::new(|plan, fixture| {
         let expected: Vec<_> = (0..LONG as usize).map(|at| Some(word(at))).collect();
         fill(plan, fixture.output(32, &expected, None), LONG, 1);
     }));

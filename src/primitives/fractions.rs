@@ -78,7 +78,7 @@ pub(crate) fn find(
         }
         let sorted = source.written_to(sorted);
         pick(plan, rows, sorted, searches, answers);
-        plan.vouch(Arc::new(move |plan, fixture| {
+        plan.add_probe(Arc::new(move |plan, fixture| {
             let mut sample = Sample::new(plan, fixture, sorted, rows, 1000);
             let keys = sample.elements(None, &|row| row.keys_at(&row.order));
             sample.source.keys = Some(fixture.input(sorted.stored_bits(), &keys));
@@ -97,7 +97,7 @@ pub(crate) fn find(
     {
         search(plan, histograms, &share, source, searches, answers);
         share.division.span = histograms.tile.keys();
-        plan.vouch(Arc::new(move |plan, fixture| {
+        plan.add_probe(Arc::new(move |plan, fixture| {
             let sample = Sample::new(plan, fixture, source, rows, LONG);
             let (share, source) = (share.of(plan, sample.rows, LONG), sample.source);
             let (searches, answers) = expect_answers(plan, fixture, sample);
@@ -134,7 +134,9 @@ fn search(
 
 /// Gives a probe its fractions, and returns its searches and their output.
 fn expect_answers(plan: &mut Plan, fixture: &mut Fixture, mut sample: Sample) -> (u32, Slot) {
-    let fractions = [0.3, f64::from(sample.hard_rank()) / f64::from(sample.rows.longest()), 1.0];
+    let [dense, sparse] =
+        sample.hard_ranks().map(|it| f64::from(it) / f64::from(sample.rows.longest()));
+    let fractions = [sparse, dense, 1.0];
     plan.constants = fractions.iter().flat_map(words).collect();
     let encoding: Encoding = sample.source.encoding;
     let answers = |row: &Row| {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::rows;
-use super::sample::word;
+use super::sample::{counted_row, word};
 use super::source::Source;
 use crate::data::Rows;
 use crate::plan::{Fixture, Plan, Slot};
@@ -40,7 +40,7 @@ impl Gather {
                 ("nullable", validity.is_some().into()),
             ])
             .set(&[("widened", widened.into()), ("as_flags", as_flags.into())]);
-        plan.vouch(Arc::new(move |plan, fixture| probe(plan, fixture, bits)));
+        plan.add_probe(Arc::new(move |plan, fixture| probe(plan, fixture, bits)));
     }
 
     pub fn to_scratch(self, plan: &mut Plan, rows: Rows) -> Slot {
@@ -76,19 +76,30 @@ fn probe(plan: &mut Plan, fixture: &mut Fixture, bits: u32) {
     let mut column = |make: fn(u64) -> u64| -> Vec<_> {
         (0..LENGTH).map(|_| Some(make(fixture.random.u64(..)))).collect()
     };
-    let (elements, validity) = (column(|bits| bits), column(|bits| (bits % 4) << 56));
+    let (elements, valid) = (column(|bits| bits), column(|bits| (bits % 4) << 56));
     let sources = column(|bits| word(bits as usize % LENGTH));
     let gathered = sources.iter().flatten().map(|source| (source >> 32) as usize);
     let gathered: Vec<_> =
-        gathered.map(|at| if validity[at] == Some(0) { Some(0) } else { elements[at] }).collect();
+        gathered.map(|at| if valid[at] == Some(0) { Some(0) } else { elements[at] }).collect();
     let rows = Rows::flat(LENGTH as u32);
 
     let from = Some(fixture.input(bits, &elements));
-    let (addresses, validity) = (fixture.input(32, &sources), Some(fixture.input(8, &validity)));
+    let (addresses, validity) = (fixture.input(32, &sources), Some(fixture.input(8, &valid)));
     let gather = Gather { validity, ..Gather::new(from, bits, Some(addresses)) };
     gather.to(plan, rows, fixture.output(bits, &gathered, None));
 
+    // The row ends inside a word, whose rest must stay.
+    let (rows, mut packed) = (counted_row(plan, fixture, LENGTH as u32 - 4), elements.clone());
+    packed[LENGTH - 4..].fill(Some(u64::MAX));
     let from = Some(fixture.input(bits.max(32), &elements));
     let pack = Gather { widened: true, ..Gather::new(from, bits, None) };
-    pack.to(plan, rows, fixture.output(bits, &elements, None));
+    let target = fixture.input(bits, &vec![Some(u64::MAX); LENGTH]);
+    fixture.output(bits, &packed, Some(target));
+    pack.to(plan, rows, target);
+
+    if bits == 8 {
+        let flags: Vec<_> = valid.iter().map(|it| it.map(|it| it.min(1 << 56))).collect();
+        let gather = Gather { as_flags: true, ..Gather::new(validity, bits, None) };
+        gather.to(plan, Rows::flat(LENGTH as u32), fixture.output(bits, &flags, None));
+    }
 }

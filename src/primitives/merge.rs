@@ -7,7 +7,7 @@ use super::sample::LONG;
 use super::sorting::{Method, Sorting};
 use super::source::{Pair, Source};
 use crate::data::{Encoding, Rows};
-use crate::plan::{Plan, Profile, Tile};
+use crate::plan::{Plan, Profile, Step, Tile};
 
 /// Few keys a thread finish sooner, which suits inputs too small to fill the GPU.
 const QUICK_ITEMS: u32 = 5;
@@ -73,16 +73,17 @@ pub(crate) fn first_keys(
 ) {
     plan.algorithm = "merge";
     for share in Division::into_tiles(tile).shares(plan, rows) {
-        Sorting::new(source, target).by(plan, share, short(tile));
-        plan.steps.last_mut().into_iter().for_each(|step| _ = step.set(&[("kept", kept)]));
+        Sorting { kept: Some(kept), ..Sorting::new(source, target) }.by(plan, share, short(tile));
     }
 }
 
 pub(super) fn short(tile: Tile) -> Method {
-    Method::new(
-        tile.keys(),
-        Arc::new(|plan, sort, share| sort_tiles(plan, share, sort.source, sort.target)),
-    )
+    let record = |plan: &mut Plan, sort: &Sorting, share: &Share| {
+        sort_tiles(plan, share, sort.source, sort.target)
+            .set(&[("kept", sort.kept.unwrap_or(0))])
+            .with_trait("cut", sort.kept.is_some().into());
+    };
+    Method::new(tile.keys(), Arc::new(record))
 }
 
 /// Sorts tiles, and then merges runs in pairs.
@@ -97,10 +98,10 @@ pub(super) fn wide(tile: Tile) -> Method {
     Method::new(most_runs * tile.keys(), Arc::new(merge_at_once))
 }
 
-fn sort_tiles(plan: &mut Plan, share: &Share, source: Source, target: Pair) {
+fn sort_tiles<'a>(plan: &'a mut Plan, share: &Share, source: Source, target: Pair) -> &'a mut Step {
     let narrow = source.encoding.dtype.bits() <= 16;
     let step = share.team_step(plan, "merge/tile");
-    source.connect_in_place(step, target).constants(&[("NARROW", narrow.into())]);
+    source.connect_in_place(step, target).constants(&[("NARROW", narrow.into())])
 }
 
 fn merge_at_once(plan: &mut Plan, sort: &Sorting, share: &Share) {
@@ -117,6 +118,8 @@ fn merge_at_once(plan: &mut Plan, sort: &Sorting, share: &Share) {
 fn merge_in_pairs(plan: &mut Plan, sort: &Sorting, share: &Share) {
     let (turns, tile) = (sort.turns(plan, share.rows), share.division.teams);
     let passes = share.rows.longest().div_ceil(tile.keys()).next_power_of_two().trailing_zeros();
+    // Only an even count sorts the tiles in place.
+    let passes = if plan.is_probe { passes.next_multiple_of(2) } else { passes };
     // Counting back from the last pass puts the result in the target.
     let after =
         |done: u32| if done == passes { sort.target } else { turns[(passes - done) as usize % 2] };

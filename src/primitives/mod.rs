@@ -2,8 +2,8 @@
 //! That tuning is from NVIDIA's H100 and H200, within the bounds that `plan/tuning.rs` sets.
 //!
 //! A primitive first chooses its kernels for the rows at hand. Its probe then runs that very choice
-//! on other rows. A kernel that passes is trusted with every later call, so a probe takes nothing
-//! easy from its call, such as a short row or `keyBits: 0`.
+//! on other rows. A pass holds for every later call with those kernels, so a probe must run all that
+//! any of them could, and takes nothing easy from its own, such as a short row or `keyBits: 0`.
 
 mod bitonic;
 mod division;

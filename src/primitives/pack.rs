@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::rows;
-use super::sample::{Sample, word, words};
+use super::sample::{Sample, counted_row, word, words};
 use super::source::Source;
 use crate::data::{Nulls, Rows};
 use crate::plan::{Plan, Slot};
@@ -53,7 +53,7 @@ impl Word {
             place -= field.bits;
             field.record(plan, rows, addresses, packed, place, is_first);
             let source = field.source;
-            plan.vouch(Arc::new(move |plan, fixture| {
+            plan.add_probe(Arc::new(move |plan, fixture| {
                 let sample = Sample::new(plan, fixture, source, Rows::flat(1), 2500);
                 let (source, length) = (sample.source, sample.rows.total());
                 let codes = sample.elements(None, &|row| row.codes.clone());
@@ -69,9 +69,10 @@ impl Word {
                 let validity = Some(fixture.input(8, &valid));
                 let addresses = Some(fixture.input(32, &words(&addresses)));
                 let shift = 32 * source.encoding.words() - 7;
+                let rows = counted_row(plan, fixture, length);
                 for (bits, flag, place) in [(1, Some(Nulls::Last), 7), (7, None, 0)] {
                     let field = Field { source, validity, shift, bits, flag };
-                    field.record(plan, Rows::flat(length), addresses, packed, place, place > 0);
+                    field.record(plan, rows, addresses, packed, place, place > 0);
                 }
             }));
         }

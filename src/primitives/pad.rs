@@ -14,7 +14,7 @@ pub(crate) fn pad(plan: &mut Plan, rows: Rows, source: Source, results: Pair, ke
         return;
     }
     record(plan, rows, source, results, kept, key);
-    plan.vouch(Arc::new(move |plan, fixture| {
+    plan.add_probe(Arc::new(move |plan, fixture| {
         const KEPT: u32 = 300;
         let (sample, key) = (Sample::new(plan, fixture, source, rows, 200), fixture.random.u64(..));
         let mut output = |bits, padding: u64| {

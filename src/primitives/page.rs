@@ -43,7 +43,7 @@ impl Page {
         });
         let marks = plan.words(length.into());
         self.record(plan, source.keys, Some(answers), marks, length);
-        plan.vouch(Arc::new(probe));
+        plan.add_probe(Arc::new(probe));
         plan.scratch[0] = 4;
         scan(plan, marks, length, listed, Some(Plan::ROW_LENGTH));
         found
@@ -52,7 +52,7 @@ impl Page {
     /// Copies the page from the sorted candidates.
     pub fn cut_out(&self, plan: &mut Plan, sorted: Slot, target: Slot) {
         self.record(plan, Some(sorted), None, target, self.places.len() as u32);
-        plan.vouch(Arc::new(probe));
+        plan.add_probe(Arc::new(probe));
     }
 
     /// Marks, given `answers`, and otherwise copies.

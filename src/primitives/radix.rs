@@ -121,6 +121,7 @@ impl Radix {
             longest: LONG,
             writes_keys: sort.target.keys.is_some(),
             writes_payload: sort.source.has_payload(),
+            may_copy: true,
         }
     }
 
@@ -166,12 +167,13 @@ impl Radix {
         let notes = top_notes.or_else(|| self.skipping.then(|| plan.words(NOTE_WORDS.into())));
         notes.inspect(|notes| fill::zeros(plan, *notes, NOTE_WORDS));
         let (digits, is_top) = (self.digits(&encoding), top_notes.is_some());
+        let probed = plan.is_probe.then_some(share.rows);
         // An even count never reads and writes the target at once, and ends there.
         let passes = if is_top { TOP_PASSES } else { digits.next_multiple_of(2).max(2) };
         let sum_words = (passes * GROUPS * RADIX).saturating_mul(share.rows.count());
         let sums = self.grouped.then(|| plan.words(sum_words.into()));
         sums.inspect(|sums| fill::zeros(plan, *sums, sum_words));
-        let first = Pass { radix: self, number: 0, passes, counts, notes, sums, is_top };
+        let first = Pass { radix: self, number: 0, passes, counts, notes, sums, is_top, probed };
         let mut source = sort.source;
         let noting = if is_top { LIKELY_FIRST_DIGIT } else { 0 };
         if digits > 0 {
@@ -190,7 +192,7 @@ impl Radix {
             let target =
                 if number + 1 == passes { sort.target } else { turns[1 - number as usize % 2] };
             let scatter = self.ranking_step(plan, "radix/scatter", share, source);
-            (source.connect(pass.give(scatter, share.rows), target))
+            (source.connect(pass.give(scatter), target))
                 .constants(&[("WRITES_KEYS", target.keys.is_some().into())]);
             if number < digits.max(1) {
                 let low = number * self.digit_bits;
@@ -223,16 +225,22 @@ struct Pass {
     /// The lines of the groups.
     sums: Option<Slot>,
     is_top: bool,
+    /// In a probe, its rows.
+    probed: Option<Rows>,
 }
 
 impl Pass {
     /// For `radix/passes`.
-    fn give(self, step: &mut Step, rows: Rows) -> &mut Step {
+    fn give(self, step: &mut Step) -> &mut Step {
         let Radix { span, scan, .. } = self.radix;
-        // The rows of a probe have few batches, and must run the scan too, or have several groups.
-        let is_probe = rows.total() <= 3 * LONG;
-        let most_unscanned = if is_probe { 1 } else { UNSCANNED_BATCHES };
-        let group_spans = if is_probe { 2 } else { GROUP_SPANS };
+        // A probe's few spans must make batches and groups, with a scan and without. Two dense rows
+        // then have two batches each, and one has more.
+        let (batch_bits, most_unscanned, group_spans) = match self.probed {
+            None => (BATCH_BITS, UNSCANNED_BATCHES, GROUP_SPANS),
+            Some(Rows::Ragged { .. }) => (BATCH_BITS, 1 + self.number % 2, GROUP_SPANS),
+            Some(_) if self.radix.grouped => (BATCH_BITS, UNSCANNED_BATCHES, 2),
+            Some(_) => (2, 2, GROUP_SPANS),
+        };
         let unscanned = if scan.is_some() { most_unscanned } else { u32::MAX };
         step.constants(&[("SPAN", span.keys()), ("SKIPPING", self.notes.is_some().into())])
             .constants(&[
@@ -242,7 +250,7 @@ impl Pass {
             .bind(&[("counts", Some(self.counts)), ("notes", self.notes.or(self.sums))])
             .set(&[("group_bits", group_spans.ilog2())])
             .set(&[("pass_number", self.number), ("passes", self.passes)])
-            .set(&[("batch_bits", BATCH_BITS), ("unscanned_batches", unscanned)])
+            .set(&[("batch_bits", batch_bits), ("unscanned_batches", unscanned)])
     }
 
     /// Counts the pass's digit, and takes the `new_notes` if there is room for them.
@@ -256,7 +264,7 @@ impl Pass {
         }
         let quads = source.keys.filter(|_| rows.total() >= radix.tile.keys());
         (source.give_keys(
-            radix.give_digits(Self { sums: None, ..self }.give(count, rows), &source.encoding),
+            radix.give_digits(Self { sums: None, ..self }.give(count), &source.encoding),
         ))
         .constants(&[("NOTING", new_notes.is_some().into())])
         .bind(&[("quads", quads), ("new_notes", new_notes.or(self.sums))]);
@@ -268,6 +276,6 @@ impl Pass {
         if !share.rows.is_ragged() {
             scan.workgroups = share.rows.count() * SCAN_SLICES;
         }
-        Radix { loops: true, ..self.radix }.give_digits(self.give(scan, share.rows), encoding);
+        Radix { loops: true, ..self.radix }.give_digits(self.give(scan), encoding);
     }
 }

@@ -17,12 +17,13 @@ pub(super) fn step<'a>(
     rows: Rows,
     workgroups: u32,
 ) -> &'a mut Step {
-    let counted = matches!(rows, Rows::Counted { .. });
+    let (counted, row_length) = (matches!(rows, Rows::Counted { .. }), plan.row_length);
     let step = plan.step(shader, tile, rows.total().max(rows.count()));
     step.workgroups =
         if rows.is_dense() { workgroups } else { workgroups.min(MOST_UNSURE_WORKGROUPS) };
     step.constants(&[("RAGGED", rows.is_ragged().into())])
-        .bind(&[("row_info", counted.then_some(Plan::ROW_LENGTH))])
+        .with_trait("strided", rows.is_strided().into())
+        .bind(&[("row_info", counted.then_some(row_length))])
         .set(&[
             ("counted", counted.into()),
             ("rows", rows.count()),
@@ -47,7 +48,7 @@ pub(super) fn plain_step<'a>(
 pub(crate) fn read_count(plan: &mut Plan, count: Slot, capacity: u32) {
     plan.scratch[0] = 4;
     clamp(plan, count, capacity, Plan::ROW_LENGTH);
-    plan.vouch(Arc::new(|plan, fixture| {
+    plan.add_probe(Arc::new(|plan, fixture| {
         for (count, length) in [(7, 7), (900, 50)] {
             let count = fixture.input(32, &[Some(word(count))]);
             clamp(plan, count, 50, fixture.output(32, &[Some(word(length))], None));

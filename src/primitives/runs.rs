@@ -16,7 +16,7 @@ pub(crate) type Weights = [u32; 4];
 /// Marks where each run starts, row after row. With `adds`, marks that are there stay.
 pub(crate) fn mark(plan: &mut Plan, rows: Rows, sorted: Source, marks: Slot, adds: bool) {
     record_marks(plan, rows, sorted, marks, adds);
-    plan.vouch(Arc::new(move |plan, fixture| {
+    plan.add_probe(Arc::new(move |plan, fixture| {
         let (mut sample, sorted) = sorted_sample(plan, fixture, sorted, rows);
         let rows = sample.rows;
         if rows.is_strided() {
@@ -38,7 +38,7 @@ pub(crate) fn mark(plan: &mut Plan, rows: Rows, sorted: Source, marks: Slot, add
 /// Writes each key's rank as an f64, or NaN for a NaN. `sorted` has the keys' indices with them.
 pub(crate) fn rank(plan: &mut Plan, rows: Rows, sorted: Source, weights: Weights, ranks: Slot) {
     record_ranks(plan, rows, sorted, weights, ranks);
-    plan.vouch(Arc::new(move |plan, fixture| {
+    plan.add_probe(Arc::new(move |plan, fixture| {
         let (sample, sorted) = sorted_sample(plan, fixture, sorted, rows);
         let encoding = sorted.encoding;
         let ranks = sample.elements(None, &|row| {

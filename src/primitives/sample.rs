@@ -13,10 +13,17 @@ const SLACK: u32 = 3;
 /// A row for each kind of bin.
 const RAGGED_LENGTHS: [u32; 12] = [1, 0, 2, 7, 33, 130, 3, 500, 1500, 4000, 0, LONG];
 
-/// A sixth of the keys are this one but for their lowest bits, which shows a lost stability.
+/// A fifth of the keys are this one but for their lowest bits, which shows a lost stability. In a
+/// long row they fill more than a tile.
 const CLUSTER: u64 = 0x4321_8765_CBA9_0FED;
 
-/// Another sixth have only these bits, so that 64-bit keys tie in their top digits, a few at a time.
+/// In 64-bit keys these differ too, so that a long tie takes several passes.
+const LOW_DIGITS: u64 = 0x1_0100;
+
+/// One key in 200 is near this one: few enough that a selection sets them aside.
+const SMALL_CLUSTER: u64 = 0x5A17_3C96_E1D2_4B78;
+
+/// A sixth have only these bits, so that 64-bit keys tie in their top digits, a few at a time.
 const NEAR: u64 = 0xBFF0_0000_FFFF_FFFF;
 
 /// A 32-bit element of a fixture.
@@ -26,6 +33,21 @@ pub(super) fn word(value: usize) -> u64 {
 
 pub(super) fn words(values: &[u32]) -> Vec<Option<u64>> {
     values.iter().map(|value| Some(word(*value as usize))).collect()
+}
+
+/// One row of `length` keys whose count is on the GPU, with room for a few more.
+pub(super) fn counted_row(plan: &mut Plan, fixture: &mut Fixture, length: u32) -> Rows {
+    plan.row_length = fixture.input(32, &words(&[length]));
+    Rows::Counted { capacity: length + SLACK }
+}
+
+/// Dense and counted rows share their kernels, so a probe of either runs both.
+pub(super) fn counted_if(counted: bool, like: Rows) -> Rows {
+    match like {
+        _ if like.is_ragged() || like.is_strided() => like,
+        _ if counted => Rows::Counted { capacity: 1 },
+        _ => Rows::flat(1),
+    }
 }
 
 pub(super) struct Row {
@@ -45,7 +67,7 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    /// Rows of at most `longest` keys, ragged or strided if `like` is, and stored as `source`'s are.
+    /// Rows of at most `longest` keys, laid out as `like` is, and stored as `source`'s are.
     pub fn new(
         plan: &mut Plan,
         fixture: &mut Fixture,
@@ -55,12 +77,15 @@ impl Sample {
     ) -> Self {
         let dtype = source.encoding.dtype;
         source.encoding.mask = Encoding::mask_of(dtype, dtype.bits());
-        let length = LONG.min(longest - SLACK);
+        // An odd length makes the next row start inside a word of narrow keys.
+        let length = (LONG.min(longest - SLACK) - 1) | 1;
         let (rows, lengths) = if like.is_ragged() {
             let lengths = RAGGED_LENGTHS.map(|ragged| ragged.min(length)).to_vec();
             (Rows::Ragged { rows: lengths.len() as u32, total: lengths.iter().sum() }, lengths)
         } else if like.is_strided() {
             (Rows::Dense { outer: 1, length, inner: 3 }, vec![length; 3])
+        } else if !like.is_dense() {
+            (counted_row(plan, fixture, length), vec![length])
         } else {
             (Rows::Dense { outer: 2, length, inner: 1 }, vec![length; 2])
         };
@@ -79,7 +104,9 @@ impl Sample {
 
     /// What `of` gives for each row, laid out as the rows are, and padded to `length` if there is one.
     pub fn elements(&self, length: Option<u32>, of: &dyn Fn(&Row) -> Vec<u64>) -> Vec<Option<u64>> {
-        let mut elements = Vec::new();
+        let capacity =
+            if let Rows::Counted { capacity } = self.rows { Some(capacity) } else { None };
+        let (mut elements, length) = (Vec::new(), length.or(capacity));
         for row in &self.each {
             let start = elements.len();
             elements.extend(of(row).into_iter().map(Some));
@@ -90,13 +117,25 @@ impl Sample {
         (0..elements.len()).map(|at| elements[at % inner * length + at / inner]).collect()
     }
 
-    /// A rank of the last row at which keys tie, and their neighbours differ in the lowest bit.
-    pub fn hard_rank(&self) -> u32 {
-        let encoding = self.source.encoding;
-        let tied = encoding.encode(CLUSTER & encoding.mask);
-        let row = &self.each[self.each.len() - 1];
-        let below = row.codes.iter().filter(|code| **code < tied).count();
-        (below + row.codes.len() / 60).min(row.codes.len() - 1) as u32
+    /// Compares no bit of the keys, as `keyBits: 0` does.
+    pub fn tie_all(&mut self) {
+        (self.source.encoding.mask, self.source.encoding.nan) = (0, 0);
+        for row in &mut self.each {
+            row.codes.fill(0);
+            row.order = (0..row.keys.len()).collect();
+        }
+    }
+
+    /// Two ranks of the last row at which keys tie, and their neighbours differ in the lowest bit.
+    /// The first is among many such keys, and the second among few.
+    pub fn hard_ranks(&self) -> [u32; 2] {
+        let (encoding, row) = (self.source.encoding, &self.each[self.each.len() - 1]);
+        [CLUSTER, SMALL_CLUSTER].map(|key| {
+            let tied = encoding.encode(key & encoding.mask);
+            let count =
+                |wanted| row.codes.iter().filter(|code| tied.cmp(code) as i8 == wanted).count();
+            (count(1) + count(0) / 2).min(row.codes.len() - 1) as u32
+        })
     }
 }
 
@@ -107,14 +146,24 @@ impl Row {
         let extremes = [0, encoding.infinity, !SIGN, 1 << unused];
         let mut key = || {
             let bits = random.u64(..);
-            match random.u32(..) % 6 {
-                0 => extremes[bits as usize % extremes.len()] | bits & SIGN,
-                1 => CLUSTER ^ (bits % 5) << unused,
-                2 => bits & NEAR,
+            match random.u32(..600) {
+                0..100 => extremes[bits as usize % extremes.len()] | bits & SIGN,
+                100..230 => CLUSTER ^ (bits % 5) << unused ^ bits & LOW_DIGITS,
+                230..330 => bits & NEAR,
+                330..333 => SMALL_CLUSTER ^ (bits % 5) << unused,
                 _ => bits,
             }
         };
-        let keys: Vec<_> = (0..length).map(|_| key() & encoding.mask).collect();
+        let mut keys: Vec<_> = (0..length).map(|_| key() & encoding.mask).collect();
+        // Once sorted, the cluster starts at an even address, where vector loads can take it.
+        let cluster = encoding.encode(CLUSTER & encoding.mask) >> 32;
+        let is_below = |key: &u64| encoding.encode(*key) >> 32 < cluster;
+        if (start + keys.iter().filter(|key| is_below(key)).count()) % 2 == 1 {
+            keys.iter_mut()
+                .find(|key| is_below(key))
+                .into_iter()
+                .for_each(|key| *key = CLUSTER & encoding.mask);
+        }
         let codes: Vec<_> = keys.iter().map(|key| encoding.encode(*key)).collect();
         let mut order: Vec<_> = (0..length).collect();
         for shift in (unused..64).step_by(8) {

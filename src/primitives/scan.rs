@@ -10,7 +10,7 @@ use crate::plan::{Plan, Slot};
 /// positions and then `length`, and `count` how many were marked.
 pub(crate) fn scan(plan: &mut Plan, marks: Slot, length: u32, listed: Slot, count: Option<Slot>) {
     record(plan, marks, length, listed, count);
-    plan.vouch(Arc::new(|plan, fixture| {
+    plan.add_probe(Arc::new(|plan, fixture| {
         let (mut marks, mut sums, mut listed) = (Vec::new(), Vec::new(), Vec::new());
         for at in 0..LONG {
             let mark = fixture.random.bool();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::rows;
-use super::sample::{Row, Sample, word};
+use super::sample::{Row, Sample, counted_row, word};
 use super::source::Source;
 use crate::data::Rows;
 use crate::plan::{Plan, Slot};
@@ -25,7 +25,7 @@ pub(crate) struct Needles {
 /// Writes how many keys go before each needle.
 pub(crate) fn search(plan: &mut Plan, rows: Rows, sorted: Source, needles: Needles, places: Slot) {
     record(plan, rows, sorted, needles, places);
-    plan.vouch(Arc::new(move |plan, fixture| {
+    plan.add_probe(Arc::new(move |plan, fixture| {
         let sample = Sample::new(plan, fixture, sorted, Rows::flat(1), PROBED_KEYS);
         let (source, length) = (sample.source, sample.rows.longest());
         // The first row is searched for its own keys.
@@ -40,7 +40,9 @@ pub(crate) fn search(plan: &mut Plan, rows: Rows, sorted: Source, needles: Needl
             });
             let needles = Needles { keys: source.keys, count: length, go_right };
             let places = fixture.output(32, &places[..length as usize], None);
-            record(plan, Rows::flat(length), sorted, needles, places);
+            let rows =
+                if go_right { counted_row(plan, fixture, length) } else { Rows::flat(length) };
+            record(plan, rows, sorted, needles, places);
         }
     }));
 }

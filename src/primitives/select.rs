@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::division::{Division, Part, Share};
-use super::sample::{LONG, Row, Sample, word};
+use super::sample::{LONG, Row, Sample, counted_if, word};
 use super::source::{Pair, Source};
 use super::{fill, transpose};
 use crate::data::{Encoding, Rows};
@@ -73,11 +73,12 @@ pub(crate) fn trace(plan: &mut Plan, rows: Rows, source: Source, rank: i32) {
 pub(crate) fn select(plan: &mut Plan, rows: Rows, source: Source, target: Pair, goal: Goal) {
     plan.algorithm = "select";
     let histograms = Histograms::new(&plan.profile, &source.encoding, rows.longest());
-    for mut share in division(&plan.profile, &source.encoding, rows).shares(plan, rows) {
+    for share in division(&plan.profile, &source.encoding, rows).shares(plan, rows) {
         record(plan, histograms, &share, source, target, goal);
-        share.division.span = histograms.tile.keys();
-        plan.vouch(Arc::new(move |plan, fixture| {
-            probe(plan, fixture, histograms, &share, source, goal)
+        plan.add_probe(Arc::new(move |plan, fixture| {
+            for is_second in [false, true] {
+                probe(plan, fixture, histograms, share, source, goal, is_second);
+            }
         }));
     }
 }
@@ -194,17 +195,24 @@ fn record(
         .set(&[("writes_keys", target.keys.is_some().into())]);
 }
 
+/// The second run has a counted row, and a rank among few keys or, for teams, past the row's end.
 fn probe(
     plan: &mut Plan,
     fixture: &mut Fixture,
     histograms: Histograms,
-    share: &Share,
+    mut share: Share,
     source: Source,
     like: Goal,
+    is_second: bool,
 ) {
     let longest = if share.part == Part::Teams { LONGEST_SHORT / 3 } else { LONG };
-    let sample = Sample::new(plan, fixture, source, share.rows, longest);
-    let (share, rank) = (share.of(plan, sample.rows, longest), sample.hard_rank());
+    let sample = Sample::new(plan, fixture, source, counted_if(is_second, share.rows), longest);
+    share.division.span = 2 * histograms.tile.keys();
+    let share = share.of(plan, sample.rows, longest);
+    let rank = match share.part {
+        Part::Teams if is_second => longest,
+        _ => sample.hard_ranks()[usize::from(is_second)],
+    };
     let (goal, kept) = match like {
         Goal::Around { .. } => (Goal::Around { rank: rank.cast_signed() }, None),
         Goal::First { .. } => (Goal::First { kept: rank + 1 }, Some(rank + 1)),

@@ -104,14 +104,14 @@ fn transposing(
         return steps(plan, sort, rows);
     }
     // The rows are sorted in place in their transposed copy, with the target to alternate with.
-    let Sorting { source, target, shown, .. } = sort;
+    let Sorting { source, target, .. } = sort;
     let copy = source.completed(plan, Pair::default(), rows.total());
     let read = Pair { payload: source.payload.slot().and(copy.payload), ..copy };
     let written = Pair { keys: target.keys.and(copy.keys), ..copy };
     transpose::forth(plan, rows, source, read);
     let payload = read.payload.map_or(source.payload, Payload::Values);
     let source = Source { payload, ..source.written_to(read) };
-    let sort = Sorting { source, target: written, spare_keys: copy.keys, spare: target, shown };
+    let sort = Sorting { source, target: written, spare_keys: copy.keys, spare: target, ..sort };
     steps(plan, sort, rows.contiguous());
     transpose::back(plan, rows, source.written_to(written), target);
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::division::{Part, Share};
 use super::gather::Gather;
-use super::sample::{Row, Sample, word};
+use super::sample::{Row, Sample, counted_if, word};
 use super::source::{Pair, Payload, Source};
 use super::transpose;
 use crate::data::Rows;
@@ -19,6 +19,8 @@ pub(super) struct Sorting {
     pub spare_keys: Option<Slot>,
     /// Buffers for passes to alternate with, in place of new scratch.
     pub spare: Pair,
+    /// How many keys of each row `merge::short` writes, if not all.
+    pub kept: Option<u32>,
     /// In a trace, the rows as the caller has them.
     pub shown: Option<Rows>,
 }
@@ -34,19 +36,35 @@ pub(super) struct Method {
     /// Whether they can write keys, and a payload, whatever this sort asks of them.
     pub writes_keys: bool,
     pub writes_payload: bool,
+    /// Whether a pass may find nothing to sort by, and copy.
+    pub may_copy: bool,
 }
+
+/// The sorts that make up a probe.
+#[derive(Clone, Copy, PartialEq)]
+enum Run {
+    /// The longest rows, with indices, into new buffers.
+    Indices,
+    /// Values in place: in a counted row, or in several teams.
+    InPlace,
+    /// Values into new buffers, from a short counted row. Where passes may copy, all keys tie.
+    Values,
+}
+
+/// More than a workgroup copies at once.
+const SHORT_KEYS: u32 = 1500;
 
 impl Sorting {
     pub fn new(source: Source, target: Pair) -> Self {
-        Self { source, target, spare_keys: None, spare: Pair::default(), shown: None }
+        Self { source, target, spare_keys: None, spare: Pair::default(), kept: None, shown: None }
     }
 
     pub fn by(&self, plan: &mut Plan, share: Share, method: Method) {
         (method.record)(plan, self, &share);
-        let source = self.source;
-        plan.vouch(Arc::new(move |plan, fixture| {
-            for in_place in [false, true] {
-                method.probe(plan, fixture, source, &share, in_place);
+        let like = *self;
+        plan.add_probe(Arc::new(move |plan, fixture| {
+            for run in [Run::Indices, Run::InPlace, Run::Values] {
+                method.probe(plan, fixture, &like, &share, run);
             }
         }));
     }
@@ -80,40 +98,53 @@ impl Sorting {
 impl Method {
     /// For kernels that are the same whatever they write.
     pub fn new(longest: u32, record: Record) -> Self {
-        Self { record, longest, writes_keys: true, writes_payload: true }
+        Self { record, longest, writes_keys: true, writes_payload: true, may_copy: false }
     }
 
-    /// Sorts with indices into new buffers, or with values `in_place`. The values are the keys'
-    /// addresses, which is all that a bitonic sort can carry.
+    /// The values are the keys' addresses, which is all that a bitonic sort can carry.
     fn probe(
         &self,
         plan: &mut Plan,
         fixture: &mut Fixture,
-        source: Source,
+        like: &Sorting,
         share: &Share,
-        in_place: bool,
+        run: Run,
     ) {
-        let several_teams = in_place && share.part == Part::Teams;
-        let longest = if several_teams { self.longest / 9 + 4 } else { self.longest };
-        let sample = Sample::new(plan, fixture, source, share.rows, longest);
+        let (longest, counted) = match run {
+            Run::Indices => (self.longest, false),
+            Run::InPlace if share.part == Part::Teams => (self.longest / 9 + 4, false),
+            Run::InPlace => (self.longest / 4 * 3, true),
+            Run::Values => (self.longest.min(SHORT_KEYS), true),
+        };
+        let mut sample =
+            Sample::new(plan, fixture, like.source, counted_if(counted, share.rows), longest);
+        if run == Run::Values && self.may_copy {
+            sample.tie_all();
+        }
+        let kept = like.kept.map(|_| longest / 2);
+        let has_values = run != Run::Indices && kept.is_none();
+        let replaced = |input: Option<Slot>| input.filter(|_| has_values && run == Run::InPlace);
         let (mut source, mut target) = (sample.source, Pair::default());
         let inner = sample.rows.inner() as usize;
         let payload =
-            |row: &Row, at: usize| word(if in_place { row.start + at * inner } else { at });
+            |row: &Row, at: usize| word(if has_values { row.start + at * inner } else { at });
         if self.writes_keys {
             let bits = 32 * source.encoding.words();
-            let replaced = source.keys.filter(|_| in_place && source.stored_bits() == bits);
-            let sorted = sample.elements(None, &|row| row.keys_at(&row.order));
-            target.keys = Some(fixture.output(bits, &sorted, replaced));
+            let keys = replaced(source.keys).filter(|_| source.stored_bits() == bits);
+            let sorted = sample.elements(kept, &|row| row.keys_at(&row.order));
+            target.keys = Some(fixture.output(bits, &sorted, keys));
         }
         if self.writes_payload {
             let given = |row: &Row| (0..row.keys.len()).map(|at| payload(row, at)).collect();
-            let values = in_place.then(|| fixture.input(32, &sample.elements(None, &given)));
+            let values = has_values.then(|| fixture.input(32, &sample.elements(None, &given)));
             source.payload = values.map_or(Payload::Indices, Payload::Values);
             let moved = |row: &Row| row.order.iter().map(|at| payload(row, *at)).collect();
-            target.payload = Some(fixture.output(32, &sample.elements(None, &moved), values));
+            target.payload =
+                Some(fixture.output(32, &sample.elements(kept, &moved), replaced(values)));
         }
         let share = share.of(plan, sample.rows, longest);
-        (self.record)(plan, &Sorting::new(source, target), &share);
+        plan.scoped(|plan| {
+            (self.record)(plan, &Sorting { kept, ..Sorting::new(source, target) }, &share)
+        });
     }
 }

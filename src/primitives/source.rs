@@ -73,6 +73,7 @@ impl Source {
     /// For `common/key`, in a kernel that only moves keys.
     pub(super) fn give_width(self, step: &mut Step) -> &mut Step {
         step.constants(&[("STORED_BITS", self.stored_bits()), ("WIDE", self.encoding.words() - 1)])
+            .with_trait("key width", self.encoding.dtype.bits())
     }
 
     /// For `common/load`. Direction and the rest of an encoding are parameters, not kernels.

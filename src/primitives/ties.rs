@@ -41,15 +41,15 @@ pub(super) fn method(profile: &Profile, sort: &Sorting, rows: Rows, top: Radix) 
         let team_limit = teams.keys().min(rows.longest() / TEAM_SHARE);
         let division =
             Division { teams, team_limit, whole_limit: team_limit, span: low.span.keys() };
-        let mender = plan.profile.plain_tile();
-        let spans = Division { span: mender.keys().min(team_limit), ..division };
+        let sorters = plan.profile.plain_tile();
+        let spans = Division { span: sorters.keys().min(team_limit), ..division };
         let spans = spans.only(Part::Spans, 0).shares(plan, rows).swap_remove(0);
         let bounds = plan.words(4 * u64::from(spans.works));
         // The two radix sorts then share the memory for their counts.
         plan.scoped(|plan| {
             let notes = plan.words(NOTE_WORDS.into());
             top.passes(plan, &sort, share, Some(notes));
-            mend(plan, &spans, mender, sorted.source, [notes, bounds]);
+            sort_short_ties(plan, &spans, sorters, sorted.source, [notes, bounds]);
         });
 
         let ties = Rows::Ragged { rows: 2 * spans.works, total: rows.total() };
@@ -77,11 +77,17 @@ fn low_words(source: Source) -> Source {
 }
 
 /// Leaves in `bounds` the ranges that are still to be sorted.
-fn mend(plan: &mut Plan, spans: &Share, tile: Tile, keys: Source, [notes, bounds]: [Slot; 2]) {
+fn sort_short_ties(
+    plan: &mut Plan,
+    spans: &Share,
+    tile: Tile,
+    keys: Source,
+    [notes, bounds]: [Slot; 2],
+) {
     let buffers = [("notes", Some(notes)), ("bounds", Some(bounds))];
     let step = keys.give_keys(spans.step(plan, "ties/bound", tile)).bind(&buffers);
     step.set(&[("capacity", spans.works)]).workgroups = spans.works / tile.threads + 1;
-    (keys.give_keys(spans.step(plan, "ties/mend", tile)).bind(&buffers))
+    (keys.give_keys(spans.step(plan, "ties/sort", tile)).bind(&buffers))
         .bind(&[("payload", keys.payload.slot())])
         .set(&[("has_payload", keys.has_payload().into())]);
 }

@@ -30,7 +30,7 @@ pub(super) fn forth(plan: &mut Plan, rows: Rows, source: Source, target: Pair) {
         .bind(&[("keys_in", source.keys)])
         .set(&[("outer", outer), ("length", length), ("inner", inner)])
         .set(&[("width_bits", width.trailing_zeros())]);
-    plan.vouch(Arc::new(move |plan, fixture| probe(plan, fixture, source)));
+    plan.add_probe(Arc::new(move |plan, fixture| probe(plan, fixture, source)));
 }
 
 /// Copies contiguous rows so that they become the strided `rows`.

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use crate::error::{Error, Result, refuse};
 use crate::gpu::{Device, Memory, Pipelines, Program, Slices, Tenure, Turns, execute};
 use crate::ops::Request;
-use crate::plan::{Kernel, Plan, Probe, Prober, Profile};
+use crate::plan::{Kernel, Plan, Probe, Prober, Profile, Subject};
 use crate::task::{Signal, lock};
 
 /// A device with what we keep on it, and what we know of its kernels.
@@ -18,20 +18,13 @@ pub(super) struct Gpu {
 
 struct Record {
     profile: Profile,
-    passed: Vec<Kernel>,
-    /// Those that are running, and those that found a wrong result.
-    checks: Vec<Check>,
+    /// The probes that are running, have passed, or have found a wrong result.
+    probes: Vec<(Subject, Signal)>,
     started: u64,
 }
 
-/// A wrong result does not tell which suspect is to blame, so it condemns only probes of them all.
-struct Check {
-    suspects: Vec<Kernel>,
-    done: Signal,
-}
-
 enum Verdict {
-    Passed(Vec<Kernel>),
+    Passed,
     Wrong,
     DoesNotCompile(Error),
 }
@@ -39,9 +32,9 @@ enum Verdict {
 impl Gpu {
     pub fn new(device: Arc<Device>, subgroups: bool) -> Arc<Self> {
         let profile = if subgroups { device.profile } else { device.profile.portable() };
-        let record =
-            Mutex::new(Record { profile, passed: Vec::new(), checks: Vec::new(), started: 0 });
-        let (memory, pipelines) = (Memory::new(device.clone()), Pipelines::new(device.clone()));
+        let record = Mutex::new(Record { profile, probes: Vec::new(), started: 0 });
+        let (memory, pipelines) =
+            (Memory::new(device.clone()), Pipelines::new(device.clone(), Kernel::module));
         Arc::new(Self { device, memory, pipelines, record })
     }
 
@@ -49,14 +42,9 @@ impl Gpu {
         lock(&self.record).profile
     }
 
-    #[cfg(all(test, not(target_family = "wasm")))]
-    pub fn forget_checks(&self) {
-        lock(&self.record).passed.clear();
-    }
-
     /// The first check that even the portable kernels failed.
     pub fn failure(&self) -> Option<Error> {
-        lock(&self.record).checks.iter().find_map(|check| check.done.outcome()?.err())
+        lock(&self.record).probes.iter().find_map(|(_, done)| done.outcome()?.err())
     }
 
     pub fn plan(&self, request: &Request) -> Result<Plan> {
@@ -67,18 +55,15 @@ impl Gpu {
 
     /// Whether `program` would not have to wait.
     pub fn is_ready(&self, request: &Request) -> Result<bool> {
-        Ok(self.suspects(&self.plan(request)?).is_empty())
+        Ok(self.due_probes(&self.plan(request)?)?.is_empty())
     }
 
     /// The request's program, once all its kernels have passed.
     pub async fn program(self: &Arc<Self>, request: &Request) -> Result<Program> {
         loop {
             let plan = self.plan(request)?;
-            let mut checks = Vec::new();
-            for (probe, suspects) in self.suspects(&plan) {
-                let Some(prober) = plan.probes.get(probe) else { return unreached(&suspects[0]) };
-                checks.push(self.start_check(prober, plan.profile, suspects));
-            }
+            let start = |(prober, subject)| self.start_check(prober, plan.profile, subject);
+            let checks: Vec<_> = self.due_probes(&plan)?.into_iter().map(start).collect();
             if checks.is_empty() {
                 return self.pipelines.program(plan);
             }
@@ -91,16 +76,20 @@ impl Gpu {
         }
     }
 
-    /// The kernels that have not passed, by the number of their probe.
-    fn suspects(&self, plan: &Plan) -> Vec<(usize, Vec<Kernel>)> {
-        let (mut suspects, record) = (Vec::<(_, Vec<_>)>::new(), lock(&self.record));
-        for step in plan.steps.iter().filter(|step| !record.passed.contains(&step.kernel)) {
-            match suspects.last_mut() {
-                Some((probe, kernels)) if *probe == step.probe => kernels.push(step.kernel.clone()),
-                _ => suspects.push((step.probe, vec![step.kernel.clone()])),
-            }
+    /// The plan's probes that have not passed.
+    fn due_probes<'a>(&self, plan: &'a Plan) -> Result<Vec<(&'a Prober, Subject)>> {
+        if let Some(at) = plan.unchecked.first() {
+            refuse!(GpuFault, "the kernel {} has no probe", plan.steps[*at].kernel.shader);
         }
-        suspects
+        let record = lock(&self.record);
+        let has_passed = |subject: &Subject| {
+            record
+                .probes
+                .iter()
+                .any(|(known, done)| known == subject && done.outcome() == Some(Ok(())))
+        };
+        let probes = plan.checks.iter().map(|check| (&check.prober, plan.subject(check)));
+        Ok(probes.filter(|(_, subject)| !has_passed(subject)).collect())
     }
 
     /// The signal says to plan again, or why that is no use. Its failure binds this call only if
@@ -109,15 +98,14 @@ impl Gpu {
         self: &Arc<Self>,
         prober: &Prober,
         profile: Profile,
-        suspects: Vec<Kernel>,
+        subject: Subject,
     ) -> (Signal, bool) {
         let mut record = lock(&self.record);
-        let covers = |check: &&Check| check.suspects.iter().all(|it| suspects.contains(it));
-        if let Some(check) = record.checks.iter().find(covers) {
-            return (check.done.clone(), check.done.outcome().is_some());
+        if let Some((_, done)) = record.probes.iter().find(|(known, _)| *known == subject) {
+            return (done.clone(), done.outcome().is_some());
         }
         let done = Signal::default();
-        record.checks.push(Check { suspects: suspects.clone(), done: done.clone() });
+        record.probes.push((subject.clone(), done.clone()));
         // New data each time, so that a pooled buffer cannot hold the right answer already.
         record.started += 1;
         let seed = record.started;
@@ -125,26 +113,18 @@ impl Gpu {
 
         let (gpu, prober, signal) = (self.clone(), prober.clone(), done.duty());
         self.device.host.spawn(Box::pin(async move {
-            let verdict = gpu.examine(&|| Probe::new(&prober, profile, seed), &suspects).await;
-            signal.settle(gpu.conclude(verdict, &suspects, &signal));
+            let verdict = gpu.examine(&|| Probe::new(&prober, profile, seed)).await;
+            signal.settle(gpu.conclude(verdict, &subject));
         }));
         (done, true)
     }
 
     /// An error says nothing about the kernels: the device was lost, say, or out of memory.
-    async fn examine(
-        &self,
-        probe: &(dyn Fn() -> Probe + Sync),
-        suspects: &[Kernel],
-    ) -> Result<Verdict> {
+    async fn examine(&self, probe: &(dyn Fn() -> Probe + Sync)) -> Result<Verdict> {
         // The retry is safe from `trim`, or an app that trims every frame would never see the end.
         let mut tenure = Tenure::Trial;
         loop {
             let Probe { plan, fixture } = probe();
-            let kernels: Vec<_> = plan.steps.iter().map(|step| step.kernel.clone()).collect();
-            if let Some(missed) = suspects.iter().find(|kernel| !kernels.contains(kernel)) {
-                return unreached(missed);
-            }
             if let Err(error) = self.pipelines.compile(&plan).await {
                 return self.device.check_alive().map(|()| Verdict::DoesNotCompile(error));
             }
@@ -155,7 +135,7 @@ impl Gpu {
                 .await?
             {
                 return Ok(if fixture.is_met_by(&outputs) {
-                    Verdict::Passed(kernels)
+                    Verdict::Passed
                 } else {
                     Verdict::Wrong
                 });
@@ -184,33 +164,22 @@ impl Gpu {
         }
     }
 
-    /// Only a wrong result is remembered: whatever else went wrong may go right the next time.
-    fn conclude(&self, verdict: Result<Verdict>, suspects: &[Kernel], done: &Signal) -> Result<()> {
+    /// Of failures, only a wrong result is remembered: any other may go right the next time.
+    fn conclude(&self, verdict: Result<Verdict>, subject: &Subject) -> Result<()> {
         let mut record = lock(&self.record);
         let outcome = match verdict {
-            Ok(Verdict::Passed(kernels)) => {
-                for kernel in kernels {
-                    if !record.passed.contains(&kernel) {
-                        record.passed.push(kernel);
-                    }
-                }
-                Ok(())
-            }
-            Ok(_) if suspects.iter().any(|kernel| kernel.is_optional) => {
+            Ok(Verdict::Passed) => return Ok(()),
+            Ok(_) if subject.iter().any(|(kernel, _)| kernel.is_optional) => {
                 record.profile = record.profile.portable();
                 Ok(())
             }
             Ok(Verdict::Wrong) => {
-                let shader = suspects.last().map_or("", |kernel| kernel.shader);
+                let shader = subject.last().map_or("", |(kernel, _)| kernel.shader);
                 refuse!(GpuFault, "the GPU failed its self-check: wrong results from {shader}")
             }
             Ok(Verdict::DoesNotCompile(error)) | Err(error) => Err(error),
         };
-        record.checks.retain(|check| check.done != *done);
+        record.probes.retain(|(known, _)| known != subject);
         outcome
     }
-}
-
-fn unreached<T>(kernel: &Kernel) -> Result<T> {
-    refuse!(GpuFault, "the self-check does not reach the kernel {}", kernel.shader)
 }

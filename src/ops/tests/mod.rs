@@ -14,15 +14,15 @@ const fn device(max_threads: u32, workgroup_bytes: u32, max_lanes: u32) -> Profi
     Profile { max_threads, workgroup_bytes, max_lanes: Some(max_lanes), ..Profile::DEFAULT }
 }
 
-const COMPATIBILITY: Profile = Profile { max_workgroups: 65535, ..Profile::LEAST };
+pub(crate) const COMPATIBILITY: Profile = Profile { max_workgroups: 65535, ..Profile::LEAST };
 const APPLE: Profile = Profile { items: Items::FEW, ..device(1024, 32768, 32) };
 /// Direct3D with FXC. Safari and Firefox on a Mac differ only in their workgroups.
 const FXC: Profile = Profile { max_lanes: None, ..APPLE };
 const INTEL: Profile = device(1024, 65536, 32);
 const AMD: Profile = device(1024, 65536, 64);
-const MALI: Profile = Profile { max_threads: 512, max_lanes: Some(16), ..APPLE };
+pub(crate) const MALI: Profile = Profile { max_threads: 512, max_lanes: Some(16), ..APPLE };
 const ADRENO: Profile = Profile { max_lanes: Some(128), ..APPLE };
-const NVIDIA: Profile = Profile { ordered_atomics: true, ..device(1024, 49152, 32) };
+pub(crate) const NVIDIA: Profile = Profile { ordered_atomics: true, ..device(1024, 49152, 32) };
 
 const PROFILES: [Profile; 12] = [
     Profile::DEFAULT,
@@ -163,14 +163,21 @@ pub(crate) fn requests(dtype: DType, key_bits: Option<u32>, rows: Rows) -> Vec<(
     requests
 }
 
-fn for_each_request(mut check: impl FnMut(&str, &Request, Profile)) {
+fn for_each_request(check: impl FnMut(&str, &Request, Profile)) {
+    for_each_request_on(&PROFILES, check);
+}
+
+pub(crate) fn for_each_request_on(
+    profiles: &[Profile],
+    mut check: impl FnMut(&str, &Request, Profile),
+) {
     let whole = [DType::F32, DType::F64, DType::Bf16, DType::U8].map(|dtype| (dtype, None));
     for (dtype, key_bits) in whole.into_iter().chain([(DType::U32, Some(0)), (DType::U64, Some(9))])
     {
         for (name, request) in
             layouts().into_iter().flat_map(|rows| requests(dtype, key_bits, rows))
         {
-            PROFILES.into_iter().for_each(|profile| check(&name, &request, profile));
+            profiles.iter().for_each(|profile| check(&name, &request, *profile));
         }
     }
 }

@@ -9,24 +9,16 @@ use crate::plan::{Placement, Probe, Profile, Slot};
 use crate::primitives::sort::Algorithm;
 
 #[test]
-fn each_probe_is_small_and_runs_every_kernel_that_it_vouches_for() {
+fn every_step_has_a_small_probe_that_runs_its_kernel() {
     let mut seen = HashSet::new();
     for_each_request(|name, request, profile| {
         let plan = request.plan(profile).unwrap();
-        for steps in plan.steps.chunk_by(|a, b| a.probe == b.probe) {
-            let mut kernels: Vec<_> = steps.iter().map(|step| step.kernel.clone()).collect();
-            kernels.sort_by_key(|kernel| (kernel.shader, kernel.constants.clone()));
-            kernels.dedup();
-            let prober = plan.probes.get(steps[0].probe).expect(name);
-            if seen.insert(kernels.clone()) {
-                let probe = Probe::new(prober, profile, 1).plan;
-                assert!(probe.inputs.iter().all(|bytes| *bytes < 400_000), "{name}");
-                for kernel in kernels {
-                    assert!(
-                        probe.steps.iter().any(|step| step.kernel == kernel),
-                        "{kernel:?} of {name}"
-                    );
-                }
+        assert_eq!(plan.unchecked, [], "{name}");
+        for check in plan.checks.iter().filter(|check| seen.insert(plan.subject(check))) {
+            let probe = Probe::new(&check.prober, profile, 1).plan;
+            assert!(probe.inputs.iter().all(|bytes| *bytes < 400_000), "{name}");
+            for (kernel, _) in plan.subject(check) {
+                assert!(probe.steps.iter().any(|it| it.kernel == kernel), "{kernel:?} of {name}");
             }
         }
     });
@@ -36,7 +28,7 @@ fn each_probe_is_small_and_runs_every_kernel_that_it_vouches_for() {
 fn the_probe_of_a_trivial_sort_fills_its_tile_with_whole_keys_and_a_payload() {
     let trivial = request("sort", DType::U64, Rows::flat(1), &[("keyBits", Value::Number(0.0))]);
     let plan = trivial.plan(Profile::DEFAULT).unwrap();
-    let step = &Probe::new(&plan.probes[0], plan.profile, 1).plan.steps[0];
+    let step = &Probe::new(&plan.checks[0].prober, plan.profile, 1).plan.steps[0];
     for param in [("length", 253), ("rows", 2), ("mask_low", u32::MAX), ("writes_payload", 1)] {
         assert!(step.params.contains(&param), "{param:?}");
     }

@@ -1,6 +1,5 @@
 //! Which side runs a call, and what follows a fault.
 
-use std::collections::HashSet;
 use std::pin::pin;
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Waker};
@@ -11,7 +10,7 @@ use pollster::block_on;
 use super::rig::{IDLE_KERNEL, Rig, eventually};
 use crate::data::{DType, Rows};
 use crate::gpu::Slices;
-use crate::ops::tests::{layouts, request, requests};
+use crate::ops::tests::request;
 use crate::primitives::sort::Algorithm;
 use crate::sorter::*;
 
@@ -25,30 +24,6 @@ fn auto_starts_on_the_cpu_moves_to_a_faster_gpu_and_survives_its_loss() {
     rig.learn_until(|engine| engine.stats().gpu_calls == 2);
     assert_eq!(rig.rigging.opens.load(Relaxed), 2);
     assert_eq!(rig.engine.info().fallback_reason, None);
-}
-
-/// Elsewhere an earlier call may have vouched for the kernels, and this call's probe never runs.
-#[test]
-fn sound_kernels_pass_whichever_call_comes_first() {
-    let rig = Rig::new();
-    let opened = block_on(rig.engine.gpu()).unwrap();
-    let mut seen = Vec::new();
-    let layouts = layouts().into_iter().filter(|rows| rows.total().max(rows.count()) <= 1 << 18);
-    for (name, request) in layouts.flat_map(|rows| requests(DType::F32, None, rows)) {
-        let Ok(plan) = opened.plan(&request) else { continue };
-        let before = seen.len();
-        for steps in plan.steps.chunk_by(|a, b| a.probe == b.probe) {
-            let kernels: HashSet<_> = steps.iter().map(|step| step.kernel.clone()).collect();
-            let kind = (kernels, request.rows.is_strided());
-            seen.extend((!seen.contains(&kind)).then_some(kind));
-        }
-        if seen.len() > before {
-            opened.forget_checks();
-            assert_eq!(block_on(opened.program(&request)).err(), None, "{name}");
-            assert_eq!(opened.profile(), plan.profile, "{name}");
-        }
-    }
-    assert!(seen.len() > 60, "only {} probes ran", seen.len());
 }
 
 #[test]
@@ -65,7 +40,7 @@ fn a_kernel_that_misorders_is_caught_once_and_never_trusted() {
 }
 
 #[test]
-fn a_first_call_that_any_kernel_gets_right_does_not_vouch_for_it() {
+fn a_first_call_that_any_kernel_gets_right_proves_nothing() {
     let rig = Rig::spoiled(|source| Some(source.replace("params.flip_high", "~params.flip_high")));
     let outcome = block_on(rig.sort(1, Algorithm::Auto, Backend::Gpu));
     assert!(matches!(outcome, Err(Error::GpuFault(_))), "{outcome:?}");

@@ -93,10 +93,13 @@ fn open(device: JsValue, info: &JsValue, context: Context) -> Thrown<(wgpu::Devi
 
 /// WebGPU does not tell, and Firefox does not even name the vendor.
 fn platform() -> Platform {
-    let name = property(&js_sys::global(), "navigator").and_then(|it| property(&it, "platform"));
-    match name.ok().and_then(|name| name.as_string()).unwrap_or_default().as_str() {
+    let navigator = property(&js_sys::global(), "navigator").unwrap_or_default();
+    let field = |name| property(&navigator, name).unwrap_or_default();
+    // Only Chromium has this. Chrome on an iPhone is WebKit, and lacks it.
+    let is_chromium = field("userAgentData").is_object();
+    match field("platform").as_string().unwrap_or_default().as_str() {
         "Win32" => Platform::Direct3d,
-        "MacIntel" | "iPhone" | "iPad" => Platform::Metal,
+        "MacIntel" | "iPhone" | "iPad" if !is_chromium => Platform::Metal,
         _ => Platform::Other,
     }
 }
@@ -113,9 +116,10 @@ fn describe(info: &JsValue) -> Adapter {
     Adapter {
         software: field("isFallbackAdapter").is_truthy()
             || SOFTWARE_NAMES.into_iter().any(mentions),
-        vendor: match field("vendor").as_string() {
+        vendor: match field("vendor").as_string().unwrap_or_default().as_str() {
             _ if mentions("nvidia") => Vendor::Nvidia,
-            Some(vendor) if MOBILE_VENDORS.contains(&vendor.as_str()) => Vendor::Mobile,
+            "" => Vendor::Unknown,
+            vendor if MOBILE_VENDORS.contains(&vendor) => Vendor::Mobile,
             _ => Vendor::Other,
         },
         platform: platform(),

@@ -201,7 +201,7 @@ export default {
     sorter.destroy();
   },
 
-  async 'a first call of one key does not vouch for a kernel'() {
+  async 'a first call of one key proves nothing about a kernel'() {
     const sorter = await createSorter({ gpu: misordering(await faultyHardware(), () => true) });
     const [keys, options] = [Float32Array.of(5), { backend: 'gpu' }];
     await assertRejects(() => sorter.argsort(keys, options), 'gpu-fault', 'self-check');

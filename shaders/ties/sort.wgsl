@@ -32,7 +32,7 @@ fn place_of(at: u32, length: u32) -> u32 {
     return place;
 }
 
-fn mend_range(id: u32, thread: u32) {
+fn sort_range(id: u32, thread: u32) {
     let start = bounds[4u * id + 2u];
     let length = max(bounds[4u * id + 3u], start) - start;
     let items = Items(start + thread, THREADS, start + length - 1u);
@@ -84,6 +84,6 @@ fn mend_range(id: u32, thread: u32) {
 fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
     let spans = open_ties();
     for (var id = grid.workgroup.x; id < spans; id += grid.workgroups.x) {
-        mend_range(id, thread);
+        sort_range(id, thread);
     }
 }
