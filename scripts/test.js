@@ -106,6 +106,10 @@ const SUITES = {
     }
     return passed;
   },
+  async probes() {
+    const env = onHardware ? undefined : await softwareVulkanEnvironment();
+    return attempt(['cargo', 'test', '--lib', 'probes::', '--', '--ignored'], { env });
+  },
   compilers: () => nodeTestFiles(['tests/compilers/spirv-metal.test.js']),
   direct3d: () => nodeTestFiles(['tests/compilers/direct3d.test.js']),
   mali: () => nodeTestFiles(['tests/compilers/mali.test.js']),

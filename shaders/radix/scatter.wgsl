@@ -9,7 +9,7 @@ override WRITES_KEYS: bool;
 
 struct Params {
     // Added to an address, it hides from the compiler that it has seen those keys.
-    zero: u32,
+    @optional zero: u32,
 }
 
 var<storage, read> keys_in: array<Key>;

@@ -4,7 +4,7 @@
 
 struct Params {
     // Whether each row has two offsets of its own, so that there may be gaps between rows.
-    has_ends: u32,
+    @optional has_ends: u32,
 }
 
 // Wrong offsets still give a row inside the keys.

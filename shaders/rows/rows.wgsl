@@ -13,12 +13,12 @@ struct Params {
     inner: u32,
     total: u32,
     // Whether rows are split into spans.
-    split: u32,
+    @optional split: u32,
     // The most keys in a span, where the kernel's tile does not decide that.
-    span: u32,
-    spans_at: u32,
+    @optional span: u32,
+    @optional spans_at: u32,
     // The length of every row of the result, or 0 if each is as long as its input.
-    kept: u32,
+    @optional kept: u32,
 }
 
 // What only the GPU knows: a counted row's length, or the lists of ragged rows. Being read-only, it

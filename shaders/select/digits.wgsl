@@ -7,6 +7,8 @@
 override DIGIT_BITS: u32;
 
 struct Params {
+    // The lowest bit that a code can have set.
+    low_bit: u32,
     digits: u32,
 }
 

@@ -4,12 +4,10 @@
 #import rows/rows
 
 struct Params {
-    // The lowest bit that a code can have set.
-    low_bit: u32,
     // The wanted rank, from the row's end if negative. Of rows cut to `kept`, the last is wanted.
-    kth: u32,
+    @optional kth: u32,
     // Whether ranks come from `fractions.wgsl`, and the keys there must be found to the last bit.
-    by_fraction: u32,
+    @optional by_fraction: u32,
 }
 
 struct Pivot {

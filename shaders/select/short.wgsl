@@ -9,6 +9,11 @@
 // 16, whatever ITEMS is. It is an override so that it can bound an unrolled loop.
 override PLANES: u32;
 
+struct Params {
+    // The lowest bit that a code can have set.
+    low_bit: u32,
+}
+
 // A team sums its counts in PARTS counters, as atomics on a single one would queue. Two sets are
 // used in turn, so that a round needs one barrier. Later the same words hold the result's order.
 const PARTS = 4u;

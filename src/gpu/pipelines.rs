@@ -6,14 +6,14 @@ use super::device::Device;
 use super::resident::Resident;
 use super::scopes::Scopes;
 use crate::error::{Result, refuse};
-use crate::plan::{Buffer, Dialect, Kernel, Module, Plan};
+use crate::plan::{Buffer, Dialect, Kernel, Module, Param, Plan};
 use crate::task::{Signal, Task, lock};
 
 /// A compiled kernel, and the order in which it takes its parameters and buffers.
 pub(super) struct Pipeline {
     pub raw: wgpu::ComputePipeline,
     pub layout: wgpu::BindGroupLayout,
-    pub params: Vec<&'static str>,
+    pub params: Vec<Param>,
     pub buffers: Vec<Buffer>,
 }
 
@@ -32,7 +32,7 @@ struct Entry {
 }
 
 /// Puts a kernel's WGSL together.
-type Assemble = fn(&Kernel, Dialect) -> Module;
+type Assemble = fn(&Kernel, Dialect) -> Result<Module>;
 
 pub(crate) struct Pipelines {
     device: Arc<Device>,
@@ -64,6 +64,7 @@ impl Pipelines {
             let Some(pipeline) = entry.and_then(|entry| entry.pipeline.clone()) else {
                 refuse!(GpuFault, "the kernel {} is not compiled", step.kernel.shader);
             };
+            step.check_params(&pipeline.params)?;
             pipelines.push(pipeline);
         }
         Ok(Program { plan, pipelines, residents: Vec::new() })
@@ -99,7 +100,7 @@ async fn compile(device: &Device, kernel: &Kernel, assemble: Assemble) -> Result
     let browser = device.adapter.browser;
     // SwiftShader takes minutes to compile the largest kernels when they are unrolled.
     let module =
-        assemble(kernel, Dialect { browser, unrolled: !(browser && device.adapter.software) });
+        assemble(kernel, Dialect { browser, unrolled: !(browser && device.adapter.software) })?;
     let (layout, pipeline_layout, verdict) = layouts(&device.raw, &module.buffers);
     verdict.await?;
     let raw =

@@ -29,7 +29,7 @@ fn combinations(step: &Step) -> usize {
 
 fn write_uniforms(step: &Step, pipeline: &Pipeline, words: &mut Vec<u32>) {
     let mut uniform = [0; WORDS_PER_ALIGNMENT];
-    let place_of = |name| pipeline.params.iter().position(|param| *param == name);
+    let place_of = |name| pipeline.params.iter().position(|param| param.name == name);
     for &(name, value) in &step.params {
         place_of(name).inspect(|at| uniform[*at] = value);
     }

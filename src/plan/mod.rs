@@ -13,7 +13,7 @@ pub(crate) use builder::{Finish, Plan, Prober, Subject};
 pub(crate) use fixture::Fixture;
 pub(crate) use probe::Probe;
 pub(crate) use profile::{Profile, Tile};
-pub(crate) use shader::{Buffer, Dialect, Kernel, Module};
+pub(crate) use shader::{Buffer, Dialect, Kernel, Module, Param};
 pub(crate) use step::{Placement, Slot, Step, Written};
 pub(crate) use tuning::{Items, Platform, Vendor};
 

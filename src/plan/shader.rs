@@ -5,15 +5,16 @@
 //! | `#import folder/file`, with `if NAME` or `if !NAME` | Adds that file, once |
 //! | `override NAME: type;` | A constant that the step gives. It becomes a `const` |
 //! | `struct Params {` | Fields of the one uniform, which the step sets by name |
+//! | `@optional name: u32,` | Such a field that is 0 unless it is set |
 //! | `var<storage, access> name: type;` | A buffer, which the step binds by name |
 //! | `@unroll for (var x = 0u; x < ITEMS; x++) {` | A loop up to an override, written out |
 //! | `enable` and `diagnostic` | Only for browsers, since naga rejects them |
 
 use std::fmt::Write;
 
-use crate::error::joined;
+use crate::error::{Error, Result};
 
-/// Each file's name, and its code as `build/main.rs` left it: one statement a line, with no indentation.
+/// Each file's name, and its code as `build.rs` left it: one statement a line, with no indentation.
 static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 
 /// A shader with values for its constants: the key of the pipeline cache.
@@ -37,10 +38,16 @@ pub(crate) struct Dialect {
 pub(crate) struct Module {
     pub source: String,
     /// The words of the uniform at binding 0.
-    pub params: Vec<&'static str>,
+    pub params: Vec<Param>,
     /// The bindings from 1 on.
     pub buffers: Vec<Buffer>,
     pub files: Vec<&'static str>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Param {
+    pub name: &'static str,
+    pub is_optional: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -50,47 +57,60 @@ pub(crate) struct Buffer {
 }
 
 impl Kernel {
-    pub fn module(&self, dialect: Dialect) -> Module {
+    /// Fails if a file or a constant is missing, or a line is not as above.
+    pub fn module(&self, dialect: Dialect) -> Result<Module> {
         let mut module = Module::default();
-        self.import(self.shader, dialect, &mut module);
-        let fields = joined(&module.params, ": u32, ");
+        self.import(self.shader, dialect, &mut module)?;
+        let fields = String::from_iter(module.params.iter().flat_map(|it| [it.name, ": u32, "]));
         // Writing to a `String` cannot fail.
-        _ = writeln!(module.source, "struct Params {{ {fields}: u32 }}");
+        _ = writeln!(module.source, "struct Params {{ {fields}}}");
         module.source += "@group(0) @binding(0) var<uniform> params: Params;\n";
-        module
+        Ok(module)
     }
 
-    pub fn constant(&self, name: &str) -> u32 {
-        self.constants.iter().find(|(given, _)| *given == name).map_or(0, |(_, value)| *value)
+    pub(super) fn lacks(&self, what: &str, name: &str) -> Error {
+        Error::GpuFault(format!("a bug in wgsort: the kernel {} lacks {what} {name}", self.shader))
     }
 
-    fn import(&self, name: &'static str, dialect: Dialect, module: &mut Module) {
-        if let Some((_, code)) = FILES.iter().find(|(file, _)| *file == name)
-            && !module.files.contains(&name)
-        {
-            module.files.push(name);
-            self.add(code, dialect, module);
+    fn given(&self, name: &str) -> Result<u32> {
+        let given = self.constants.iter().find(|(given, _)| *given == name);
+        given.map(|(_, value)| *value).ok_or_else(|| self.lacks("the constant", name))
+    }
+
+    fn split<'a>(&self, text: &'a str, mark: &str) -> Result<(&'a str, &'a str)> {
+        text.split_once(mark).ok_or_else(|| self.lacks(&format!("`{mark}` in"), text))
+    }
+
+    fn import(&self, name: &'static str, dialect: Dialect, module: &mut Module) -> Result<()> {
+        if module.files.contains(&name) {
+            return Ok(());
         }
+        module.files.push(name);
+        let file = FILES.iter().find(|(file, _)| *file == name);
+        self.add(file.ok_or_else(|| self.lacks("the file", name))?.1, dialect, module)
     }
 
-    fn add(&self, mut code: &'static str, dialect: Dialect, module: &mut Module) {
-        while !code.is_empty() {
-            let (line, rest) = cut(code, "\n");
-            let (keyword, words) = cut(line, " ");
+    fn add(&self, mut code: &'static str, dialect: Dialect, module: &mut Module) -> Result<()> {
+        while let Some((line, rest)) = code.split_once('\n') {
+            let (keyword, words) = line.split_once(' ').unwrap_or((line, ""));
             let source = &mut module.source;
             code = rest;
             match keyword {
                 "#import" => {
-                    let (file, condition) = cut(words, " if ");
-                    let (switch, wanted) =
-                        condition.strip_prefix('!').map_or((condition, 1), |switch| (switch, 0));
-                    if condition.is_empty() || self.constant(switch) == wanted {
-                        self.import(file, dialect, module);
+                    let (file, is_wanted) = match words.split_once(" if ") {
+                        None => (words, true),
+                        Some((file, switch)) => {
+                            let is_on = self.given(switch.trim_start_matches('!'))? != 0;
+                            (file, is_on != switch.starts_with('!'))
+                        }
+                    };
+                    if is_wanted {
+                        self.import(file, dialect, module)?;
                     }
                 }
                 "override" => {
-                    let (name, kind) = cut(words, ": ");
-                    _ = match self.constant(name) {
+                    let (name, kind) = self.split(words, ": ")?;
+                    _ = match self.given(name)? {
                         value if kind == "bool;" => {
                             writeln!(source, "const {name} = {};", value != 0)
                         }
@@ -98,17 +118,17 @@ impl Kernel {
                     };
                 }
                 "struct" if words == "Params {" => {
-                    let mut fields;
-                    (fields, code) = cut(rest, "}\n");
-                    while !fields.is_empty() {
-                        let name;
-                        (name, fields) = cut(fields, ": u32,\n");
-                        module.params.push(name);
+                    let fields;
+                    (fields, code) = self.split(rest, "}\n")?;
+                    for field in fields.lines() {
+                        let name = self.split(field.trim_start_matches("@optional "), ": u32,")?.0;
+                        module.params.push(Param { name, is_optional: field.starts_with('@') });
                     }
                 }
                 "var<storage," => {
-                    let (access, declaration) = cut(words, "> ");
-                    let (name, writable) = (cut(declaration, ":").0, access == "read_write");
+                    let (access, declaration) = self.split(words, "> ")?;
+                    let (name, writable) =
+                        (self.split(declaration, ":")?.0, access == "read_write");
                     module.buffers.push(Buffer { name, writable });
                     _ = writeln!(source, "@group(0) @binding({}) {line}", module.buffers.len());
                 }
@@ -116,11 +136,14 @@ impl Kernel {
                     *source = format!("{line}\n{source}");
                 }
                 "enable" | "diagnostic(off," => {}
-                "@unroll" if dialect.unrolled => code = self.unroll(words, rest, dialect, module),
+                "@unroll" if dialect.unrolled => {
+                    code = self.unroll(words, rest, dialect, module)?
+                }
                 "@unroll" => _ = writeln!(source, "{words}"),
                 _ => _ = writeln!(source, "{line}"),
             }
         }
+        Ok(())
     }
 
     /// Writes out the loop with this header, and returns the code after it. A thread's arrays stay
@@ -131,26 +154,20 @@ impl Kernel {
         code: &'static str,
         dialect: Dialect,
         module: &mut Module,
-    ) -> &'static str {
-        let (counter, bound) = (cut(cut(header, "var ").1, " ").0, cut(cut(header, "< ").1, ";").0);
+    ) -> Result<&'static str> {
+        let (counter, rest) = self.split(self.split(header, "(var ")?.1, " = 0u; ")?;
+        let bound = self.split(self.split(rest, " < ")?.1, ";")?.0;
         let mut depth = 1;
         let end = code.bytes().position(|byte| {
             depth += i32::from(byte == b'{') - i32::from(byte == b'}');
             depth == 0
         });
-        let (body, after) = end.and_then(|end| code.split_at_checked(end)).unwrap_or_default();
-        for item in 0..self.constant(bound) {
+        let (body, after) = code.split_at(end.unwrap_or(code.len()));
+        for item in 0..self.given(bound)? {
             _ = writeln!(module.source, "{{ let {counter} = {item}u;");
-            self.add(body, dialect, module);
+            self.add(body, dialect, module)?;
             module.source += "}\n";
         }
-        cut(after, "\n").1
+        Ok(self.split(after, "}\n")?.1)
     }
-}
-
-/// The text before the first `mark` and after it, or all of it and nothing. `str::split_once` and
-/// slicing would add 3 KB to the npm package, for their search and their panic's Unicode tables.
-fn cut<'a>(text: &'a str, mark: &str) -> (&'a str, &'a str) {
-    let at = text.as_bytes().windows(mark.len()).position(|window| window == mark.as_bytes());
-    at.and_then(|at| text.get(..at).zip(text.get(at + mark.len()..))).unwrap_or((text, ""))
 }

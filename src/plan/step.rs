@@ -1,6 +1,7 @@
 //! One dispatch, with its constants, parameters and buffers given by their names in the shader.
 
-use super::shader::Kernel;
+use super::shader::{Kernel, Param};
+use crate::error::Result;
 
 /// A buffer, by its place in a plan. Each is bound at its size, rounded up to whole words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,7 +39,6 @@ pub(crate) enum Placement {
 
 pub(crate) struct Step {
     pub kernel: Kernel,
-    /// A parameter that is not here is 0.
     pub params: Vec<(&'static str, u32)>,
     pub placements: Vec<(&'static str, Placement)>,
     /// A buffer that is not here gets a placeholder, of at least 16 bytes.
@@ -54,7 +54,7 @@ pub(crate) struct Step {
 }
 
 impl Step {
-    /// Each set of values is a kernel of its own, to be compiled and checked. One not given is 0.
+    /// Each set of values is a kernel of its own, to be compiled and checked.
     pub fn constants(&mut self, values: &[(&'static str, u32)]) -> &mut Self {
         self.kernel.constants.extend_from_slice(values);
         self
@@ -79,6 +79,14 @@ impl Step {
     pub fn bind(&mut self, buffers: &[(&'static str, Option<Slot>)]) -> &mut Self {
         self.bindings.extend(buffers.iter().filter_map(|&(name, slot)| Some((name, slot?))));
         self
+    }
+
+    /// Fails unless it gives each of these that is not optional.
+    pub fn check_params(&self, params: &[Param]) -> Result<()> {
+        let given =
+            || self.params.iter().map(|it| it.0).chain(self.placements.iter().map(|it| it.0));
+        let unset = params.iter().find(|it| !it.is_optional && given().all(|name| name != it.name));
+        unset.map_or(Ok(()), |param| Err(self.kernel.lacks("the parameter", param.name)))
     }
 
     pub fn slot(&self, buffer: &str) -> Option<Slot> {

@@ -108,7 +108,7 @@ impl Radix {
     pub fn whole(self, sort: &Sorting) -> Method {
         let record = move |plan: &mut Plan, sort: &Sorting, share: &Share| {
             let step = self.ranking_step(plan, "radix/whole", share, sort.source);
-            sort.source.connect_in_place(step, sort.target);
+            sort.source.connect_in_place(step, sort.target).constants(&[("TOP_DIGITS", 0)]);
         };
         let writes_payload = sort.source.has_payload();
         Method { writes_payload, ..Method::new(self.tile.keys(), Arc::new(record)) }
@@ -149,13 +149,13 @@ impl Radix {
             step.workgroups = share.works;
         }
         step.kernel.is_optional = profile != profile.portable();
-        match profile.max_lanes {
-            _ if profile.ordered_atomics => step.constants(&[("RANKING_ARRIVAL", 1)]),
-            Some(lanes) => {
-                step.constants(&[("RANKING_BALLOTS", 1), ("WIDE_SUBGROUPS", (lanes > 32).into())])
-            }
-            None => step.constants(&[("RANKING_MASKS", 1)]),
-        };
+        let lanes = profile.max_lanes.filter(|_| !profile.ordered_atomics);
+        step.constants(&[
+            ("RANKING_ARRIVAL", profile.ordered_atomics.into()),
+            ("RANKING_BALLOTS", lanes.is_some().into()),
+            ("RANKING_MASKS", (!profile.ordered_atomics && lanes.is_none()).into()),
+        ]);
+        lanes.inspect(|lanes| _ = step.constants(&[("WIDE_SUBGROUPS", (*lanes > 32).into())]));
         self.give_digits(step, &source.encoding)
             .constants(&[("WRITES_PAYLOAD", source.has_payload().into())])
     }

@@ -70,10 +70,9 @@ impl Source {
         Pair { keys, payload: self.has_payload().then(payload) }
     }
 
-    /// For `common/key`, in a kernel that only moves keys.
+    /// For `common/key`, in a kernel that only moves keys, and so is the same for floats.
     pub(super) fn give_width(self, step: &mut Step) -> &mut Step {
-        step.constants(&[("STORED_BITS", self.stored_bits()), ("WIDE", self.encoding.words() - 1)])
-            .with_trait("key width", self.encoding.dtype.bits())
+        Self { encoding: Encoding { infinity: 0, ..self.encoding }, ..self }.give_encoding(step)
     }
 
     /// For `common/load`. Direction and the rest of an encoding are parameters, not kernels.
@@ -85,7 +84,10 @@ impl Source {
     pub(super) fn give_encoding(self, step: &mut Step) -> &mut Step {
         let Encoding { flip, mask, nan, infinity, signed_zeros, .. } = self.encoding;
         let high = |word: u64| (word >> 32) as u32;
-        self.give_width(step).constants(&[("FLOAT", self.encoding.is_float().into())]).set(&[
+        step.constants(&[("STORED_BITS", self.stored_bits()), ("WIDE", self.encoding.words() - 1)])
+            .constants(&[("FLOAT", self.encoding.is_float().into())])
+            .with_trait("key width", self.encoding.dtype.bits());
+        step.set(&[
             ("flip_low", flip as u32),
             ("flip_high", high(flip)),
             ("mask_low", mask as u32),

@@ -30,7 +30,7 @@ fn variant((number, (kernel, devices)): (usize, &'static (Kernel, Vec<Profile>))
     let pairs = switches().flat_map(|a| switches().map(move |b| format!("{a}{b}")));
     Variant {
         file: format!("{name}-{number}.wgsl"),
-        source: kernel.module(NAGA).source,
+        source: kernel.module(NAGA).unwrap().source,
         traits: pairs.chain(choices.iter().cloned()).collect(),
         kernel,
         devices,

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use wgpu::naga;
 
 use super::for_each_request;
-use crate::plan::{Dialect, Kernel, Placement, Profile};
+use crate::plan::{Dialect, Kernel, Placement, Plan, Profile};
 
 pub(super) const NAGA: Dialect = Dialect { browser: false, unrolled: true };
 pub(super) const ROLLED: Dialect = Dialect { unrolled: false, ..NAGA };
@@ -42,7 +42,7 @@ fn kernels_are_valid_and_fit_the_device() {
 
 /// As WebGPU counts it: each variable that the entry point uses, rounded up to 16 bytes.
 fn workgroup_bytes(kernel: &Kernel) -> u32 {
-    let module = parse(&kernel.module(ROLLED).source);
+    let module = parse(&kernel.module(ROLLED).unwrap().source);
     let mut validator =
         naga::valid::Validator::new(Default::default(), naga::valid::Capabilities::all());
     let info = validator.validate(&module).unwrap();
@@ -59,20 +59,26 @@ fn workgroup_bytes(kernel: &Kernel) -> u32 {
 #[test]
 fn every_shader_file_is_used() {
     let used: HashSet<_> =
-        KERNELS.iter().flat_map(|(kernel, _)| kernel.module(ROLLED).files).collect();
+        KERNELS.iter().flat_map(|(kernel, _)| kernel.module(ROLLED).unwrap().files).collect();
     let listed = include_str!(concat!(env!("OUT_DIR"), "/shaders.rs")).lines();
     let unused = listed.filter_map(|line| line.split('"').nth(1)).find(|file| !used.contains(file));
     assert_eq!(unused, None);
 }
 
 #[test]
-fn steps_give_only_names_that_their_shaders_declare() {
-    let mut modules = HashMap::new();
+fn steps_give_just_the_names_that_their_shaders_declare() {
+    let (mut modules, mut seen) = (HashMap::new(), HashSet::new());
     for_each_request(|name, request, profile| {
-        let steps = request.plan(profile).ok().filter(|_| profile.max_workgroups == 3);
-        for step in steps.into_iter().flat_map(|plan| plan.steps) {
+        for step in
+            request.plan(profile).unwrap().steps.into_iter().chain(request.trace(profile).steps)
+        {
+            let names =
+                step.params.iter().map(|it| it.0).chain(step.bindings.iter().map(|it| it.0));
+            if !seen.insert((step.kernel.clone(), Vec::from_iter(names))) {
+                continue;
+            }
             let module = modules.entry(step.kernel.clone()).or_insert_with(|| {
-                let module = step.kernel.module(ROLLED);
+                let module = step.kernel.module(ROLLED).unwrap();
                 let is_declared = |name| module.source.contains(&format!("const {name} = "));
                 assert!(
                     step.kernel.constants.iter().all(|it| is_declared(it.0)),
@@ -85,10 +91,11 @@ fn steps_give_only_names_that_their_shaders_declare() {
                 );
                 module
             });
+            assert_eq!(step.check_params(&module.params), Ok(()), "{name}");
             let placed = step.placements.iter().map(|it| it.0);
             for param in step.params.iter().map(|it| it.0).chain(placed) {
                 assert!(
-                    module.params.contains(&param),
+                    module.params.iter().any(|it| it.name == param),
                     "{param} of {} in {name}",
                     step.kernel.shader
                 );
@@ -103,6 +110,21 @@ fn steps_give_only_names_that_their_shaders_declare() {
             }
         }
     });
+}
+
+#[test]
+fn a_missing_file_constant_or_parameter_is_refused() {
+    let mut plan = Plan::new(Profile::DEFAULT);
+    let step = plan.step("fill", Profile::DEFAULT.plain_tile(), 1).set(&[("words", 1)]);
+    let kernel = step.kernel.clone();
+    let unset = step.check_params(&kernel.module(NAGA).unwrap().params).err();
+    let misspelt = Kernel { shader: "fil", ..kernel.clone() }.module(NAGA).err();
+    let bare = Kernel { constants: Vec::new(), ..kernel }.module(NAGA).err();
+    for (error, end) in
+        [(unset, "parameter increment"), (misspelt, "file fil"), (bare, "constant THREADS")]
+    {
+        assert!(error.unwrap().message().ends_with(end));
+    }
 }
 
 fn parse(source: &str) -> naga::Module {
@@ -151,7 +173,7 @@ fn kernels_avoid_what_some_device_gets_wrong_or_does_slowly() {
     assert_eq!(hazards(bad).len(), 3);
     let mut seen = HashSet::new();
     for (kernel, _) in &*KERNELS {
-        let module = kernel.module(ROLLED);
+        let module = kernel.module(ROLLED).unwrap();
         if seen.insert((module.files, kernel.constant("STORED_BITS"))) {
             assert_eq!(hazards(&module.source), [""; 0], "{kernel:?}");
         }

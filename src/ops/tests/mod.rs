@@ -7,8 +7,15 @@ mod plans;
 
 use super::{Arguments, Request, Use, Value};
 use crate::data::{Array, DType, MAX_ELEMENTS, Rows};
-use crate::plan::{Items, Profile};
+use crate::plan::{Items, Kernel, Profile};
 use crate::primitives::sort::Algorithm;
+
+impl Kernel {
+    /// 0 for a constant that it does not have.
+    pub fn constant(&self, name: &str) -> u32 {
+        self.constants.iter().find(|it| it.0 == name).map_or(0, |it| it.1)
+    }
+}
 
 const fn device(max_threads: u32, workgroup_bytes: u32, max_lanes: u32) -> Profile {
     Profile { max_threads, workgroup_bytes, max_lanes: Some(max_lanes), ..Profile::DEFAULT }

@@ -41,8 +41,9 @@ fn steps_keep_to_the_rules_on_bindings() {
     for_each_request(|name, request, profile| {
         for step in request.plan(profile).unwrap().steps {
             let shader = step.kernel.shader;
-            let buffers =
-                buffers.entry(shader).or_insert_with(|| step.kernel.module(ROLLED).buffers);
+            let buffers = buffers
+                .entry(shader)
+                .or_insert_with(|| step.kernel.module(ROLLED).unwrap().buffers);
             let is_bound_once = |buffer| {
                 step.placements.iter().any(|it| match it.1 {
                     Placement::InPlace { input, output } => {

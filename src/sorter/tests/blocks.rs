@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use wgpu::naga::{self, BinaryOperator as Op, Expression, Handle, Literal, Statement};
 
-use crate::plan::{Buffer, Dialect, Kernel, Module};
+use crate::plan::{Buffer, Dialect, Kernel, Module, Param};
 
 /// No kernel has more blocks.
 pub const MOST_BLOCKS: usize = 256;
@@ -13,7 +13,7 @@ pub const MOST_BLOCKS: usize = 256;
 /// each block's name. What follows an early exit is a block too, and the copies of an unrolled loop
 /// are one.
 pub fn marked(kernel: &Kernel, dialect: Dialect) -> (Module, Vec<String>) {
-    let mut module = kernel.module(Dialect { unrolled: false, ..dialect });
+    let mut module = kernel.module(Dialect { unrolled: false, ..dialect }).unwrap();
     let (mut source, mut names) = (String::new(), Vec::new());
     let (mut function, mut headers, mut exits) = (None, Vec::new(), false);
     for line in module.source.lines() {
@@ -41,7 +41,7 @@ pub fn marked(kernel: &Kernel, dialect: Dialect) -> (Module, Vec<String>) {
         function = function.filter(|_| !(headers.is_empty() && line.ends_with('}')));
     }
     assert!(names.len() <= MOST_BLOCKS);
-    module.params.insert(0, "reached_at");
+    module.params.insert(0, Param { name: "reached_at", is_optional: false });
     module.buffers.push(Buffer { name: "reached", writable: true });
     module.source = format!(
         "{source}@group(0) @binding({}) var<storage, read_write> reached: array<u32>;

@@ -202,7 +202,7 @@ fn unreached(gpu: &Gpu, pipelines: &Pipelines, case: &Case, seed: u64) -> Vec<St
     for (used, marks) in case.uses.iter().zip(outputs.last().unwrap().chunks(4 * MOST_BLOCKS)) {
         let (module, names) = marked(&used.kernel, Dialect { browser: false, unrolled: false });
         let params: Vec<_> =
-            module.params.iter().map(|it| *used.params.get(it).unwrap_or(&[0, 0])).collect();
+            module.params.iter().map(|it| *used.params.get(it.name).unwrap_or(&[0, 0])).collect();
         let ran: Vec<_> = marks.iter().step_by(4).map(|mark| *mark != 0).collect();
         for name in missed(&module.source, &params, &ran).into_iter().map(|block| &names[block]) {
             if excuse(name, used).is_none() {
@@ -216,11 +216,13 @@ fn unreached(gpu: &Gpu, pipelines: &Pipelines, case: &Case, seed: u64) -> Vec<St
 fn open() -> (Rig, std::sync::Arc<Gpu>, Pipelines) {
     let rig = Rig::new();
     let gpu = block_on(rig.engine.gpu()).unwrap();
-    let pipelines = Pipelines::new(gpu.device.clone(), |kernel, dialect| marked(kernel, dialect).0);
+    let pipelines =
+        Pipelines::new(gpu.device.clone(), |kernel, dialect| Ok(marked(kernel, dialect).0));
     (rig, gpu, pipelines)
 }
 
 #[test]
+#[ignore = "it compiles for minutes: `npm test -- probes` runs it"]
 fn probes_pass_and_reach_every_block_that_a_call_can() {
     let (_rig, gpu, pipelines) = open();
     let mut missed = BTreeMap::<_, Vec<_>>::new();

@@ -147,7 +147,7 @@ function misordering(gpu, isTarget) {
     const code = descriptor.code.replace(
       /fn (encode|digit_of)\((.*?)\).*?\{/g,
       (head, name, parameters) => {
-        const wrong = `${head} return honest_${name}(${parameters.replace(/: ?\w+/g, '')}) ^ 1u; }`;
+        const wrong = `${head} return honest_${name}(${parameters.replace(/: \w+/g, '')}) ^ 1u; }`;
         return `${wrong}\n${head.replace(name, `honest_${name}`)}`;
       },
     );

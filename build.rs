@@ -1,8 +1,6 @@
 //! Lists the shaders for `src/plan/shader.rs`, without their comments and indentation, since they
 //! ship inside the WASM. A shader's `@export const` becomes a Rust constant too.
 
-mod minify;
-
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
@@ -18,7 +16,7 @@ fn files_under(folder: &Path) -> io::Result<Vec<PathBuf>> {
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=shaders");
-    let (mut names, mut files, mut constants) = (Vec::new(), Vec::new(), String::new());
+    let (mut shaders, mut constants) = (String::new(), String::new());
     for path in files_under(Path::new("shaders"))? {
         let mut code = String::new();
         for line in fs::read_to_string(&path)?.lines() {
@@ -31,16 +29,7 @@ fn main() -> io::Result<()> {
                 code += &format!("{}\n", line.trim_start_matches("@export "));
             }
         }
-        names.push(path.with_extension("").to_string_lossy().replace('\\', "/"));
-        files.push(code);
-    }
-    // Only for the npm package: elsewhere a compiler's message is worth more than the bytes.
-    if env::var_os("CARGO_FEATURE_JS").is_some() && env::var("PROFILE").as_deref() == Ok("release")
-    {
-        files = minify::minify(&files);
-    }
-    let mut shaders = String::new();
-    for (name, code) in names.iter().zip(files) {
+        let name = path.with_extension("").to_string_lossy().replace('\\', "/");
         shaders += &format!("({:?}, {code:?}),\n", name.trim_start_matches("shaders/"));
     }
     let out = env::var_os("OUT_DIR").map(PathBuf::from).ok_or(io::ErrorKind::NotFound)?;
