@@ -33,15 +33,17 @@ async function start(): Promise<void> {
     const button = header.appendChild(document.createElement('button'));
     button.textContent = column.id;
     button.onclick = column.getToggleSortingHandler() ?? null;
-    return { column, header };
+    return { column, header, button };
   });
   find('#previous').onclick = () => table.previousPage();
   find('#next').onclick = () => table.nextPage();
 
   function render(): void {
-    for (const { column, header } of headers) {
+    for (const { column, header, button } of headers) {
       const direction = column.getIsSorted();
       header.ariaSort = direction ? `${direction}ending` : null;
+      const isOneOfSeveral = direction && table.atoms.sorting.get().length > 1;
+      button.dataset.place = isOneOfSeveral ? `${column.getSortIndex() + 1}` : '';
     }
     const lines = table.getRowModel().rows.map((row) => {
       const line = document.createElement('tr');

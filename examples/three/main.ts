@@ -31,6 +31,9 @@ function bufferOf(renderer: THREE.WebGPURenderer, attribute: THREE.BufferAttribu
   return backend.get(attribute).buffer;
 }
 
+const LOST = 'The GPU was lost, so nothing is being sorted. Reload the page to start again.';
+const say = (status: string) => document.querySelector('[role=status]')?.replaceChildren(status);
+
 async function start(): Promise<string> {
   const adapter = await navigator.gpu?.requestAdapter();
   const canvas = document.querySelector('canvas');
@@ -39,6 +42,11 @@ async function start(): Promise<string> {
   // three.js and wgsort share one device. With subgroups, where there are any, sorts are faster.
   const device = await adapter.requestDevice({
     requiredFeatures: [...adapter.features] as GPUFeatureName[],
+  });
+  let isLost = false;
+  void device.lost.then(() => {
+    isLost = true;
+    say(LOST);
   });
   const renderer = await new THREE.WebGPURenderer({ canvas, device, alpha: false }).init();
   const sorter = await createSorter({ device });
@@ -94,6 +102,7 @@ async function start(): Promise<string> {
 
   // Each of the three steps submits to the same queue, which runs them in order.
   renderer.setAnimationLoop(() => {
+    if (isLost) return;
     controls.update();
     camera.updateMatrixWorld();
     renderer.compute(measure);
@@ -107,8 +116,7 @@ async function start(): Promise<string> {
 
     renderer.render(scene, camera);
   });
-  return `Sorting ${COUNT} particles in every frame.`;
+  return isLost ? LOST : `Sorting ${COUNT} particles in every frame.`;
 }
 
-const status = await start().catch(String);
-document.querySelector('[role=status]')?.replaceChildren(status);
+say(await start().catch(String));

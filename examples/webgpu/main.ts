@@ -3,11 +3,19 @@ import code from './discs.wgsl?raw';
 
 const CAPACITY = 3000;
 
+const LOST = 'The GPU was lost, so nothing is being sorted. Reload the page to start again.';
+const say = (status: string) => document.querySelector('[role=status]')?.replaceChildren(status);
+
 async function start(): Promise<string> {
   const adapter = await navigator.gpu?.requestAdapter();
   const context = adapter && document.querySelector('canvas')?.getContext('webgpu');
   if (!adapter || !context) return 'This example needs WebGPU, which this browser does not offer.';
   const device = await adapter.requestDevice();
+  let isLost = false;
+  void device.lost.then(() => {
+    isLost = true;
+    say(LOST);
+  });
   const format = navigator.gpu.getPreferredCanvasFormat();
   context.configure({ device, format });
 
@@ -56,6 +64,7 @@ async function start(): Promise<string> {
   const speed = matchMedia('(prefers-reduced-motion: reduce)').matches ? 0 : 0.0002;
 
   const frame = (now: number) => {
+    if (isLost) return;
     device.queue.writeBuffer(angle, 0, Float32Array.of(speed * now));
     device.queue.writeBuffer(drawArgs, 0, Uint32Array.of(4, 0, 0, 0));
     const encoder = device.createCommandEncoder();
@@ -88,8 +97,7 @@ async function start(): Promise<string> {
     requestAnimationFrame(frame);
   };
   requestAnimationFrame(frame);
-  return `Sorting up to ${CAPACITY} discs in every frame.`;
+  return isLost ? LOST : `Sorting up to ${CAPACITY} discs in every frame.`;
 }
 
-const status = await start().catch(String);
-document.querySelector('[role=status]')?.replaceChildren(status);
+say(await start().catch(String));

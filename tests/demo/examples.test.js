@@ -18,6 +18,16 @@ function findCamera() {
   });
 }
 
+async function assertTellsOfLoss(page, label) {
+  await page.evaluate((label) => window.spy.loseDevice(label), label);
+  await page
+    .locator('[role=status]', { hasText: 'The GPU was lost' })
+    .waitFor({ state: 'attached' });
+  const frames = await page.evaluate(() => window.spy.frames);
+  await stepFrame(page);
+  assert.equal(await page.evaluate(() => window.spy.frames), frames);
+}
+
 async function start(page) {
   const status = page.getByRole('status');
   await status.filter({ hasNotText: 'Starting' }).waitFor();
@@ -95,6 +105,7 @@ test('three.js draws its particles back to front, wherever the camera goes', () 
       await page.mouse.up();
       assert.notDeepEqual(await checkedOrder(), before);
       assert.equal(await page.evaluate(() => window.spy.readbacks), readbacks);
+      await assertTellsOfLoss(page, 'order');
     },
   ));
 
@@ -116,6 +127,7 @@ test('the plain example sorts as many discs as its cull pass counted', () =>
     assert.ok(ids.subarray(count).every((id) => id === 0));
     const { data } = await readPixels(page, await page.screenshot());
     assert.ok(data.filter((value, i) => i % 4 === 0 && value > 20).length > SIDE ** 2 / 8);
+    await assertTellsOfLoss(page, 'ids');
   }));
 
 test('the demo links to both examples, which say when WebGPU is missing', () =>

@@ -24,6 +24,10 @@ test('TanStack Table sorts through wgsort, and keeps its own paging', () =>
       (a, b) => a.origin.localeCompare(b.origin) || b.delay - a.delay,
     );
     assert.deepEqual(await tableRows(page, 'tbody'), pageOf(expected, 0));
+    const arrows = await page.$$eval('th[aria-sort] button', (all) =>
+      all.map((button) => getComputedStyle(button, '::after').content),
+    );
+    assert.match(`${arrows}`, /↑1.*↓2/);
     await press(page, 'Next');
     assert.deepEqual(await tableRows(page, 'tbody'), pageOf(expected, 1));
 
