@@ -5,6 +5,7 @@ import * as wgsort from 'wgsort';
 import { ON_HARDWARE } from '../support/chromium.js';
 import {
   assertFitsPhone,
+  goTo,
   PHONE,
   press,
   readClipboard,
@@ -83,7 +84,7 @@ export const CHECK_WITH_GPU = {
     assert.match(report, /^radix\/\w+: [\d.]+ m?s/m);
   },
 
-  async 'it holds the race up, and when stopped reports the wrong results and failures so far'(
+  async 'it holds the race and the first page up, and when stopped reports the wrong results and failures so far'(
     page,
   ) {
     const faults = `(${runOnly})(['sort', 'argsort', 'sortWithIndices']); (${spoilReadbacks})();`;
@@ -98,6 +99,12 @@ export const CHECK_WITH_GPU = {
     await press(page, 'Start');
     assert.match(await page.textContent('#progress'), /^Paused until the check/);
     await press(page, 'Cancel');
+    await goTo(page, 'wgsort');
+    await page.getByText('Paused until the check').waitFor();
+    await page.locator('#summary', { hasText: 'minutes' }).waitFor();
+    await page.waitForTimeout(500);
+    assert.deepEqual(await page.locator('.times dd').allTextContents(), ['…', '…', '…']);
+    await goTo(page, 'Race');
     await press(page, 'Stop the check');
     const [, summary, wrong, failed] = (await copiedReport(page)).split('\n');
     assert.match(

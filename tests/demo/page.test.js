@@ -91,6 +91,47 @@ test('the first page sorts and times the delays without an adapter', () =>
     assert.match(await page.textContent('#adapter-note'), /offers no adapter/);
   }));
 
+/** Runs in the page: a GPU whose `step` fails. Long waits are cut short. */
+function breakGpu(step, hangs) {
+  const adapter = { info: { description: 'Broken' }, limits: {}, features: new Set() };
+  const fail = () => (hangs ? new Promise(() => {}) : Promise.reject(new Error('planted')));
+  adapter.requestDevice = fail;
+  navigator.gpu.requestAdapter = step === 'requestAdapter' ? fail : async () => adapter;
+  const wait = setTimeout;
+  window.setTimeout = (run, ms, ...rest) => wait(run, ms >= 10_000 ? 100 : ms, ...rest);
+}
+
+for (const step of ['requestAdapter', 'requestDevice']) {
+  for (const hangs of [false, true]) {
+    test(`the views keep the CPU when ${step} ${hangs ? 'hangs' : 'rejects'}`, () =>
+      visit(
+        '#pixels',
+        { gpu: false, init: `(${breakGpu})('${step}', ${hangs})`, viewport: SMALL },
+        async (page) => {
+          await settled(page);
+          assert.match(await page.textContent('#took'), /on the CPU/);
+          assert.match(
+            await page.textContent('#adapter-note'),
+            hangs ? /did not answer/ : /would not start \(planted\)/,
+          );
+          assert.ok(await radio(page, 'GPU').isDisabled());
+        },
+      ));
+  }
+}
+
+test('the first page says that it is loading, and takes no web page for flights', () =>
+  visit('#watch', { gpu: false }, async (page) => {
+    const asked = new Promise((resolve) => page.route('**/delays.i16', resolve, { times: 1 }));
+    await goTo(page, 'wgsort');
+    await page.locator('.stage', { hasText: 'Loading the flights' }).waitFor();
+    await (await asked).fulfill({ contentType: 'text/html', body: '<h1>Sign in!</h1>\n' });
+    assert.match(await bannerText(page), /sent a web page/);
+    assert.equal(await page.getByText('Loading the flights').count(), 0);
+    await press(page, 'Try again');
+    await settled(page);
+  }));
+
 const NO_CONNECTION = 'Part of this page did not download. Check your connection.';
 
 const ON_A_PHONE = {
@@ -115,7 +156,21 @@ const ON_A_PHONE = {
     await assertFitsPhone(page);
   },
 
-  async 'so can a view whose code did not download'(page) {
+  async 'Back returns to where the page was scrolled, and a link starts at the top'(page) {
+    const link = page.locator('.tour [href="#pixels"]');
+    await link.scrollIntoViewIfNeeded();
+    const top = () => page.evaluate(() => scrollY);
+    const left = await top();
+    assert.ok(left > PHONE.height);
+    await link.click();
+    await page.locator('#save').waitFor();
+    assert.equal(await top(), 0);
+    await page.goBack();
+    await link.waitFor();
+    assert.equal(await top(), left);
+  },
+
+  async 'a view whose code did not download can be tried again'(page) {
     await page.route('**/*.js', (route) => route.abort());
     await goTo(page, 'Watch');
     assert.equal(await bannerText(page), NO_CONNECTION);

@@ -29,6 +29,17 @@ test('the points are sorted from far to near in each frame, until the switch is 
     assert.notDeepEqual(await checkedOrder(), first);
     assert.equal(await spied('readbacks'), readbacks);
 
+    const isLeftToBrowser = (init) =>
+      scene.evaluate(
+        (canvas, init) =>
+          canvas.dispatchEvent(
+            new KeyboardEvent('keydown', { key: 'ArrowLeft', cancelable: true, ...init }),
+          ),
+        init,
+      );
+    assert.ok(await isLeftToBrowser({ altKey: true }));
+    assert.ok(await isLeftToBrowser({ metaKey: true }));
+
     // The dither of the gradient behind the points changes when a part of the page is repainted.
     const picture = () => scene.screenshot({ style: '#scene { background: black !important }' });
     await scene.blur();

@@ -81,7 +81,6 @@ async function openNoise(page, width, height) {
 
 async function sortsOn(side, page) {
   const png = await openNoise(page, 41, 23);
-  assert.match(await page.textContent('#work'), /^943 pixels/);
   assert.deepEqual((await readPixels(page, '#original')).data, (await readPixels(page, png)).data);
   assert.ok(await page.isHidden('#sizes'));
   await assertSorted(page, 'Columns', await page.getByLabel('threshold').inputValue(), -1);
@@ -89,6 +88,17 @@ async function sortsOn(side, page) {
   await page.getByLabel('threshold').fill('70');
   await choose(page, 'Rows', 'Descending', side);
   await assertSorted(page, 'Rows', 70, -1);
+  const darkRuns = linesOf(await readPixels(page, '#original'), 'Rows').flatMap(
+    (line) =>
+      line
+        .map((pixel) => (brightness(pixel) < 70 ? 'x' : ' '))
+        .join('')
+        .match(/x+/g) ?? [],
+  );
+  assert.equal(
+    await page.textContent('#work'),
+    `${darkRuns.join('').length} pixels in ${darkRuns.length} dark runs`,
+  );
   await choose(page, 'Whole lines');
   await assertSorted(page, 'Rows', 256, -1);
   await choose(page, 'Columns', 'Ascending');
@@ -152,8 +162,8 @@ const WITHOUT_GPU = {
     await page.locator('#save').scrollIntoViewIfNeeded();
     await dropFile(page, '<b>notes.txt', 'not a picture');
     assert.match(await bannerText(page), /^Could not decode <b>notes\.txt/);
-    await openNoise(page, 30, 20);
-    assert.match(await page.textContent('#work'), /^600 pixels/);
+    await openNoise(page, 1, 1);
+    assert.equal(await page.textContent('#work'), '1 pixel in 1 column');
   },
 };
 

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { ON_HARDWARE } from '../support/chromium.js';
 import { CHECK_WITH_GPU, CHECK_WITHOUT_GPU } from './device-check.js';
+import { load } from './load.js';
 import {
   assertFitsPhone,
   bannerText,
@@ -167,6 +168,23 @@ const WITHOUT_GPU = {
     assert.match(said, /wgsort CPU gave .* at position \d+/);
   },
 };
+
+test('a GPU that loses only at the last size is credited with the others', async () => {
+  const { verdictOf } = await load('race/summary.ts');
+  const sweep = { sizes: [256, 1024, 4096, 16_384], series: ['builtin', 'cpu', 'gpu'] };
+  const verdict = (...gpu) =>
+    verdictOf(
+      sweep,
+      sweep.sizes.flatMap((size, i) =>
+        sweep.series.map((series) => ({ series, size, ms: series === 'gpu' ? gpu[i] : 2 })),
+      ),
+    );
+  assert.match(
+    verdict(3, 1, 1, 3),
+    /beats the built-in at 1,024 and 4,096 keys, but not at the largest/,
+  );
+  assert.match(verdict(3, 3, 3, 3), /does not overtake/);
+});
 
 test('Race with WebGPU', (t) =>
   visit('#race', { viewport: SMALL, ...CLIPBOARD }, inTurn(t, { ...WITH_GPU, ...CHECK_WITH_GPU })));

@@ -1,8 +1,8 @@
-import { createSorter } from 'wgsort';
-import { type Adapter, findAdapter } from './shared/adapter.ts';
+import type { Adapter } from './shared/adapter.ts';
 import { find, say } from './shared/dom.ts';
 import type { View } from './shared/view.ts';
-import { KeptView, type Machine } from './shell/kept-view.ts';
+import { KeptView } from './shell/kept-view.ts';
+import { type Machine, openMachine } from './shell/machine.ts';
 
 function showAdapter({ kind, name, note }: Adapter): void {
   const chip = find(document, '#adapter');
@@ -14,10 +14,10 @@ function showAdapter({ kind, name, note }: Adapter): void {
 let found: Promise<Machine> | undefined;
 
 function machine(): Promise<Machine> {
-  found ??= Promise.all([findAdapter(), createSorter()]).then(
-    ([adapter, sorter]) => {
-      showAdapter(adapter);
-      return { adapter, sorter };
+  found ??= openMachine().then(
+    (opened) => {
+      showAdapter(opened.adapter);
+      return opened;
     },
     (error) => {
       found = undefined;
@@ -48,8 +48,13 @@ function showView(): void {
   shown?.leave();
   shown = VIEWS.get(location.hash) ?? start;
   shown.enter();
-  scrollTo(0, 0);
+  // A link makes a new entry in the history, which has no state. Back and Forward return to one.
+  if (history.state) shown.restoreScroll();
+  else scrollTo(0, 0);
+  history.replaceState('visited', '');
 }
 
+// The browser would scroll before the view is back, while the page has another's height.
+history.scrollRestoration = 'manual';
 addEventListener('hashchange', showView);
 showView();

@@ -1,6 +1,6 @@
 import type { Adapter } from './adapter.ts';
 import { element, find } from './dom.ts';
-import type { Page } from './view.ts';
+import type { Page, Remedy } from './view.ts';
 
 /** A labelled input. Its `input` events bubble, so a view listens once, on the panel. */
 export interface Control<T> {
@@ -87,6 +87,12 @@ export function showControls({ root }: Page, controls: Control<unknown>[], onInp
   panel.replaceChildren(...controls.map((control) => control.element));
   panel.addEventListener('input', onInput);
 }
+
+/** The way on from a file that could not be read. */
+export const openAnother = ({ root }: Page): Remedy => ({
+  label: 'Open another',
+  run: () => find(root, 'input[type=file]').click(),
+});
 
 /** Takes files from the view's file input, and those dropped anywhere while it is in sight. */
 export function acceptFiles({ root, onVisit }: Page, open: (file: File) => void): void {

@@ -3,6 +3,10 @@ const rounded = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
 
 export const formatNumber = (value: number) => plain.format(value);
 
+/** “1 row”, “1,200 rows”. */
+export const formatCount = (count: number, noun: string) =>
+  `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
+
 export const formatRatio = (ratio: number) => `${rounded.format(Number(ratio.toPrecision(2)))}×`;
 
 export function formatTime(ms: number): string {

@@ -1,8 +1,7 @@
 import { element, find } from '../shared/dom.ts';
 import { type Page, type Remedy, tryAgain, type View } from '../shared/view.ts';
 import { type Failure, showBanner } from './banner.ts';
-
-export type Machine = Pick<Page, 'adapter' | 'sorter'>;
+import type { Machine } from './machine.ts';
 
 interface Sources {
   view(): Promise<View>;
@@ -22,6 +21,8 @@ export class KeptView {
   /** Browsers forget these when an element leaves the document. */
   private scrolled: [target: Element, left: number, top: number][] = [];
 
+  private pageTop = 0;
+
   constructor(sources: Sources) {
     this.sources = sources;
   }
@@ -36,7 +37,13 @@ export class KeptView {
     for (const enter of this.visitors) enter(visit.signal);
   }
 
+  /** Scrolls the page to where the visitor left this view. */
+  restoreScroll(): void {
+    scrollTo(0, this.pageTop);
+  }
+
   leave(): void {
+    this.pageTop = scrollY;
     this.scrolled = [...this.root.querySelectorAll('*')]
       .filter((target) => target.scrollLeft || target.scrollTop)
       .map((target) => [target, target.scrollLeft, target.scrollTop]);

@@ -38,7 +38,8 @@ function steer(canvas: HTMLCanvasElement, camera: Camera, onTurn: () => void): v
   });
   canvas.addEventListener('keydown', (event) => {
     const arrow = ARROWS[event.key];
-    if (!arrow) return;
+    // With a modifier, an arrow is the browser's: Alt+Left goes back.
+    if (!arrow || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     turn(...arrow, 0.2);
   });

@@ -3,12 +3,13 @@ import {
   acceptFiles,
   backendControl,
   directionControl,
+  openAnother,
   segmented,
   showControls,
   slider,
 } from '../../shared/controls.ts';
 import { context2d, find, say } from '../../shared/dom.ts';
-import { formatNumber } from '../../shared/format.ts';
+import { formatCount } from '../../shared/format.ts';
 import { attempt, coalesce, type Page } from '../../shared/view.ts';
 import { paintLandscape } from './landscape.ts';
 import { describeSizes, type Picture, readPicture } from './picture.ts';
@@ -87,12 +88,19 @@ export async function mount(page: Page): Promise<void> {
     const [{ shown }, settings] = [picture, chosenSettings()];
     try {
       // An outdated sort goes on, or the picture would stand still while the slider moves.
-      const { image, rows, took } = await sortPixels(sorter, shown, settings, sameBackend.signal);
+      const { image, rows, pixels, took } = await sortPixels(
+        sorter,
+        shown,
+        settings,
+        sameBackend.signal,
+      );
       showPictures(shown, image);
       if (outdated.aborted) return;
-      const noun = settings.threshold === undefined ? ['columns', 'rows'][settings.axis] : 'runs';
-      const pixels = formatNumber(shown.width * shown.height);
-      caption(`${pixels} pixels in ${formatNumber(rows)} ${noun}`, `One call, ${took}.`);
+      const noun = settings.threshold === undefined ? ['column', 'row'][settings.axis] : 'dark run';
+      caption(
+        `${formatCount(pixels, 'pixel')} in ${formatCount(rows, noun)}`,
+        `One call, ${took}.`,
+      );
     } catch (error) {
       if (outdated.aborted) return;
       showPictures(shown, shown);
@@ -133,7 +141,6 @@ export async function mount(page: Page): Promise<void> {
   divider.addEventListener('input', moveDivider);
   moveDivider();
 
-  const openAnother = { label: 'Open another', run: () => find(root, '[type=file]').click() };
   acceptFiles(page, (file) => {
     opening = opening.then(async () => {
       try {
@@ -141,7 +148,7 @@ export async function mount(page: Page): Promise<void> {
         page.clearFailure();
       } catch {
         const advice = 'PNG, JPEG and WebP files work.';
-        page.report(`Could not decode ${file.name} as a picture. ${advice}`, openAnother);
+        page.report(`Could not decode ${file.name} as a picture. ${advice}`, openAnother(page));
       }
     });
     void update();

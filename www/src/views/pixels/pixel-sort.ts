@@ -34,12 +34,17 @@ function transpose(pixels: Uint32Array, width: number, height: number): Uint32Ar
 function findRuns(pixels: Uint32Array, lineLength: number, threshold: number) {
   const keys = brightnessOf(pixels, threshold);
   const offsets: number[] = [];
+  const dark = { runs: 0, pixels: 0 };
   for (let i = 0; i < keys.length; i++) {
     const crosses = keys[i] < threshold !== keys[i - 1] < threshold;
-    if (i % lineLength === 0 || crosses) offsets.push(i);
+    const starts = i % lineLength === 0 || crosses;
+    if (starts) offsets.push(i);
+    if (keys[i] >= threshold) continue;
+    dark.pixels++;
+    if (starts) dark.runs++;
   }
   offsets.push(keys.length);
-  return { keys, offsets: Uint32Array.from(offsets) };
+  return { keys, offsets: Uint32Array.from(offsets), dark };
 }
 
 export async function sortPixels(
@@ -60,15 +65,16 @@ export async function sortPixels(
     const { result, took } = await timeCall(sorter, () =>
       sorter.sortByKey(keys, pixels, { shape: [height, width], axis, ...options }),
     );
-    return { image: toImage(result.values), rows: axis === 0 ? width : height, took };
+    const rows = axis === 0 ? width : height;
+    return { image: toImage(result.values), rows, pixels: pixels.length, took };
   }
 
   // A ragged row is contiguous, so columns are laid out as rows first.
   const lines = axis === 0 ? transpose(pixels, width, height) : pixels;
-  const { keys, offsets } = findRuns(lines, axis === 0 ? height : width, threshold);
+  const { keys, offsets, dark } = findRuns(lines, axis === 0 ? height : width, threshold);
   const { result, took } = await timeCall(sorter, () =>
     sorter.sortByKey(keys, lines, { offsets, ...options }),
   );
   const sorted = axis === 0 ? transpose(result.values, height, width) : result.values;
-  return { image: toImage(sorted), rows: offsets.length - 1, took };
+  return { image: toImage(sorted), rows: dark.runs, pixels: dark.pixels, took };
 }

@@ -1,12 +1,13 @@
 import { copyText } from '../../shared/clipboard.ts';
 import { showCode } from '../../shared/code.ts';
 import { segmented, showControls } from '../../shared/controls.ts';
+import { deviceCheck, PAUSED } from '../../shared/device-check.ts';
 import { element, find } from '../../shared/dom.ts';
 import { DOWNLOAD_FAILED } from '../../shared/explain.ts';
+import { showFigures } from '../../shared/figures.ts';
 import { formatNumber, formatSize, formatTime } from '../../shared/format.ts';
 import { attempt, onResize, type Page, tryAgain } from '../../shared/view.ts';
 import { mountCheck } from './check/card.ts';
-import { showFigures } from './figures.ts';
 import { crossings, plotRace } from './plot.ts';
 import { type Order, type Point, type Report, SERIES, type Series, type Sweep } from './results.ts';
 import { figuresOf, verdictOf } from './summary.ts';
@@ -71,12 +72,12 @@ export function mount(page: Page): void {
   let sweep = chosenSweep();
   let points: Point[] = [];
   let worker: Worker | undefined;
-  let [racing, inSight, checking] = [false, false, false];
+  let [racing, inSight] = [false, false];
 
   /** Other work would spoil the times, so the race pauses for other views and for the check. */
   function runOrPause(): void {
     button.textContent = racing ? 'Cancel' : 'Start';
-    if (racing && inSight && !checking) {
+    if (racing && inSight && !deviceCheck.isRunning) {
       worker ??= startWorker();
       const size = sweep.sizes[Math.floor(points.length / series.length)];
       const next = SERIES[series[points.length % series.length]];
@@ -85,7 +86,7 @@ export function mount(page: Page): void {
     }
     worker?.terminate();
     worker = undefined;
-    if (racing) status.textContent = 'Paused until the check of this device ends.';
+    if (racing) status.textContent = PAUSED;
   }
 
   function stop(message: string, finding = 'The race stopped early.'): void {
@@ -146,7 +147,7 @@ export function mount(page: Page): void {
   find(root, '#copy').addEventListener('click', () => attempt(page, copy));
   onResize(page, find(root, '#plot'), () => showResults(root, sweep, points));
   mountCheck(page, (busy) => {
-    checking = busy;
+    deviceCheck.setRunning(busy);
     runOrPause();
   });
   page.onVisit((visit) => {

@@ -32,15 +32,19 @@ export type Report = { point: Point } | { error: string };
 export const timeOf = (points: Point[], series: Series, size: number) =>
   points.find((point) => point.series === series && point.size === size)?.ms;
 
+/** At each size that both have run, by how much `winner` is ahead. Negative where it is behind. */
+export const leadsOf = (points: Point[], winner: Series, loser: Series) =>
+  points.flatMap(({ series, size, ms }) => {
+    const rival = timeOf(points, loser, size);
+    return series === winner && rival ? [{ size, ms, lead: Math.log(rival / ms) }] : [];
+  });
+
 /**
  * Where `winner`'s line on the log-log plot last drops below `loser`'s. Undefined when it ends
  * behind; `fromStart` when it is never behind.
  */
 export function crossover(points: Point[], winner: Series, loser: Series) {
-  const leads = points.flatMap(({ series, size, ms }) => {
-    const rival = timeOf(points, loser, size);
-    return series === winner && rival ? [{ size, ms, lead: Math.log(rival / ms) }] : [];
-  });
+  const leads = leadsOf(points, winner, loser);
   const lastLoss = leads.findLastIndex(({ lead }) => lead <= 0);
   if (lastLoss === leads.length - 1) return undefined;
   if (lastLoss < 0) return { ...leads[0], fromStart: true };

@@ -1,9 +1,22 @@
 import { formatNumber, formatRatio } from '../../shared/format.ts';
-import { crossover, type Point, SERIES, type Series, type Sweep, timeOf } from './results.ts';
+import {
+  crossover,
+  leadsOf,
+  type Point,
+  SERIES,
+  type Series,
+  type Sweep,
+  timeOf,
+} from './results.ts';
 
 function overtaking(points: Point[], winner: Series, subject: string): string {
   const at = crossover(points, winner, 'builtin');
-  if (!at) return `${subject} does not overtake the built-in at these sizes.`;
+  const wins = leadsOf(points, winner, 'builtin').filter(({ lead }) => lead > 0);
+  if (wins.length === 0) return `${subject} does not overtake the built-in at these sizes.`;
+  if (!at) {
+    const sizes = new Intl.ListFormat('en-GB').format(wins.map(({ size }) => formatNumber(size)));
+    return `${subject} beats the built-in at ${sizes} keys, but not at the largest size.`;
+  }
   if (at.fromStart) return `${subject} beats the built-in at every size.`;
   return `${subject} overtakes the built-in at about ${formatNumber(at.size)} keys.`;
 }

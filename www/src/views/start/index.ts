@@ -1,6 +1,8 @@
 import { showCode } from '../../shared/code.ts';
 import { segmented, showControls } from '../../shared/controls.ts';
+import { deviceCheck, PAUSED } from '../../shared/device-check.ts';
 import { element, find, nextPaint } from '../../shared/dom.ts';
+import { fetchFlights } from '../../shared/flights.ts';
 import { formatNumber, formatTime } from '../../shared/format.ts';
 import { expectSame, timeWarm } from '../../shared/timing.ts';
 import { coalesce, onResize, type Page } from '../../shared/view.ts';
@@ -40,21 +42,27 @@ function lapsOf({ sorter, adapter }: Page, delays: Float32Array, signal: AbortSi
 }
 
 async function fetchDelays(): Promise<Float32Array> {
-  const response = await fetch('delays.i16');
-  if (!response.ok) throw new Error(`The flights did not load: HTTP ${response.status}.`);
+  const response = await fetchFlights('delays.i16');
   return Float32Array.from(new Int16Array(await response.arrayBuffer()));
 }
 
 export async function mount(page: Page): Promise<void> {
   const { root, sorter, adapter } = page;
   showCode(root, ["import { sort } from 'wgsort';", '', 'const sorted = await sort(delays);']);
-  const allDelays = await fetchDelays();
+  const verdict = find(root, '#verdict');
+  verdict.textContent = 'Loading the flights…';
+  root.ariaBusy = 'true';
+  const allDelays = await fetchDelays()
+    .catch((error) => {
+      verdict.textContent = 'There are no flights to sort.';
+      throw error;
+    })
+    .finally(() => find(root, '.before-after .loading').remove());
   const count = segmented(
     'Flights',
     [20_000, allDelays.length].map((n) => [formatNumber(n), n] as const),
     adapter.kind === 'software' ? 20_000 : allDelays.length,
   );
-  const verdict = find(root, '#verdict');
   let draw = () => {};
   let visit = AbortSignal.abort();
   let timed = false;
@@ -74,7 +82,8 @@ export async function mount(page: Page): Promise<void> {
 
   async function sortAndTime(delays: Float32Array, signal: AbortSignal): Promise<void> {
     const laps = lapsOf(page, delays, signal);
-    verdict.textContent = `Timing ${formatNumber(delays.length)} delays on this machine…`;
+    const timing = `Timing ${formatNumber(delays.length)} delays on this machine…`;
+    verdict.textContent = deviceCheck.isRunning ? PAUSED : timing;
     showLaps(find(root, '.times'), laps);
     const sorted = await sorter.sort(delays, { signal });
     draw = () => {
@@ -86,6 +95,8 @@ export async function mount(page: Page): Promise<void> {
     find(root, '#summary').textContent =
       `from ${sorted[0]} to ${formatNumber(sorted[sorted.length - 1])} minutes`;
 
+    await deviceCheck.ended(signal);
+    verdict.textContent = timing;
     const expected = delays.toSorted();
     for (const lap of laps) {
       await nextPaint();

@@ -1,9 +1,8 @@
-import { whyNoAdapter } from '../../../shared/adapter.ts';
 import { copyText } from '../../../shared/clipboard.ts';
 import { element, find } from '../../../shared/dom.ts';
 import { DOWNLOAD_FAILED } from '../../../shared/explain.ts';
+import { showFigures } from '../../../shared/figures.ts';
 import { attempt, type Page, tryAgain } from '../../../shared/view.ts';
-import { showFigures } from '../figures.ts';
 import { planFor } from './calls.ts';
 import { type Findings, type News, nextCall } from './findings.ts';
 import { gridOf, nameOf, problemsOf, reportOf, summaryOf, WORDS } from './report.ts';
@@ -59,7 +58,7 @@ export function mountCheck(page: Page, onBusy: (busy: boolean) => void): void {
     page.clearFailure();
     findings = { ...planFor(adapter.kind === 'software'), adapter: [], compiles: [], outcomes: [] };
     if (adapter.kind === 'none') {
-      end(whyNoAdapter());
+      end(adapter.whyNone ?? '');
       return;
     }
     onBusy(true);
@@ -82,5 +81,5 @@ export function mountCheck(page: Page, onBusy: (busy: boolean) => void): void {
 
   button.addEventListener('click', () => (worker ? end('You stopped it.') : start()));
   copyButton.addEventListener('click', () => attempt(page, copy));
-  page.signal.addEventListener('abort', () => worker?.terminate());
+  page.signal.addEventListener('abort', () => worker && end());
 }

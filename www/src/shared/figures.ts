@@ -1,4 +1,4 @@
-import { element, find } from '../../shared/dom.ts';
+import { element, find } from './dom.ts';
 
 /** Fills a `.figures` box from a header and rows, and hides it while there are no rows. */
 export function showFigures(box: HTMLElement, rows: string[][]): void {
