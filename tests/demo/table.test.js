@@ -28,6 +28,7 @@ const lines = (await readFile(`${BUILT_SITE}flights.csv`, 'utf8')).trim().split(
 const shownRows = async (page) => (await tableRows(page, '.grid tbody')).map((row) => row.slice(1));
 const firstCells = async (page) => (await shownRows(page)).map(([cell]) => cell);
 const texts = (page, selector) => page.locator(selector).allTextContents();
+const combobox = (page, name) => page.getByRole('combobox', { name, exact: true });
 const header = (page, name) => page.getByRole('button', { name, exact: true });
 const place = (page, number) =>
   page.getByRole('rowheader', { name: number.toLocaleString('en'), exact: true });
@@ -47,6 +48,11 @@ async function filter(page, column, bounds) {
   for (const [label, value] of Object.entries(bounds)) {
     await page.getByLabel(label, { exact: true }).fill(value);
   }
+  await settled(page);
+}
+
+async function reread(page, control, option) {
+  await combobox(page, control).selectOption(option);
   await settled(page);
 }
 
@@ -122,6 +128,15 @@ test('the flights, without WebGPU', (t) =>
     '#table',
     { gpu: false, expectedErrors: /ERR_FAILED/ },
     inTurn(t, {
+      'the sample’s name gives the days that it covers': async (page) => {
+        await settled(page);
+        const [first, last] = [lines[1], lines.at(-1)].map((line) => Number(line.slice(8, 10)));
+        assert.equal(
+          await page.textContent('#source b'),
+          `U.S. flights, ${first} to ${last} January 2001`,
+        );
+      },
+
       'a filter takes text in any case, and whole days': async (page) => {
         await settled(page);
         const flights = lines.slice(1).map((line) => line.split(','));
@@ -185,7 +200,9 @@ test('the flights, without WebGPU', (t) =>
       },
 
       'a table too tall for a browser scrolls by single rows, and to its last': async (page) => {
-        assert.equal((await shownRows(page))[0].join(), lines[1]);
+        const names = await texts(page, '.grid thead button');
+        const [cells] = await shownRows(page);
+        assert.equal(`${lines[0].split(',').map((name) => cells[names.indexOf(name)])}`, lines[1]);
         await page.$eval('.grid', (grid) => grid.scrollTo(0, 4_000_000));
         await place(page, 1_500_000).waitFor();
         const first = Number((await page.textContent('.grid tbody th')).replaceAll(',', ''));
@@ -195,7 +212,7 @@ test('the flights, without WebGPU', (t) =>
         assert.equal(await page.textContent('.grid tbody th'), (first + 3).toLocaleString('en'));
         await clickHeader(page, 'distance');
         await scrollToEnd(page, 3_000_000);
-        assert.equal((await shownRows(page)).at(-1)[DISTANCE], '21');
+        assert.equal((await shownRows(page)).at(-1)[names.indexOf('distance')], '21');
       },
     }),
   ));
@@ -260,32 +277,103 @@ test('a visitor’s file, on a phone', (t) =>
         await clickHeader(page, 'city');
         await clickHeader(page, 'units', ['Shift']);
         assert.equal((await firstCells(page)).join(''), 'dcab');
-        await press(page, 'Read with a decimal point');
-        await settled(page);
+        await reread(page, 'Style of units', 'decimal point');
         assert.equal((await firstCells(page)).join(''), 'dbca');
 
         await clickHeader(page, 'due');
         assert.equal((await firstCells(page)).join(''), 'cbad');
-        await press(page, 'Read the month first');
-        await settled(page);
+        await reread(page, 'Style of due', 'month first');
         assert.equal((await firstCells(page)).join(''), 'cabd');
-        assert.ok(await header(page, 'Read with a decimal comma').isVisible());
+        assert.equal(await combobox(page, 'Style of units').inputValue(), 'decimal point');
       },
 
       'the table outlasts another view, and a file that is refused': async (page) => {
         await leaveAndReturn(page);
         await page.locator('footer').scrollIntoViewIfNeeded();
-        await open(page, '<html>\n<p>Sign in</p>\n</html>');
-        assert.match(await page.textContent('#problem'), /Could not read mine.csv. It holds HTML/);
-        const { y, height } = await page.locator('#problem').boundingBox();
-        assert.ok(y >= 0 && y + height <= PHONE.height, 'the message is off the screen');
+        await dropFile(page, 'mine.csv', '<html>\n<p>Sign in</p>\n</html>');
+        assert.match(await bannerText(page), /Could not read mine.csv. It holds HTML/);
+        await press(page, 'Dismiss');
+        assert.ok(await page.isHidden('#failure'));
         assert.equal((await firstCells(page)).join(''), 'cabd');
+      },
+
+      'text with no separator replaces the table only when the visitor says so': async (page) => {
+        await dropFile(page, 'notes.txt', 'todo\nmend the gate\nbuy milk\n');
+        assert.match(await bannerText(page), /Could not read notes.txt. No comma/);
+        assert.equal((await firstCells(page)).join(''), 'cabd');
+        await press(page, 'Read it as one column');
+        await settled(page);
+        assert.deepEqual(await firstCells(page), ['mend the gate', 'buy milk']);
+      },
+
+      'the header, the last row and a column’s kind show, and can be changed': async (page) => {
+        await open(
+          page,
+          'Account,Savings\nitem,price\ntea,$100\nrice,$200\noil,€1;5\nAll,$300\nTotal,$600',
+        );
+        assert.equal(
+          await page.textContent('#guesses summary span'),
+          'Row 1 is the header. Left out at the end: 1 row.',
+        );
+        assert.deepEqual(await texts(page, '.preview .left-out span'), ['Total', '$600']);
+        await combobox(page, 'Header').focus();
+        await reread(page, 'Header', 'Row 2: item, price');
+        assert.equal(await page.evaluate(() => document.activeElement.ariaLabel), 'Header');
+        await reread(page, 'Last row', 'Row 5: oil, €1;5');
+        assert.deepEqual(await firstCells(page), ['tea', 'rice', 'oil']);
+        assert.equal((await texts(page, '#quantiles dd'))[2], '150');
+        assert.equal(await page.textContent('#guesses mark'), 'Check “price”');
+        assert.match(await page.textContent('.doubtful p'), /“€1;5” in row 5/);
+        await assertFitsPhone(page);
+        await reread(page, 'Read price as', 'Text');
+        assert.ok(await page.isHidden('#quantiles'));
+        assert.equal((await firstCells(page)).length, 3);
+      },
+
+      'A1 and A01 are two values, and the plot tells of a group without numbers': async (page) => {
+        const long = 'A shelf with a name too long for the plot';
+        await open(page, `bin,units\nA1,1\nA1,3\nA01,5\nB,\nB,\nB,\n${long},9\n`);
+        assert.equal(
+          await page.textContent('#boxes .hint'),
+          'Not drawn: 1 group without finite numbers. Lines span 5% to 95%.',
+        );
+        await page.getByText('Names and figures').click();
+        assert.deepEqual(
+          (await tableRows(page, '#boxes')).map((row) => [row[0], row[1], row[4]]),
+          [
+            ['group', 'rows', 'median'],
+            [long, '1', '9'],
+            ['A01', '1', '5'],
+            ['A1', '2', '2'],
+          ],
+        );
+        await assertFitsPhone(page);
+        await filter(page, 'bin', { is: 'a01' });
+        assert.deepEqual(await firstCells(page), ['A01']);
+      },
+
+      'Parquet and Arrow files open, with nothing to choose': async (page) => {
+        for (const name of ['kinds.parquet', 'kinds.feather']) {
+          await dropFile(page, name, await readFile(new URL(`files/${name}`, import.meta.url)));
+          await settled(page);
+          assert.ok(await page.isHidden('#guesses'));
+          for (const [column, expected] of [
+            ['id', 'b,,b,Åre'],
+            ['price', 'b,b,,Åre'],
+            ['at', 'Åre,,b,b'],
+          ]) {
+            await clickHeader(page, column);
+            assert.equal(`${await firstCells(page)}`, expected, column);
+          }
+          await compare(page);
+          await filter(page, 'ratio', { from: '0.1', to: '0.1' });
+          assert.deepEqual(await firstCells(page), ['b']);
+        }
       },
 
       'cells and names stay text': async (page) => {
         const tag = '<img src=x>';
         await open(page, `${tag},${tag}2\n${tag},1\n${tag},2\nb,${tag}\n`);
-        assert.ok(await page.isHidden('#problem'));
         await clickHeader(page, tag);
         assert.deepEqual(await firstCells(page), [tag, tag, 'b']);
         assert.match(await page.textContent('#boxes rect title'), /^<img src=x>: 2 rows/);
@@ -298,6 +386,22 @@ test('a visitor’s file, on a phone', (t) =>
           all.map((box) => box.getBBox().width),
         );
         assert.deepEqual(widths, [0, 0]);
+      },
+
+      'a row that is cut off can be read whole, by a tap or a key': async (page) => {
+        await open(page, `${LONG_NAME},kind\n1,${LONG_NAME}\n2,a\n`);
+        await page.getByRole('cell', { name: '1', exact: true }).click();
+        assert.deepEqual(await texts(page, '#row :is(dt, dd):visible'), [
+          LONG_NAME,
+          '1',
+          'kind',
+          LONG_NAME,
+        ]);
+        assert.ok(await page.$eval('#row', (card) => card.scrollWidth <= card.clientWidth));
+        await press(page, 'Close');
+        await header(page, '2').press('Enter');
+        assert.deepEqual(await texts(page, '#row dd:visible'), ['2', 'a']);
+        await page.keyboard.press('Escape');
       },
 
       'a long header leaves room for its arrow': async (page) => {

@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot';
-import { formatNumber } from '../../shared/format.ts';
+import { formatCount, formatNumber } from '../../shared/format.ts';
 import { cellText } from './data/table.ts';
 import type { ColumnWithKeys } from './kept-table.ts';
 import type { Query } from './query.ts';
@@ -33,19 +33,39 @@ export async function findBoxes(query: Query, measure: ColumnWithKeys, category:
     count: end - offsets[group],
     values: [...values.subarray(group * BOX_QUANTILES.length, (group + 1) * BOX_QUANTILES.length)],
   }));
-  const boxes = all
-    .filter((box) => box.values.every(Number.isFinite))
-    .sort((a, b) => b.count - a.count)
+  const drawable = all.filter((box) => box.values.every(Number.isFinite));
+  const boxes = drawable
+    .toSorted((a, b) => b.count - a.count)
     .slice(0, MOST_BOXES)
     .sort((a, b) => b.values[2] - a.values[2]);
-  return { boxes, groupCount: all.length };
+  return { boxes, drawable: drawable.length, undrawable: all.length - drawable.length };
 }
+
+/** Says which groups the plot lacks, and why. */
+export function legendOf({ boxes, drawable, undrawable }: Awaited<ReturnType<typeof findBoxes>>) {
+  const which = undrawable > 0 ? 'groups with numbers' : 'groups';
+  return [
+    boxes.length < drawable && `The ${boxes.length} largest of ${formatNumber(drawable)} ${which}.`,
+    undrawable > 0 && `Not drawn: ${formatCount(undrawable, 'group')} without finite numbers.`,
+    'Lines span 5% to 95%.',
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export const QUANTILE_NAMES = BOX_QUANTILES.map((q) => (q === 0.5 ? 'median' : `${100 * q}%`));
+
+/** What the plot shows, as a header and rows, with each name in full. */
+export const figuresOf = (boxes: Box[]) => [
+  ['group', 'rows', ...QUANTILE_NAMES],
+  ...boxes.map(({ label, count, values }) => [label, ...[count, ...values].map(formatNumber)]),
+];
 
 const shorten = (label: string) =>
   label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL - 1)}…` : label;
 
 const describe = ({ label, count, values }: Box) =>
-  `${label}: ${formatNumber(count)} ${count === 1 ? 'row' : 'rows'}, quartiles ${values.slice(1, 4).map(formatNumber).join(', ')}`;
+  `${label}: ${formatCount(count, 'row')}, quartiles ${values.slice(1, 4).map(formatNumber).join(', ')}`;
 
 export function plotBoxes(boxes: Box[], width: number): Element {
   const labels = boxes.map(({ label }) => shorten(label));

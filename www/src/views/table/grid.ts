@@ -19,6 +19,7 @@ const widthOf = ({ name, width }: Column) =>
 
 interface Handlers {
   sort(column: number, add: boolean): void;
+  read(table: Table, row: number): void;
   fail(error: unknown): void;
 }
 
@@ -102,18 +103,24 @@ export class Grid {
     if (!isAtHand) await this.draw();
   }
 
-  private writeRows({ columns }: Table, first: number, rows: Uint32Array): void {
+  private writeRows(table: Table, first: number, rows: Uint32Array): void {
     const lines = Array.from(rows, (row, i) => {
-      const cells = columns.map((column) => {
-        const text = cellText(column, row);
-        const title = text.length > LONGEST_CELL ? text : '';
-        return element('td', { className: alignment(column), title }, [text]);
-      });
-      const place = element('th', { scope: 'row', className: 'number place' }, [
+      const cells = table.columns.map((column) =>
+        element('td', { className: alignment(column) }, [cellText(column, row)]),
+      );
+      const button = element('button', { type: 'button', title: 'Read the whole row' }, [
         formatNumber(first + i + 1),
       ]);
-      return element('tr', { ariaRowIndex: `${first + i + 2}` }, [place, ...cells]);
+      const place = element('th', { scope: 'row', className: 'number place' }, [button]);
+      // A drag that selects text ends in a click too.
+      const onclick = ({ target }: Event) => {
+        if (target === button || !getSelection()?.toString()) this.handlers.read(table, row);
+      };
+      return element('tr', { ariaRowIndex: `${first + i + 2}`, onclick }, [place, ...cells]);
     });
-    find(this.scroller, 'tbody').replaceChildren(...lines);
+    const body = find(this.scroller, 'tbody');
+    // Or the keys that scroll would stop working once the focused row is gone.
+    if (body.contains(document.activeElement)) this.scroller.focus({ preventScroll: true });
+    body.replaceChildren(...lines);
   }
 }

@@ -1,7 +1,7 @@
 import { showCode } from '../../shared/code.ts';
 import { backendControl, showControls, toggle } from '../../shared/controls.ts';
 import { find } from '../../shared/dom.ts';
-import { formatNumber } from '../../shared/format.ts';
+import { formatCount, formatNumber } from '../../shared/format.ts';
 import { timeCall } from '../../shared/timing.ts';
 import { type Page, tryAgain } from '../../shared/view.ts';
 import { Comparison } from './comparison.ts';
@@ -14,6 +14,7 @@ import { Lane } from './lane.ts';
 import { type Loaded, Loader } from './loader.ts';
 import { SAMPLES } from './origins.ts';
 import { afterClick, describeOrder, pageOf } from './query.ts';
+import { RowCard } from './row-card.ts';
 
 export { default as markup } from './view.html?raw';
 
@@ -26,7 +27,7 @@ const CODE = [
 function describeMatches(rows: Uint32Array | undefined, rowCount: number): string {
   if (!rows) return '';
   if (rows.length === 0) return 'No row passes the filter';
-  return `${formatNumber(rows.length)} of ${formatNumber(rowCount)} rows`;
+  return `${formatNumber(rows.length)} of ${formatCount(rowCount, 'row')}`;
 }
 
 export function mount(page: Page): void {
@@ -43,7 +44,9 @@ export function mount(page: Page): void {
   const filter = new Filter(find(root, '.filter'), update);
   const insights = new Insights(page);
   const comparison = new Comparison(page);
+  const rowCard = new RowCard(find(root, '#row'));
   const grid = new Grid(find(root, '.grid'), {
+    read: (table, row) => rowCard.show(table, row),
     sort(column, isShifted) {
       if (shown) by = afterClick(shown.table, by, column, isShifted || adding.value());
       update();
@@ -75,15 +78,20 @@ export function mount(page: Page): void {
   }
 
   const loader = new Loader(page, (loaded, isRereading) => {
+    // Another header or separator gives other columns, to which the order and filter do not apply.
+    const namesOf = ({ table }: Loaded) => JSON.stringify(table.columns.map(({ name }) => name));
+    const hasSameColumns = isRereading && shown && namesOf(shown) === namesOf(loaded);
     if (shown) release(shown.table);
     shown = loaded;
-    if (!isRereading) {
+    if (!hasSameColumns) {
       by = [];
       filter.clear();
     }
+    rowCard.close();
     for (const part of [grid, filter, insights]) part.setTable(loaded.table);
     update();
   });
   page.signal.addEventListener('abort', () => shown && release(shown.table));
+  page.onVisit((visit) => visit.addEventListener('abort', () => rowCard.close()));
   void loader.open(SAMPLES[0][1]);
 }

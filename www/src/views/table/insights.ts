@@ -1,8 +1,17 @@
 import { element, find } from '../../shared/dom.ts';
+import { showFigures } from '../../shared/figures.ts';
 import { formatNumber } from '../../shared/format.ts';
 import { timeCall } from '../../shared/timing.ts';
 import { onResize, type Page } from '../../shared/view.ts';
-import { BOX_QUANTILES, type Box, findBoxes, plotBoxes } from './boxes.ts';
+import {
+  BOX_QUANTILES,
+  type Box,
+  figuresOf,
+  findBoxes,
+  legendOf,
+  plotBoxes,
+  QUANTILE_NAMES,
+} from './boxes.ts';
 import { ColumnSelect } from './column-select.ts';
 import type { ColumnWithKeys, KeptTable } from './kept-table.ts';
 import { Lane, type ShowProgress } from './lane.ts';
@@ -77,9 +86,9 @@ export class Insights {
       sorter.quantiles(kept[0], BOX_QUANTILES, options),
     );
     options.signal.throwIfAborted();
-    const tiles = BOX_QUANTILES.map((q, i) =>
+    const tiles = QUANTILE_NAMES.map((name, i) =>
       element('div', {}, [
-        element('dt', {}, [q === 0.5 ? 'median' : `${100 * q}%`]),
+        element('dt', {}, [name]),
         element('dd', {}, [Number.isNaN(result[i]) ? '–' : formatNumber(result[i])]),
       ]),
     );
@@ -92,14 +101,14 @@ export class Insights {
       findBoxes(query, measure, category),
     );
     query.options.signal.throwIfAborted();
-    const { boxes, groupCount } = result;
+    const { boxes } = result;
     this.boxes = boxes;
     this.drawBoxes();
-    const some = `The ${boxes.length} largest of ${formatNumber(groupCount)} groups. `;
-    const legend = `${boxes.length < groupCount ? some : ''}Lines span 5% to 95%.`;
+    showFigures(find(this.panel, '.figures'), figuresOf(boxes));
+    find(this.panel, 'details').hidden = boxes.length === 0;
     const lack =
       countRows(query) === 0 ? 'No rows to group.' : 'These rows hold no finite numbers.';
-    find(this.panel, '#boxes .hint').textContent = boxes.length > 0 ? legend : lack;
+    find(this.panel, '#boxes .hint').textContent = boxes.length > 0 ? legendOf(result) : lack;
     find(this.panel, '#boxes .took').textContent = took;
   }
 

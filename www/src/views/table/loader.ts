@@ -1,9 +1,10 @@
-import { acceptFiles, segmented } from '../../shared/controls.ts';
-import { element, find, say } from '../../shared/dom.ts';
-import { formatNumber, formatTime } from '../../shared/format.ts';
+import { acceptFiles, openAnother, segmented } from '../../shared/controls.ts';
+import { element, find } from '../../shared/dom.ts';
+import { formatCount, formatTime } from '../../shared/format.ts';
 import type { Page } from '../../shared/view.ts';
-import { readInWorker, type Source, UnreadableFile } from './data/jobs.ts';
-import type { Note } from './data/table.ts';
+import { type Choices, UnreadableFile } from './data/choices.ts';
+import { readInWorker, type Source } from './data/jobs.ts';
+import { GuessPanel } from './guesses/panel.ts';
 import { type KeptTable, keepTable } from './kept-table.ts';
 import { Lane } from './lane.ts';
 import { type Origin, originOfFile, SAMPLES } from './origins.ts';
@@ -20,12 +21,16 @@ export class Loader {
   private readonly lane: Lane;
   private readonly radios: HTMLInputElement[];
   private readonly onLoad: (loaded: Loaded, isRereading: boolean) => void;
-  private shown: Origin | undefined;
+  private readonly guesses: GuessPanel;
+  private shown: Loaded | undefined;
 
   constructor(page: Page, onLoad: (loaded: Loaded, isRereading: boolean) => void) {
     this.page = page;
     this.onLoad = onLoad;
     this.lane = new Lane(page, '#loading');
+    this.guesses = new GuessPanel(find(page.root, '#guesses'), (choices) => {
+      if (this.shown) void this.open(this.shown.origin, choices, this.shown.source);
+    });
     const samples = segmented('Sample', SAMPLES);
     this.radios = [...samples.element.querySelectorAll('input')];
     find(page.root, '#samples').append(samples.element);
@@ -33,7 +38,7 @@ export class Loader {
     acceptFiles(page, (file) => this.open(originOfFile(file)));
     find(page.root, '#loading button').addEventListener('click', () => {
       this.lane.stop();
-      this.markSample(this.shown);
+      this.markShown();
     });
   }
 
@@ -41,55 +46,56 @@ export class Loader {
     for (const [i, radio] of this.radios.entries()) radio.checked = SAMPLES[i][1] === origin;
   }
 
-  /** `rereading` is the source of the table in sight, with other conventions. */
-  open(origin: Origin, rereading?: Source): Promise<void> {
-    const { root, sorter } = this.page;
+  /** Puts the controls back to the table in sight. */
+  private markShown(open?: boolean): void {
+    const { origin, source, table } = this.shown ?? {};
+    this.markSample(origin);
+    this.guesses.show(table?.guesses, source?.format === 'file' ? source.choices : {}, open);
+  }
+
+  /** `fetched` is the origin's source, where an earlier reading has it already. */
+  open(origin: Origin, choices?: Choices, fetched?: Source): Promise<void> {
     return this.lane.start(async (signal, show) => {
-      const problem = find(root, '#problem');
-      say(problem, '');
       this.markSample(origin);
+      const isRereading = origin === this.shown?.origin && fetched !== undefined;
       try {
         show(`Fetching ${origin.name}…`);
-        const source =
-          rereading ??
-          (await origin.fetch(signal, (share) => show(`Fetching ${origin.name}…`, share)));
+        fetched ??= await origin.fetch(signal, (share) => show(`Fetching ${origin.name}…`, share));
+        const source = fetched.format === 'file' ? { ...fetched, choices } : fetched;
         const doing = source.format === 'orders' ? 'Generating rows…' : `Reading ${origin.name}…`;
         show(doing);
         const read = await readInWorker(source, signal, (share) => show(doing, share));
         const start = performance.now();
-        const table = await keepTable(sorter, read, signal, (share, column) =>
+        const table = await keepTable(this.page.sorter, read, signal, (share, column) =>
           show(`Keeping ${column}…`, share),
         );
-        this.shown = origin;
-        this.describe({ origin, source, table }, performance.now() - start);
-        this.onLoad({ origin, source, table }, rereading !== undefined);
+        this.shown = { origin, source, table };
+        this.describe(this.shown, performance.now() - start);
+        // The samples are known to be read right, so their guesses stay folded away.
+        this.markShown(isRereading ? undefined : !SAMPLES.some(([, sample]) => sample === origin));
+        this.onLoad(this.shown, isRereading);
       } catch (error) {
         signal.throwIfAborted();
-        this.markSample(this.shown);
+        this.markShown();
         if (!(error instanceof UnreadableFile)) throw error;
-        say(problem, `Could not read ${origin.name}. ${error.message}`);
-        problem.scrollIntoView({ block: 'center' });
+        const remedy = error.lacksSeparator
+          ? {
+              label: 'Read it as one column',
+              run: () => this.open(origin, { separator: '' }, fetched),
+            }
+          : openAnother(this.page);
+        this.page.report(`Could not read ${origin.name}. ${error.message}`, remedy);
       }
     });
   }
 
-  private describe({ origin, source, table }: Loaded, keepMs: number): void {
+  private describe({ origin, table }: Loaded, keepMs: number): void {
     const { root } = this.page;
-    const rows = `${formatNumber(table.rowCount)} ${table.rowCount === 1 ? 'row' : 'rows'}`;
     find(root, '#source').replaceChildren(
       element('b', {}, [origin.name]),
-      ` ${rows}, kept in ${formatTime(keepMs)}`,
+      ` ${formatCount(table.rowCount, 'row')}, kept in ${formatTime(keepMs)}`,
     );
-    const itemOf = ({ text, offer }: Note) => {
-      if (!offer || source.format !== 'csv') return element('li', {}, [text]);
-      const conventions = { ...source.conventions, ...offer.conventions };
-      const onclick = () => this.open(origin, { ...source, conventions });
-      return element('li', {}, [
-        text,
-        element('button', { type: 'button', onclick }, [offer.label]),
-      ]);
-    };
     find(root, '#notes').hidden = table.notes.length === 0;
-    find(root, '#notes').replaceChildren(...table.notes.map(itemOf));
+    find(root, '#notes').replaceChildren(...table.notes.map((note) => element('li', {}, [note])));
   }
 }

@@ -1,4 +1,6 @@
-import { type Source, UnreadableFile } from './data/jobs.ts';
+import { fetchFlights } from '../../shared/flights.ts';
+import { UnreadableFile } from './data/choices.ts';
+import type { Source } from './data/jobs.ts';
 import type { ReportProgress } from './data/table.ts';
 
 /** Where a table comes from: a sample, or a visitor's file. */
@@ -10,8 +12,8 @@ export interface Origin {
 const LARGEST_FILE_MB = 100;
 
 async function download(url: string, signal: AbortSignal, report: ReportProgress): Promise<Blob> {
-  const { ok, status, headers, body } = await fetch(url, { signal });
-  if (!ok || !body) throw new Error(`The flights did not load: HTTP ${status}.`);
+  const { headers, body } = await fetchFlights(url, signal);
+  if (!body) return new Blob();
   // A compressed response states its length before unpacking.
   const length = headers.has('content-encoding') ? 0 : Number(headers.get('content-length'));
   const reader = body.getReader();
@@ -25,17 +27,14 @@ async function download(url: string, signal: AbortSignal, report: ReportProgress
   return new Blob(chunks);
 }
 
-const flights = (name: string, format: 'csv' | 'flights', url: string): Origin => ({
+const flights = (name: string, url: string): Origin => ({
   name,
-  fetch: async (signal, report) => ({ format, file: await download(url, signal, report) }),
+  fetch: async (signal, report) => ({ format: 'file', file: await download(url, signal, report) }),
 });
 
 export const SAMPLES: [label: string, origin: Origin][] = [
-  ['200,000 flights', flights('U.S. flights, January 2001', 'csv', 'flights.csv')],
-  [
-    '3 million flights',
-    flights('U.S. flights, January to June 2001', 'flights', 'flights.parquet'),
-  ],
+  ['200,000 flights', flights('U.S. flights, 1 to 13 January 2001', 'flights.csv')],
+  ['3 million flights', flights('U.S. flights, January to June 2001', 'flights.parquet')],
   [
     '10 million generated',
     {
@@ -55,6 +54,6 @@ export const originOfFile = (file: File): Origin => ({
       );
     }
     // A browser refuses to read a file again once it has changed on disk.
-    return { format: 'csv', file: await new Response(file.stream()).blob() };
+    return { format: 'file', file: await new Response(file.stream()).blob() };
   },
 });

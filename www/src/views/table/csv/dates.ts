@@ -1,4 +1,4 @@
-import { DateTime } from 'luxon';
+import { DateTime, Settings } from 'luxon';
 
 const ENGLISH_UTC = { locale: 'en-US', zone: 'utc' };
 
@@ -13,15 +13,30 @@ function readerOf(formats: string[], prefix = '') {
     }
     return undefined;
   };
-  return (text: string) => (known.has(text) ? known : known.set(text, parse(text))).get(text);
+  return (text: string) => {
+    const key = `${Settings.twoDigitCutoffYear} ${text}`;
+    return (known.has(key) ? known : known.set(key, parse(text))).get(key);
+  };
 }
 
-const withMonthNames = (month: string) =>
-  ['d M yy', 'M d yy', 'M yyyy', 'yyyy M d'].map((format) => format.replace('M', month));
-const UNAMBIGUOUS = ['yyyy M d', 'yyyy M', 'M yyyy', ...['MMM', 'MMMM'].flatMap(withMonthNames)];
-const readDayFirst = readerOf([...UNAMBIGUOUS, 'd M yy']);
-const readMonthFirst = readerOf([...UNAMBIGUOUS, 'M d yy']);
-const readSpreadsheetMonth = readerOf(['MMM-yy']);
+/** From now on, a year of two digits is one of the hundred that begin with `year`. */
+export function setFirstYear(year: number): void {
+  Settings.twoDigitCutoffYear = year - 1901;
+}
+
+const named = (...formats: string[]) =>
+  ['MMM', 'MMMM'].flatMap((month) => formats.map((format) => format.replace('M', month)));
+const NAMED = named('d M yy', 'M d yy', 'M yyyy', 'yyyy M d');
+const readPlain = readerOf(['yyyy M d', 'yyyy M', 'M yyyy', ...NAMED]);
+const [readDayFirst, readMonthFirst, readYearFirst] = ['d M yy', 'M d yy', 'yy M d'].map(
+  (format) => {
+    const read = readerOf([format]);
+    return (fields: string) => readPlain(fields) ?? read(fields);
+  },
+);
+const readMonth = readerOf(named('M yy', 'yy M'));
+// A leap year, so that every day exists.
+const readYearless = readerOf(named('yyyy M d', 'yyyy d M'), '2000 ');
 
 const CLOCKS = ['H:mm', 'H:mm:ss', 'H:mm:ss.u', 'h:mma', 'h:mm:ssa', 'h:mm:ss.ua', 'ha'];
 const readClock = readerOf(
@@ -36,26 +51,34 @@ export function parseTime(cell: string): number | undefined {
   return readClock(bare.replace(/(Z|UTC|GMT)(?=[-+])/, '').replace(/(Z|UTC|GMT)$/, '+00:00'));
 }
 
-function parseDay(text: string, dayFirst: boolean): number | undefined {
-  // 1.2.10 is a version, and 3.2024 a decimal.
-  if (/^(\d\.\d+\.\d\d|\d+\.\d\.\d\d|\d+[.,]\d+)$/.test(text)) return undefined;
-  if (/^[a-z]{3}-\d\d$/i.test(text)) return readSpreadsheetMonth(text);
-  const fields = text
-    .replace(/^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|(?<=sep)t\b/gi, '')
-    .replace(/[-/.,\s年月日]+/g, ' ')
-    .trim();
-  // Spares most cells that are no dates a trial of every format.
-  if (!/^\w+( \w+){1,2}$/.test(fields) || !/\d\d/.test(fields)) return undefined;
-  return (dayFirst ? readDayFirst : readMonthFirst)(fields);
-}
+const FIELDS = /^(?:(?:\d+|(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*)(?: |$)){2,3}$/i;
 
-/** Milliseconds since 1970. A time that names no zone is taken as UTC, which has no gaps. */
-export function parseDate(cell: string, dayFirst: boolean): number | undefined {
-  const clock = /(?:T|\s(?:at )?)(\d\d?:\d.*)$/.exec(cell);
-  const day = parseDay(cell.slice(0, clock?.index), dayFirst);
-  if (day === undefined) return undefined;
-  const time = clock ? parseTime(clock[1]) : 0;
-  return time === undefined ? undefined : day + time;
-}
+/** Gives milliseconds since 1970. A time that names no zone is taken as UTC, which has no gaps. */
+const dateBy =
+  (readDay: (fields: string, text: string) => number | undefined) => (cell: string) => {
+    const clock = /(?:T|\s(?:at )?)(\d\d?:\d.*)$/.exec(cell);
+    const text = cell.slice(0, clock?.index);
+    // 1.2.10 is a version, and 3.2024 a decimal.
+    if (/^(\d\.\d+\.\d\d|\d+\.\d\.\d\d|\d+[.,]\d+)$/.test(text)) return undefined;
+    const fields = text
+      .replace(/^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|(?<=sep)t\b/gi, '')
+      .replace(/[-/.,\s年月日]+/g, ' ')
+      .trim();
+    // Spares most cells that are no dates a trial of every format.
+    const day = FIELDS.test(fields) ? readDay(fields, text) : undefined;
+    const time = clock ? parseTime(clock[1]) : 0;
+    return day === undefined || time === undefined ? undefined : day + time;
+  };
 
-export const spellDay = (ms: number) => DateTime.fromMillis(ms, ENGLISH_UTC).toFormat('d MMMM y');
+export const USUAL_DATES = 'month first, but day first with dots';
+
+export const DATE_STYLES = {
+  'day first': dateBy(readDayFirst),
+  'month first': dateBy(readMonthFirst),
+  [USUAL_DATES]: dateBy((fields, text) =>
+    (/^\d+\./.test(text) ? readDayFirst : readMonthFirst)(fields),
+  ),
+  'year first': dateBy(readYearFirst),
+  'month and year': dateBy((fields, text) => (text.includes('-') ? readMonth(fields) : undefined)),
+  'month and day': dateBy(readYearless),
+};

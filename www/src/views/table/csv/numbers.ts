@@ -30,11 +30,10 @@ export function parseNumber(cell: string, decimalComma: boolean): number | bigin
   const plain = bare.replace(decimalComma ? /[.'’\s]/g : /[,'’\s]/g, '').replace(',', '.');
   const number = Number(plain);
   if (Number.isNaN(number)) return undefined;
+  // Without the rounding, 12.3% would differ from 0.123.
+  if (/[%％]/.test(cell)) return Number((number / 100).toPrecision(15));
   return Number.isSafeInteger(number) || /[.e]/i.test(plain) ? number : BigInt(plain);
 }
-
-export const isNumeral = (cell: string) =>
-  (parseNumber(cell, false) ?? parseNumber(cell, true)) !== undefined;
 
 /** How a missing value or a spreadsheet's error is commonly spelled among numbers or dates. */
 export const isMissing = (cell: string) =>

@@ -1,98 +1,122 @@
+import type { Choices, ColumnGuess, Row } from '../data/choices.ts';
 import {
   type Column,
-  type Conventions,
-  type Note,
-  type Numbers,
+  exactNumbers,
+  MOST_COLUMNS,
+  makesCategory,
+  noteOnWidth,
   packTexts,
   type ReportProgress,
   type Table,
+  type Texts,
 } from '../data/table.ts';
-import { centuryNote, doubtNote, textNote, unitNote, wordNote, zoneNote } from './notes.ts';
-import { isMissing } from './numbers.ts';
-import { type Row, readRecords } from './records.ts';
-import { readValues, type Value, valuesOf } from './values.ts';
+import { setFirstYear, USUAL_DATES } from './dates.ts';
+import { readLayout } from './layout.ts';
+import { isMissing, unitOf } from './numbers.ts';
+import { extent } from './records.ts';
+import { type Ballot, ballotOf, beats, elect, guessKind, type Value } from './values.ts';
 
-const MOST_CATEGORIES = 1000;
-/** The page lays out every column of the rows in sight, and more would stall it. */
-const MOST_COLUMNS = 200;
+const NAMED_MISFITS = 5;
 
-/** A column as its distinct cells, and the one that each row has. */
-function gather(rows: Row[], position: number) {
+/** A column as its distinct cells, the one that each row has, and what they could mean. */
+function gather(rows: Row[], position: number, name: string, choices: Choices) {
   const seen = new Map<string, number>();
   const codes = Uint32Array.from(rows, ({ cells }) => {
     const text = cells[position] ?? '';
     return seen.get(text) ?? seen.set(text, seen.size).size - 1;
   });
-  return { texts: [...seen.keys()], codes };
+  const texts = [...seen.keys()];
+  const { kind, style, firstYear = 1961 } = choices.readings?.[position] ?? {};
+  setFirstYear(firstYear);
+  const ballot = ballotOf(kind ?? guessKind(texts, codes), texts, codes);
+  return { ...ballot, position, name, texts, codes, firstYear, chosenStyle: style };
 }
 
-const flagRows = (codes: Uint32Array, flags: boolean[]) =>
-  new Uint8Array(codes.length).map((_, row) => Number(flags[codes[row]]));
+type Gathered = ReturnType<typeof gather>;
 
-/** The most compact array that rounds nothing. */
-function numbersOf(codes: Uint32Array, values: Value[]): Numbers {
-  const at = (_: unknown, row: number) => values[codes[row]] ?? 0;
-  if (values.every((value) => typeof value !== 'bigint')) {
-    return new Float64Array(codes.length).map((_, row) => Number(at(_, row)));
-  }
-  const fits = (value: Value = 0) =>
-    typeof value === 'bigint' ? BigInt.asIntN(64, value) === value : Number.isSafeInteger(value);
-  const exact = Array.from(codes, at);
-  return values.every(fits) ? BigInt64Array.from(exact, BigInt) : exact;
+function columnOf(gathered: Gathered, values: Value[], words: string[]): Column {
+  const { name, kind, texts, codes } = gathered;
+  const spellings = packTexts(texts, codes);
+  const width = texts.reduce((most, text) => Math.max(most, text.length), 0);
+  const isCategory = makesCategory(texts.length, codes.length);
+  const common = { name, kind, spellings, width, isCategory };
+  const flag = (flags: boolean[]) => new Uint8Array(codes.length).map((_, i) => +flags[codes[i]]);
+  const wordsOf = (all: string[], texts: Texts) => ({ texts, validity: flag(all.map(Boolean)) });
+  if (kind === 'text') return { ...common, words: wordsOf(texts, spellings) };
+  const keys = values.some((value) => typeof value === 'bigint')
+    ? exactNumbers(Array.from(codes, (code) => values[code] ?? 0))
+    : new Float64Array(codes.length).map((_, row) => Number(values[codes[row]] ?? 0));
+  const numbers = { keys, validity: flag(values.map((value) => value !== undefined)) };
+  if (!words.some(Boolean)) return { ...common, numbers };
+  return { ...common, numbers, words: wordsOf(words, packTexts(words, codes)) };
+}
+
+/** The style to read a column in, and the others that would read it differently. */
+function stylesOf({ values }: Ballot, wanted: string) {
+  const all = Object.keys(values);
+  const firstLike = (style: string) =>
+    all.find((other) => values[other].every((value, i) => value === values[style][i]));
+  const style = firstLike(wanted);
+  const readsAny = (other: string) => values[other].some((value) => value !== undefined);
+  const isOwn = (other: string) => readsAny(other) && firstLike(other) === other;
+  return { style, styles: all.filter((other) => other === style || isOwn(other)) };
+}
+
+/** Reads a column one way, and says how. */
+function settle(gathered: Gathered, usual: string, rows: Row[]): [Column, ColumnGuess] {
+  const { position, name, kind, texts, codes, counts, chosenStyle } = gathered;
+  const { style, styles } = stylesOf(gathered, chosenStyle ?? elect([gathered], usual));
+  const values = style ? gathered.values[style] : [];
+  const words = texts.map((text, i) =>
+    style && values[i] === undefined && !isMissing(text) ? text : '',
+  );
+  const misfits = [...words.keys()].filter((i) => words[i]);
+  const read = [...values.keys()].filter((i) => values[i] !== undefined);
+  const hasYears = kind === 'date' && style !== 'month and day';
+  const shortYear = read.find((i) => hasYears && !/\d{4}/.test(texts[i].replace(/\d:.*/, '')));
+  const twoWays = read.find((i) =>
+    styles.some((other) => (gathered.values[other][i] ?? values[i]) !== values[i]),
+  );
+  const shown = twoWays ?? shortYear ?? read.find((i) => texts[i].includes('%')) ?? read.at(0);
+  const units = new Set(kind === 'number' ? read.flatMap((i) => unitOf(texts[i]) ?? []) : []);
+  const isBeaten = (other: string) => other === style || beats([gathered], style ?? '', other);
+  const cellOf = (i: number) => ({ text: texts[i], row: rows[codes.indexOf(i)].number });
+  const guess = {
+    ...{ position, name, kind, style, styles },
+    firstYear: shortYear === undefined ? undefined : gathered.firstYear,
+    isDoubtful: !chosenStyle && !styles.every(isBeaten),
+    example: shown === undefined ? undefined : { text: texts[shown], value: values[shown] ?? 0 },
+    misfits: {
+      count: misfits.reduce((sum, i) => sum + counts[i], 0),
+      first: misfits.slice(0, NAMED_MISFITS).map(cellOf),
+    },
+    units: [...units].slice(0, 2),
+    hasZones: read.some((i) => /:\d\d[^-+]*[-+]0?[1-9]/.test(texts[i])),
+  };
+  return [columnOf(gathered, values, words), guess];
 }
 
 /** Reads a CSV file into sortable columns, or throws an error that says what is wrong with it. */
-export function readCsv(
-  bytes: ArrayBuffer,
-  chosen: Partial<Conventions> = {},
-  report?: ReportProgress,
-): Table {
-  const { names, rows, separator, notes: layoutNotes } = readRecords(bytes);
-  if (names.slice(MOST_COLUMNS).some(Boolean) || rows[0].cells.slice(MOST_COLUMNS).some(Boolean)) {
-    layoutNotes.push(`Only the first ${MOST_COLUMNS} of ${names.length} columns are read.`);
+export function readCsv(bytes: ArrayBuffer, choices: Choices = {}, report?: ReportProgress): Table {
+  const { names, rows, notes, layout } = readLayout(bytes, choices);
+  const width = rows.reduce((most, row) => Math.max(most, extent(row)), extent({ cells: names }));
+  const gathered = Array.from({ length: Math.min(width, MOST_COLUMNS) }, (_, position) => {
+    report?.((position + 1) / (Math.min(width, MOST_COLUMNS) + 1));
+    return gather(rows, position, names[position] || `Column ${position + 1}`, choices);
+  }).filter(({ position, texts }) => names[position] || texts.some(Boolean));
+
+  // A column whose own cells cannot tell goes with the others of its kind, or with the separator.
+  const usual = { number: 'decimal point', date: USUAL_DATES, time: 'clock', text: '' };
+  if (layout.separator === ';') [usual.number, usual.date] = ['decimal comma', 'day first'];
+  for (const kind of ['number', 'date'] as const) {
+    const ballots = gathered.filter((column) => column.kind === kind);
+    if (ballots.length > 0) usual[kind] = elect(ballots, usual[kind]);
   }
-  const gathered = names.slice(0, MOST_COLUMNS).flatMap((name, position, { length }) => {
-    report?.((position + 1) / (length + 1));
-    const { texts, codes } = gather(rows, position);
-    if (!name && !texts.some(Boolean)) return [];
-    return { name: name || `Column ${position + 1}`, texts, codes, readings: readValues(texts) };
-  });
-  // Other columns and the separator are only hints, so a column that rests on them gets a note.
-  const assume = (convention: keyof Conventions, hint = false) =>
-    chosen[convention] ??
-    gathered.find(
-      ({ readings }) => readings?.convention === convention && readings.proven !== undefined,
-    )?.readings?.proven ??
-    (hint || separator === ';');
-
-  const notes: (Note | undefined)[] = layoutNotes.map((text) => ({ text }));
-  const columns = gathered.map(({ name, texts, codes, readings }): Column => {
-    const spellings = packTexts(texts, codes);
-    const width = texts.reduce((most, text) => Math.max(most, text.length), 0);
-    const isCategory = texts.length <= MOST_CATEGORIES && texts.length < rows.length;
-    const common = { name, spellings, width, isCategory };
-    if (!readings) {
-      notes.push(textNote(name, texts));
-      const validity = flagRows(codes, texts.map(Boolean));
-      return { ...common, kind: 'text', words: { texts: spellings, validity } };
-    }
-
-    const { kind, convention, proven, doubtful } = readings;
-    const isDottedDate = kind === 'date' && /^\d+\./.test(texts[doubtful] ?? '');
-    const follows = proven ?? (convention !== undefined && assume(convention, isDottedDate));
-    const values = valuesOf(readings, follows);
-    notes.push(doubtNote(name, texts, readings, follows));
-    if (kind === 'number') notes.push(unitNote(name, texts, values));
-    else notes.push(centuryNote(name, texts, values), zoneNote(name, texts));
-    const hasValue = values.map((value) => value !== undefined);
-    const numbers = { keys: numbersOf(codes, values), validity: flagRows(codes, hasValue) };
-
-    const words = texts.map((text, code) => (hasValue[code] || isMissing(text) ? '' : text));
-    const firstWord = words.findIndex(Boolean);
-    if (firstWord < 0) return { ...common, kind, numbers };
-    notes.push(wordNote(name, words[firstWord], rows[codes.indexOf(firstWord)].number, readings));
-    const validity = flagRows(codes, words.map(Boolean));
-    return { ...common, kind, numbers, words: { texts: packTexts(words, codes), validity } };
-  });
-  return { columns, rowCount: rows.length, notes: notes.filter((note) => note !== undefined) };
+  const settled = gathered.map((column) => settle(column, usual[column.kind], rows));
+  return {
+    columns: settled.map(([column]) => column),
+    rowCount: rows.length,
+    notes: [...notes, ...noteOnWidth(width)],
+    guesses: { ...layout, columns: settled.map(([, guess]) => guess) },
+  };
 }

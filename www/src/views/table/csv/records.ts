@@ -1,26 +1,20 @@
 import Papa from 'papaparse';
-import { parseDate } from './dates.ts';
-import { isNumeral } from './numbers.ts';
-import { refuseOtherFormats } from './other-formats.ts';
+import { type Row, UnreadableFile } from '../data/choices.ts';
+import { fits } from './values.ts';
 
-export interface Row {
-  /** Counted from 1, empty rows included, as a spreadsheet shows it. */
-  number: number;
-  cells: string[];
+export interface Line extends Row {
   /** Whether a space follows every separator, as in a sentence. */
   isSpaced: boolean;
 }
 
 /** A tie goes to the earlier one, which is less likely to be part of a cell. */
 const SEPARATORS = ['\t', ';', '|', ','];
-const PREVIEW_ROWS = 60;
+export const PREVIEW_ROWS = 60;
 
-const filled = ({ cells }: Row) => cells.filter(Boolean);
-const extent = ({ cells }: Row) => cells.findLastIndex(Boolean) + 1;
-const isDate = (cell: string) => (parseDate(cell, true) ?? parseDate(cell, false)) !== undefined;
-const isValue = (cell: string) => isNumeral(cell) || isDate(cell);
+export const extent = ({ cells }: Pick<Row, 'cells'>) => cells.findLastIndex(Boolean) + 1;
+export const isValue = (cell: string) => fits('number', cell) || fits('date', cell);
 
-function commonest(numbers: number[]): number {
+export function commonest(numbers: number[]): number {
   const counts = numbers.map((number) => numbers.filter((other) => other === number).length);
   return numbers[counts.indexOf(Math.max(...counts))];
 }
@@ -37,11 +31,13 @@ function parse(text: string, delimiter: string, preview = 0) {
     delimiter,
     preview,
   });
-  const rows = data.map((cells, i) => ({
-    number: i + 1,
-    cells: cells.map((cell) => cell.trim()),
-    isSpaced: cells.length > 1 && cells.slice(1).every((cell) => !cell || cell[0] === ' '),
-  }));
+  const rows = data.map(
+    (cells, i): Line => ({
+      number: i + 1,
+      cells: cells.map((cell) => cell.trim()),
+      isSpaced: cells.slice(1).some(Boolean) && cells.slice(1).every((cell) => /^( |$)/.test(cell)),
+    }),
+  );
   return { rows: rows.filter(extent), errors };
 }
 
@@ -49,39 +45,23 @@ function parse(text: string, delimiter: string, preview = 0) {
  * The separator that splits the most rows alike. The parser's own guess is misled by a title above
  * the header, and by decimal commas.
  */
-function chooseSeparator(text: string): string {
+function guessSeparator(text: string): string {
+  const lines = parse(text, '\0', PREVIEW_ROWS).rows.map(({ cells }) => cells[0]);
   const scores = SEPARATORS.map((separator) => {
     const { rows } = parse(text, separator, PREVIEW_ROWS);
-    const firstSplit = rows.findIndex(({ cells }) => cells.length > 1);
     const split = rows.filter(({ cells }) => cells.length > 1);
-    const cutsNumbers =
-      firstSplit > 0 && split.every(({ cells }) => isNumeral(cells.join(separator)));
-    if (cutsNumbers || split.length < rows.length / 2) return 0;
-    const widths = split.map(({ cells }) => cells.length);
-    const width = commonest(widths);
-    const unsplit = rows.length - firstSplit - split.length;
-    return split.length + widths.filter((other) => other === width).length - unsplit;
+    const width = commonest(split.map(({ cells }) => cells.length));
+    const alike = split.filter(({ cells }) => cells.length === width).length;
+    const tight = split.filter((row) => extent(row) > 1 && !row.isSpaced).length;
+    const isTable = tight >= Math.max(rows.length / 3, 2) || alike >= rows.length * 0.75;
+    const cutsValues =
+      split[0] !== rows[0] && split.every(({ cells }) => isValue(cells.join(separator)));
+    const unsplit = rows.length - rows.indexOf(split[0]) - split.length;
+    return isTable && !cutsValues ? split.length + alike - unsplit : 0;
   });
-  return SEPARATORS[scores.indexOf(Math.max(...scores))];
-}
-
-/** How many rows of titles and remarks stand above the table. */
-function countTitles(rows: Row[]): number {
-  const width = commonest(rows.map(extent).reverse());
-  const spaced = rows.filter((row) => row.isSpaced).length > rows.length / 2;
-  const firstFull = rows.findIndex((row) => extent(row) >= width && (spaced || !row.isSpaced));
-  const followsGap = (i: number) => rows[i]?.number > rows[i - 1]?.number + 1;
-  // Names can be years or months, and then an empty row above them marks the header.
-  const isSetOff = followsGap(firstFull) && !followsGap(firstFull + 1);
-  const hasHeader = isSetOff || (firstFull >= 0 && !rows[firstFull].cells.some(isValue));
-  const isTitle = (row: Row, i: number) =>
-    (extent(row) === 1 && width > 1) ||
-    (row.isSpaced && !spaced && !rows[i + 1]?.cells.some(isValue)) ||
-    (i < firstFull && (hasHeader || (row.isSpaced && !spaced)));
-  return Math.max(
-    rows.findIndex((row, i) => !isTitle(row, i)),
-    0,
-  );
+  if (Math.max(...scores) > 0) return SEPARATORS[scores.indexOf(Math.max(...scores))];
+  if (lines.filter(isValue).length >= lines.length / 2) return '';
+  throw new UnreadableFile('No comma, semicolon, tab or bar splits it into columns.', true);
 }
 
 function decode(bytes: ArrayBuffer): string {
@@ -95,42 +75,28 @@ function decode(bytes: ArrayBuffer): string {
   throw new Error(`${cause} In a spreadsheet, save it as “CSV UTF-8”.`);
 }
 
-/** Splits a CSV file into column names and rows. `notes` says what was assumed on the way. */
-export function readRecords(bytes: ArrayBuffer) {
+/** Any text parses as CSV, so what is plainly something else is turned away first. */
+function refuseOtherFormats(text: string): void {
+  const end = text.slice(-100);
+  const isTagged = /^<[?!a-z]/i.test(text) && /(<\/[\w:-]+|\/|--)>$/.test(end);
+  // HTML may leave its last tags open.
+  const isMarkup = isTagged || /^<(!doctype|html)\b/i.test(text);
+  if (isMarkup || (/^(\{\s*["}]|\[\s*[-[\]{"\d])/.test(text) && /[\]}]$/.test(end))) {
+    const format = isMarkup ? 'HTML, SVG or XML' : 'JSON';
+    throw new Error(`It holds ${format}, not a table of separated values.`);
+  }
+}
+
+/** Splits a CSV file into its rows that are not empty. */
+export function readRecords(bytes: ArrayBuffer, chosenSeparator?: string) {
   const text = decode(bytes);
-  refuseOtherFormats(text);
-  const separator = chooseSeparator(text);
-  const { rows: all, errors } = parse(text, separator);
+  refuseOtherFormats(text.trim());
+  const separator = chosenSeparator ?? guessSeparator(text);
+  // The text holds no NUL, so that splits nothing.
+  const { rows, errors } = parse(text, separator || '\0');
   if (errors.length > 0) {
     throw new Error(`Row ${(errors[0].row ?? 0) + 1} has a quote that is not closed properly.`);
   }
-  if (all.length === 0) throw new Error('It is empty.');
-
-  const titles = countTitles(all.slice(0, PREVIEW_ROWS));
-  const header = all[titles];
-  // A pivot table has an empty corner, and often years for names.
-  const headless = header.cells[0] !== '' && filled(header).every(isValue);
-  const body = all.slice(headless ? titles : titles + 1);
-  const repeatsHeader = ({ cells }: Row) => header.cells.every((name, i) => name === cells[i]);
-  const rows = headless || extent(header) === 1 ? body : body.filter((row) => !repeatsHeader(row));
-  if (rows.length === 0) throw new Error('It has a header but no rows.');
-
-  const width = header.cells.length;
-  const overfull = rows.find((row) => extent(row) > width);
-  if (overfull) {
-    throw new Error(
-      `Row ${overfull.number} has ${overfull.cells.length} cells, but row ${header.number} has ${width}. Put quotes around cells that hold the separator.`,
-    );
-  }
-
-  const notes: string[] = [];
-  if (titles > 0)
-    notes.push(`The table starts in row ${header.number}; the text above is left out.`);
-  if (headless) notes.push('The first row holds only numbers or dates, so it is read as data.');
-  if (rows.length < body.length) notes.push('Rows that repeat the header are left out.');
-  const last = rows[rows.length - 1];
-  if (/^(grand )?totals?:?$/i.test(last.cells[0])) {
-    notes.push(`Row ${last.number} looks like a total, and counts as a row like any other.`);
-  }
-  return { names: header.cells.map((name) => (headless ? '' : name)), rows, separator, notes };
+  if (rows.length === 0) throw new Error('It is empty.');
+  return { rows, separator };
 }

@@ -1,64 +1,71 @@
-import type { Column, Conventions } from '../data/table.ts';
-import { parseDate, parseTime } from './dates.ts';
+import type { Column } from '../data/table.ts';
+import { DATE_STYLES, parseTime } from './dates.ts';
 import { isMissing, parseNumber } from './numbers.ts';
 
 export type Value = number | bigint | undefined;
+type Kind = Column['kind'];
 
-interface Reader {
-  kind: Column['kind'];
-  parse(cell: string, follows: boolean): Value;
-  /** What `parse` is told to follow or not. */
-  convention?: keyof Conventions;
+const STYLES: Record<Kind, Record<string, (cell: string) => Value>> = {
+  number: {
+    'decimal point': (cell) => parseNumber(cell, false),
+    'decimal comma': (cell) => parseNumber(cell, true),
+  },
+  date: DATE_STYLES,
+  time: { clock: parseTime },
+  text: {},
+};
+const KINDS: Kind[] = ['number', 'date', 'time'];
+const SAMPLED_ROWS = 500;
+
+export const fits = (kind: Kind, cell: string) =>
+  Object.values(STYLES[kind]).some((parse) => parse(cell) !== undefined);
+
+/** Numbers, dates or times, if at least half of the filled rows hold one of those. */
+export function guessKind(texts: string[], codes: Uint32Array): Kind {
+  const missing = texts.map(isMissing);
+  const filled = codes.filter((code) => !missing[code]);
+  const step = Math.ceil(filled.length / SAMPLED_ROWS);
+  const sample = filled.filter((_, i) => i % step === 0);
+  const isMost = (kind: Kind) =>
+    sample.filter((code) => fits(kind, texts[code])).length >= Math.max(sample.length / 2, 1);
+  return KINDS.find(isMost) ?? 'text';
 }
 
-/** What a column's distinct cells mean with its convention, and without. */
-export interface Readings extends Reader {
-  following: Value[];
-  breaking: Value[];
-  /** Set when some cells read one way only, and none the other way only. */
-  proven: boolean | undefined;
-  /** The first cell that means two things, or -1. */
-  doubtful: number;
+/** What each of a column's distinct cells means in each style, and how many rows have it. */
+export interface Ballot {
+  kind: Kind;
+  counts: Uint32Array;
+  values: Record<string, Value[]>;
 }
 
-const READERS: Reader[] = [
-  { kind: 'number', parse: parseNumber, convention: 'decimalComma' },
-  { kind: 'date', parse: parseDate, convention: 'dayFirst' },
-  { kind: 'time', parse: parseTime },
-];
-const SAMPLED_CELLS = 500;
-
-/** Cells from all over a column, without those that stand for no value. */
-export function sampleOf(texts: string[]): string[] {
-  const step = Math.ceil(texts.length / SAMPLED_CELLS);
-  return texts.filter((text, i) => i % step === 0 && !isMissing(text));
+export function ballotOf(kind: Kind, texts: string[], codes: Uint32Array): Ballot {
+  const counts = new Uint32Array(texts.length);
+  for (const code of codes) counts[code]++;
+  const values = Object.entries(STYLES[kind]).map(([style, parse]) => [style, texts.map(parse)]);
+  return { kind, counts, values: Object.fromEntries(values) };
 }
 
-/** Reads the cells as numbers, dates or times, if at least half of them are one of those. */
-export function readValues(texts: string[]): Readings | undefined {
-  const sample = sampleOf(texts);
-  const reader = READERS.find(({ parse }) => {
-    const read = sample.filter((text) => (parse(text, true) ?? parse(text, false)) !== undefined);
-    return read.length > 0 && read.length >= sample.length / 2;
-  });
-  if (!reader) return undefined;
+/**
+ * Whether the rows that need `rival` outnumber those that need `held`, and those that it would
+ * change, so that an odd cell cannot change the rest. A third of all days read either way by
+ * chance, so a changed date counts less.
+ */
+export function beats(ballots: Ballot[], rival: string, held: string): boolean {
+  let [gained, lost, changed] = [0, 0, 0];
+  for (const { kind, counts, values } of ballots) {
+    for (const [i, count] of counts.entries()) {
+      if (values[rival][i] === values[held][i]) continue;
+      if (values[held][i] === undefined) gained += count;
+      else if (values[rival][i] === undefined) lost += count;
+      else changed += kind === 'date' ? count / 4 : count;
+    }
+  }
+  return gained > Math.max(lost, changed);
+}
 
-  const [following, breaking] = [true, false].map((follows) =>
-    texts.map((text) => reader.parse(text, follows)),
+/** The style that columns of one kind vote for, starting from `usual`. */
+export const elect = (ballots: Ballot[], usual: string) =>
+  Object.keys(ballots[0].values).reduce(
+    (held, rival) => (beats(ballots, rival, held) ? rival : held),
+    usual,
   );
-  const hasOwnCells = (values: Value[], others: Value[]) =>
-    values.some((value, i) => value !== undefined && others[i] === undefined);
-  const [mustFollow, mustBreak] = [
-    hasOwnCells(following, breaking),
-    hasOwnCells(breaking, following),
-  ];
-  const doubtful = following.findIndex(
-    (value, i) => value !== undefined && breaking[i] !== undefined && value !== breaking[i],
-  );
-  const proven = mustFollow === mustBreak ? undefined : mustFollow;
-  return { ...reader, following, breaking, proven, doubtful };
-}
-
-/** A cell that cannot be read the chosen way is read the other. */
-export const valuesOf = ({ following, breaking }: Readings, follows: boolean) =>
-  following.map((value, i) => (follows ? (value ?? breaking[i]) : (breaking[i] ?? value)));

@@ -1,12 +1,11 @@
 import { DOWNLOAD_FAILED } from '../../../shared/explain.ts';
 import type { BuiltinResult, SortKey } from './builtin-sort.ts';
-import type { Conventions, ReportProgress, Table } from './table.ts';
+import { type Choices, UnreadableFile } from './choices.ts';
+import type { ReportProgress, Table } from './table.ts';
 
 /** All that a worker needs to make a table. It is cheap to post, however large the table. */
 export type Source =
-  | { format: 'csv'; file: Blob; conventions?: Partial<Conventions> }
-  | { format: 'flights'; file: Blob }
-  | { format: 'orders'; rowCount: number };
+  { format: 'file'; file: Blob; choices?: Choices } | { format: 'orders'; rowCount: number };
 
 export interface Job {
   source: Source;
@@ -14,10 +13,7 @@ export interface Job {
 }
 
 export type Message<Result = Table | BuiltinResult> =
-  { share: number } | { result: Result } | { error: string };
-
-/** The fault lies with the file, so trying again would not help. */
-export class UnreadableFile extends Error {}
+  { share: number } | { result: Result } | { error: string; lacksSeparator: boolean };
 
 /** Each job has a worker of its own, since ending the worker is the one way to stop it. */
 function run<Result>(job: Job, signal: AbortSignal, report: ReportProgress): Promise<Result> {
@@ -29,7 +25,7 @@ function run<Result>(job: Job, signal: AbortSignal, report: ReportProgress): Pro
     worker.onmessage = ({ data }: MessageEvent<Message<Result>>) => {
       if ('share' in data) report(data.share);
       else if ('result' in data) resolve(data.result);
-      else reject(new UnreadableFile(data.error));
+      else reject(new UnreadableFile(data.error, data.lacksSeparator));
     };
     worker.postMessage(job, job.sort ? [job.sort.order.buffer] : []);
   }).finally(() => worker.terminate());

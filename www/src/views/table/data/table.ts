@@ -1,3 +1,5 @@
+import type { Guesses } from './choices.ts';
+
 /** A text for each row, laid out as an Arrow dictionary, so that a worker can hand it over whole. */
 export interface Texts {
   bytes: Uint8Array;
@@ -22,28 +24,42 @@ export interface Column {
   width: number;
 }
 
-/** What a file can leave open: is 1.234 about one, and is 01/02 in February? */
-export interface Conventions {
-  decimalComma: boolean;
-  dayFirst: boolean;
-}
-
-export interface Note {
-  text: string;
-  /** The other way to read the file. */
-  offer?: { label: string; conventions: Partial<Conventions> };
-}
-
 export interface Table {
   columns: Column[];
   rowCount: number;
-  notes: Note[];
+  notes: string[];
+  /** Only a CSV file leaves any to make. */
+  guesses?: Guesses;
 }
 
 export type ReportProgress = (share: number) => void;
 
-/** Ignores case, and puts “item 9” before “item 10”. */
-export const collator = new Intl.Collator('en', { numeric: true, sensitivity: 'accent' });
+/** The page lays out every column of the rows in sight, and more would stall it. */
+export const MOST_COLUMNS = 200;
+
+export const noteOnWidth = (count: number) =>
+  count > MOST_COLUMNS ? [`Only the first ${MOST_COLUMNS} of ${count} columns are read.`] : [];
+
+export const MOST_CATEGORIES = 1000;
+
+export const makesCategory = (valueCount: number, rowCount: number) =>
+  valueCount <= MOST_CATEGORIES && valueCount < rowCount;
+
+const [byValue, byDigits] = [true, false].map(
+  (numeric) => new Intl.Collator('en', { numeric, sensitivity: 'accent' }),
+);
+
+/** Ignores case, and puts “item 9” before “item 10”. “A01” and “A1” are still two values. */
+export const collator = {
+  compare: (a: string, b: string) => byValue.compare(a, b) || byDigits.compare(a, b),
+};
+
+/** Whole numbers that a float would round, in the most compact array that holds them all. */
+export function exactNumbers(values: (number | bigint)[]): Numbers {
+  const fits = (value: number | bigint) =>
+    typeof value === 'bigint' ? BigInt.asIntN(64, value) === value : Number.isSafeInteger(value);
+  return values.every(fits) ? BigInt64Array.from(values, BigInt) : values;
+}
 
 export function packTexts(entries: string[], codes: Texts['codes']): Texts {
   const encoder = new TextEncoder();
@@ -64,12 +80,21 @@ export const entryOf = ({ bytes, offsets }: Texts, code: number) =>
 export const entriesOf = (texts: Texts) =>
   Array.from({ length: texts.offsets.length - 1 }, (_, code) => entryOf(texts, code));
 
-const formatDate = (ms: number) => new Date(ms).toISOString().slice(0, 16).replace('T', ' ');
+/** Spells a date or a time of day in UTC. `width` decides whether minutes and seconds show. */
+function formatMoment(ms: number, { kind, width }: Column): string {
+  const iso = new Date(Math.floor(ms)).toJSON()?.replace('T', ' ');
+  // Some databases mark an open end with a date beyond any calendar.
+  if (!iso) return ms > 0 ? 'infinity' : '-infinity';
+  const start = kind === 'time' ? iso.indexOf(' ') + 1 : 0;
+  return iso.slice(start, start + width);
+}
 
-export function cellText({ kind, numbers, words, spellings }: Column, row: number): string {
+export function cellText(column: Column, row: number): string {
+  const { kind, numbers, words, spellings } = column;
   const texts = spellings ?? words?.texts;
   if (texts) return entryOf(texts, texts.codes[row]);
   if (!numbers || numbers.validity?.[row] === 0) return '';
-  const value = Number(numbers.keys[row]);
-  return kind === 'date' ? formatDate(value) : value.toFixed(numbers.decimals);
+  const value = numbers.keys[row];
+  if (kind !== 'number') return formatMoment(Number(value), column);
+  return numbers.decimals ? Number(value).toFixed(numbers.decimals) : `${value}`;
 }

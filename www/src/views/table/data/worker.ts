@@ -1,9 +1,9 @@
 import { messageOf } from '../../../shared/dom.ts';
-import { readCsv } from '../csv/read.ts';
 import { timeBuiltinSort } from './builtin-sort.ts';
-import { readFlights } from './flights.ts';
+import { UnreadableFile } from './choices.ts';
 import type { Job, Message, Source } from './jobs.ts';
 import { generateOrders } from './orders.ts';
+import { readFile } from './read-file.ts';
 import type { Table } from './table.ts';
 
 const post = (message: Message, transfer: Transferable[] = []) =>
@@ -12,9 +12,7 @@ const report = (share: number) => post({ share });
 
 async function tableOf(source: Source): Promise<Table> {
   if (source.format === 'orders') return generateOrders(source.rowCount, report);
-  const bytes = await source.file.arrayBuffer();
-  if (source.format === 'flights') return readFlights(bytes, report);
-  return readCsv(bytes, source.conventions, report);
+  return readFile(await source.file.arrayBuffer(), source.choices, report);
 }
 
 function buffersIn(value: unknown): ArrayBufferLike[] {
@@ -30,6 +28,7 @@ addEventListener('message', async ({ data: { source, sort } }: MessageEvent<Job>
     report(1);
     post({ result: timeBuiltinSort(table, sort.by, sort.order) });
   } catch (error) {
-    post({ error: messageOf(error) });
+    const lacksSeparator = error instanceof UnreadableFile && error.lacksSeparator;
+    post({ error: messageOf(error), lacksSeparator });
   }
 });
