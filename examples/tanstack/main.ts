@@ -3,6 +3,8 @@ import {
   createPaginatedRowModel,
   rowPaginationFeature,
   rowSortingFeature,
+  sortFn_alphanumeric,
+  sortFn_text,
   tableFeatures,
 } from '@tanstack/table-core';
 import { storeReactivityBindings } from '@tanstack/table-core/store-reactivity-bindings';
@@ -21,7 +23,8 @@ async function start(): Promise<void> {
       coreReactivityFeature: storeReactivityBindings(),
       rowSortingFeature,
       rowPaginationFeature,
-      sortedRowModel: createWgsortRowModel(new Intl.Collator('en')),
+      sortedRowModel: createWgsortRowModel(),
+      sortFns: { alphanumeric: sortFn_alphanumeric, text: sortFn_text },
       paginatedRowModel: createPaginatedRowModel(),
     }),
     columns: FIELDS.map((accessorKey) => ({ accessorKey })),
