@@ -44,8 +44,8 @@ impl Signal {
     }
 
     /// For the background task that is to settle this signal.
-    pub fn duty(&self) -> Duty {
-        Duty(self.clone())
+    pub fn guard(&self) -> SignalGuard {
+        SignalGuard(self.clone())
     }
 
     pub fn outcome(&self) -> Option<Result<()>> {
@@ -76,9 +76,9 @@ impl PartialEq for Signal {
 
 /// Fails its signal if dropped before that is settled, so that a panic in wgpu or a shader compiler
 /// leaves nobody waiting.
-pub(crate) struct Duty(Signal);
+pub(crate) struct SignalGuard(Signal);
 
-impl std::ops::Deref for Duty {
+impl std::ops::Deref for SignalGuard {
     type Target = Signal;
 
     fn deref(&self) -> &Signal {
@@ -86,7 +86,7 @@ impl std::ops::Deref for Duty {
     }
 }
 
-impl Drop for Duty {
+impl Drop for SignalGuard {
     fn drop(&mut self) {
         self.settle(Err(Error::GpuFault("background work on the GPU broke off".into())));
     }

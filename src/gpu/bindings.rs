@@ -32,6 +32,13 @@ impl Range {
     }
 }
 
+/// Where a plan's inputs and outputs are. An input that it does not read may be nowhere.
+#[derive(Default, PartialEq)]
+pub(super) struct Ranges {
+    pub inputs: Vec<Option<Range>>,
+    pub outputs: Vec<Option<Range>>,
+}
+
 /// All that makes up the bind group of one step.
 #[derive(PartialEq)]
 pub(super) struct Bindings {

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use futures_lite::future::yield_now;
 use wgpu::BufferUsages;
 
-use super::bindings::Range;
-use super::memory::{Lease, Memory, STORAGE, Tenure};
+use super::bindings::{Range, Ranges};
+use super::memory::{Lease, Memory, Owner, STORAGE};
 use super::pipelines::Program;
-use super::recording::{Ranges, Recording};
-use super::scopes::Scopes;
+use super::recording::Recording;
+use super::scopes::{Errors, Scopes};
 use super::slices::Slices;
 use super::transfers::{Piece, Transfers};
 use super::turns::Turns;
-use super::upload::{Verdict, upload};
+use super::upload::upload;
 use crate::data::{Scratch, cut_bytes};
 use crate::error::{Error, Result};
 use crate::plan::{Finish, Plan, Slot, Written};
@@ -32,12 +32,12 @@ const READBACK: BufferUsages = BufferUsages::MAP_READ.union(BufferUsages::COPY_D
 pub(crate) async fn execute(
     memory: &Arc<Memory>,
     mut program: Program,
-    tenure: Tenure,
+    owner: Owner,
     arrays: &mut dyn Transfers,
     turns: &mut Turns<'_>,
 ) -> Result<()> {
     let (steps, finish) = (0..program.plan.steps.len(), program.plan.finish.take());
-    let mut execution = Execution::start(memory, program, tenure, arrays, turns).await?;
+    let mut execution = Execution::start(memory, program, owner, arrays, turns).await?;
     let host = execution.lease.device().host.clone();
     if let Some(Finish { bytes, make }) = finish {
         let (mut written, mut part) = (Scratch::default(), Scratch::default());
@@ -95,7 +95,7 @@ pub(crate) struct Execution {
     outputs: Vec<wgpu::Buffer>,
     readbacks: Vec<Readback>,
     /// What the device says of the set-up. It is awaited only once the work is submitted too.
-    verdicts: Vec<Verdict>,
+    scope_errors: Vec<Errors>,
     lease: Lease,
 }
 
@@ -104,7 +104,7 @@ impl Execution {
     pub async fn start(
         memory: &Arc<Memory>,
         program: Program,
-        tenure: Tenure,
+        owner: Owner,
         arrays: &mut dyn Transfers,
         turns: &mut Turns<'_>,
     ) -> Result<Self> {
@@ -119,9 +119,8 @@ impl Execution {
         let with_readback =
             |it: &Written| if it.replaces.is_some() { it.bytes } else { 2 * it.bytes };
         let outputs: u64 = plan.outputs.iter().map(with_readback).sum();
-        let lease = memory
-            .lease(tenure, uploads.iter().chain(&plan.scratch).sum::<u64>() + outputs)
-            .await?;
+        let lease =
+            memory.lease(owner, uploads.iter().chain(&plan.scratch).sum::<u64>() + outputs).await?;
         let (ranges, uploaded) = upload(&lease, &uploads, arrays, turns).await?;
         Ok(Self::set_up(lease, program, ranges, uploaded))
     }
@@ -130,7 +129,7 @@ impl Execution {
         lease: Lease,
         program: Program,
         mut ranges: Ranges,
-        mut verdicts: Vec<Verdict>,
+        mut scope_errors: Vec<Errors>,
     ) -> Self {
         let scopes = Scopes::push(&lease.device().raw);
         let mut outputs = Vec::new();
@@ -148,9 +147,9 @@ impl Execution {
         let scratch = Recording::take_scratch(&lease, &[&program.plan]);
         let recording = Recording::new(&lease, program, &scratch);
         let groups = recording.bindings(&ranges).into_iter().map(|step| lease.bind(step)).collect();
-        verdicts.push(scopes.pop());
+        scope_errors.push(scopes.pop());
         let mut execution =
-            Self { recording, groups, outputs, readbacks: Vec::new(), verdicts, lease };
+            Self { recording, groups, outputs, readbacks: Vec::new(), scope_errors, lease };
         execution.read_back(None);
         execution
     }
@@ -175,7 +174,7 @@ impl Execution {
                 });
             }
         }
-        self.verdicts.push(scopes.pop());
+        self.scope_errors.push(scopes.pop());
     }
 
     pub fn plan(&self) -> &Plan {
@@ -191,7 +190,7 @@ impl Execution {
     ) -> Result<()> {
         let device = self.lease.device().clone();
         device.check_alive()?;
-        let (verdict, maps) = self.submit(steps);
+        let (errors, maps) = self.submit(steps);
         let fresh = arrays.outputs_are_fresh();
         if fresh {
             // New memory is slow to get, so the GPU must have started by then.
@@ -202,8 +201,8 @@ impl Execution {
                 arrays.fault_in(&readback.piece())?;
             }
         }
-        for verdict in std::mem::take(&mut self.verdicts).into_iter().chain([verdict]) {
-            device.until_ended(verdict).await?;
+        for errors in std::mem::take(&mut self.scope_errors).into_iter().chain([errors]) {
+            device.until_ended(errors).await?;
         }
         turns.note_wait();
         for (at, mapped) in maps.iter().enumerate() {
@@ -226,7 +225,7 @@ impl Execution {
         Ok(())
     }
 
-    fn submit(&self, steps: std::ops::Range<usize>) -> (Verdict, Vec<Signal>) {
+    fn submit(&self, steps: std::ops::Range<usize>) -> (Errors, Vec<Signal>) {
         let device = self.lease.device();
         let scopes = Scopes::push(&device.raw);
         let submits = self.plan().submits(steps);
@@ -257,9 +256,9 @@ impl Execution {
             mapped
         };
         let maps = self.readbacks.iter().map(map).collect();
-        let verdict = scopes.pop();
+        let errors = scopes.pop();
         device.host.poll(&device.raw);
-        (verdict, maps)
+        (errors, maps)
     }
 
     fn copy_out(&self, pieces: std::ops::Range<usize>, arrays: &mut dyn Transfers) -> Result<()> {

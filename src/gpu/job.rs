@@ -3,14 +3,14 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::bindings::{ALIGNMENT, Range};
-use super::memory::{Lease, Memory, Tenure};
+use super::bindings::{ALIGNMENT, Range, Ranges};
+use super::memory::{Lease, Memory, Owner};
 use super::pipelines::Program;
-use super::recording::{Ranges, Recording};
-use super::scopes::Scopes;
+use super::recording::Recording;
+use super::scopes::{Errors, Scopes};
 use crate::data::{Content, Input, Output};
 use crate::error::{Number, Result, refuse};
-use crate::task::{Task, lock};
+use crate::task::lock;
 
 /// How many sets of buffers keep their bind groups, which in turn keep those buffers alive.
 const CACHED_GROUPS: usize = 16;
@@ -56,9 +56,9 @@ impl Job {
         outputs: Vec<Output>,
         programs: Vec<Program>,
     ) -> Result<Self> {
-        let lease = memory.lease(Tenure::Held, 0).await?;
-        let (recordings, verdict) = allocate(&lease, programs);
-        lease.device().until_ended(verdict).await?;
+        let lease = memory.lease(Owner::App, 0).await?;
+        let (recordings, errors) = allocate(&lease, programs);
+        lease.device().until_ended(errors).await?;
         Ok(Self {
             outputs,
             inputs,
@@ -205,7 +205,7 @@ impl Drop for Job {
     }
 }
 
-fn allocate(lease: &Lease, programs: Vec<Program>) -> (Vec<Recording>, Task<'static, Result<()>>) {
+fn allocate(lease: &Lease, programs: Vec<Program>) -> (Vec<Recording>, Errors) {
     let scopes = Scopes::push(&lease.device().raw);
     let plans: Vec<_> = programs.iter().map(|program| &program.plan).collect();
     let scratch = Recording::take_scratch(lease, &plans);

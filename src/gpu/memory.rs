@@ -26,20 +26,20 @@ const MIN_POOLED_BYTES: u64 = 4096;
 pub(super) const STORAGE: BufferUsages =
     BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
 
-/// How a lease holds its buffers.
+/// Whom a lease's buffers serve.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Tenure {
+pub(crate) enum Owner {
     /// A call on arrays: pooled, and within the budget.
     Call,
     /// The same for work of our own, whose buffers `trim` may take away.
-    Trial,
+    Background,
     /// A job, a trace or a kept column, whose life the caller decides: exact sizes, outside the pool and budget.
-    Held,
+    App,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Holder {
-    Lease(u64, Tenure),
+    Lease(u64, Owner),
     Pool { swept: bool },
 }
 
@@ -56,7 +56,7 @@ impl Entry {
     }
 
     fn is_pooled(&self) -> bool {
-        !matches!(self.holder, Holder::Lease(_, Tenure::Held))
+        !matches!(self.holder, Holder::Lease(_, Owner::App))
     }
 }
 
@@ -112,12 +112,12 @@ impl Memory {
     pub fn trim(&self) {
         lock(&self.state).trims += 1;
         self.destroy_where(&mut |entry, being_read| match entry.holder {
-            Holder::Lease(_, tenure) => tenure == Tenure::Trial && !being_read,
+            Holder::Lease(_, owner) => owner == Owner::Background && !being_read,
             Holder::Pool { .. } => true,
         });
     }
 
-    /// A trial that fails while this number changes was only interrupted.
+    /// Background work that fails while this number changes was only interrupted.
     pub fn trims(&self) -> u64 {
         lock(&self.state).trims
     }
@@ -151,19 +151,19 @@ impl Memory {
     }
 
     /// Waits until `bytes` more fit the budget.
-    pub(super) async fn lease(self: &Arc<Self>, tenure: Tenure, bytes: u64) -> Result<Lease> {
+    pub(super) async fn lease(self: &Arc<Self>, owner: Owner, bytes: u64) -> Result<Lease> {
         let admitted = Signal::default();
         let id = {
             let mut state = lock(&self.state);
             state.leases += 1;
             let lease = state.leases;
-            if tenure != Tenure::Held {
+            if owner != Owner::App {
                 state.tickets.push(Ticket { lease, bytes, admitted: admitted.clone() });
             }
             lease
         };
-        let lease = Lease { memory: self.clone(), id, tenure };
-        if tenure != Tenure::Held {
+        let lease = Lease { memory: self.clone(), id, owner };
+        if owner != Owner::App {
             self.admit();
             self.device.until_ended(Box::pin(admitted.wait())).await?;
         }
@@ -246,7 +246,7 @@ impl Memory {
 pub(super) struct Lease {
     pub memory: Arc<Memory>,
     id: u64,
-    tenure: Tenure,
+    owner: Owner,
 }
 
 impl Lease {
@@ -258,7 +258,7 @@ impl Lease {
     pub fn take(&self, bytes: u64, usage: BufferUsages) -> wgpu::Buffer {
         let (memory, holder) = (&self.memory, self.holder());
         let mut size = bytes.next_multiple_of(4).max(4);
-        if self.tenure != Tenure::Held {
+        if self.owner != Owner::App {
             let step = (size.next_power_of_two() / (2 * SIZES_PER_DOUBLING)).max(MIN_POOLED_BYTES);
             size = size.next_multiple_of(step).min(memory.device.max_binding).max(size);
             let entries = &mut lock(&memory.state).entries;
@@ -295,10 +295,10 @@ impl Lease {
         group
     }
 
-    /// Fails if `trim` has taken the buffers of this trial.
+    /// Fails if `trim` has taken the buffers of this background work.
     pub fn check_whole(&self) -> Result<()> {
         if !lock(&self.memory.state).entries.iter().any(|entry| entry.holder == self.holder()) {
-            refuse!(GpuFault, "the buffers of a trial run were released");
+            refuse!(GpuFault, "the buffers of background work were released");
         }
         Ok(())
     }
@@ -324,7 +324,7 @@ impl Lease {
     }
 
     fn holder(&self) -> Holder {
-        Holder::Lease(self.id, self.tenure)
+        Holder::Lease(self.id, self.owner)
     }
 }
 

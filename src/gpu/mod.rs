@@ -19,7 +19,7 @@ pub(crate) use device::Device;
 pub(crate) use execution::{Execution, execute};
 pub(crate) use host::{Adapter, Host, Mapped};
 pub(crate) use job::{Bound, Job, Role};
-pub(crate) use memory::{Memory, Tenure};
+pub(crate) use memory::{Memory, Owner};
 pub(crate) use pipelines::{Pipelines, Program};
 pub(crate) use resident::Resident;
 pub(crate) use scopes::Scopes;

@@ -4,10 +4,10 @@ use std::sync::{Arc, Mutex};
 
 use super::device::Device;
 use super::resident::Resident;
-use super::scopes::Scopes;
+use super::scopes::{Errors, Scopes};
 use crate::error::{Result, refuse};
 use crate::plan::{Buffer, Dialect, Kernel, Module, Param, Plan};
-use crate::task::{Signal, Task, lock};
+use crate::task::{Signal, lock};
 
 /// A compiled kernel, and the order in which it takes its parameters and buffers.
 pub(super) struct Pipeline {
@@ -81,7 +81,7 @@ impl Pipelines {
 
         // A task of its own finishes the entry even if the call that asked for it is dropped.
         let (device, entries) = (self.device.clone(), self.entries.clone());
-        let (kernel, assemble, signal) = (kernel.clone(), self.assemble, compiled.duty());
+        let (kernel, assemble, signal) = (kernel.clone(), self.assemble, compiled.guard());
         self.device.host.spawn(Box::pin(async move {
             let pipeline = compile(&device, &kernel, assemble).await;
             let mut entries = lock(&entries);
@@ -101,8 +101,8 @@ async fn compile(device: &Device, kernel: &Kernel, assemble: Assemble) -> Result
     // SwiftShader takes minutes to compile the largest kernels when they are unrolled.
     let module =
         assemble(kernel, Dialect { browser, unrolled: !(browser && device.adapter.software) })?;
-    let (layout, pipeline_layout, verdict) = layouts(&device.raw, &module.buffers);
-    verdict.await?;
+    let (layout, pipeline_layout, errors) = layouts(&device.raw, &module.buffers);
+    errors.await?;
     let raw =
         device.host.compile(&device.raw, &pipeline_layout, kernel.shader, module.source).await?;
     Ok(Arc::new(Pipeline { raw, layout, params: module.params, buffers: module.buffers }))
@@ -111,7 +111,7 @@ async fn compile(device: &Device, kernel: &Kernel, assemble: Assemble) -> Result
 fn layouts(
     device: &wgpu::Device,
     buffers: &[Buffer],
-) -> (wgpu::BindGroupLayout, wgpu::PipelineLayout, Task<'static, Result<()>>) {
+) -> (wgpu::BindGroupLayout, wgpu::PipelineLayout, Errors) {
     let storage =
         buffers.iter().map(|it| wgpu::BufferBindingType::Storage { read_only: !it.writable });
     let entry = |(ty, binding)| wgpu::BindGroupLayoutEntry {

@@ -3,19 +3,12 @@
 
 use wgpu::BufferUsages;
 
-use super::bindings::{ALIGNMENT, Bindings, Range};
+use super::bindings::{ALIGNMENT, Bindings, Range, Ranges};
 use super::memory::{Lease, STORAGE};
 use super::pipelines::{Pipeline, Program};
 use crate::plan::{Placement, Plan, Profile, Slot, Step};
 
 const WORDS_PER_ALIGNMENT: usize = ALIGNMENT as usize / 4;
-
-/// Where a plan's inputs and outputs are. An input that it does not read may be nowhere.
-#[derive(Default, PartialEq)]
-pub(super) struct Ranges {
-    pub inputs: Vec<Option<Range>>,
-    pub outputs: Vec<Option<Range>>,
-}
 
 /// How many values a placement can have. A write to a buffer lands before the caller's submit, so
 /// each combination has a uniform of its own, and none is ever rewritten.

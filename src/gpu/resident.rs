@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::bindings::Range;
-use super::memory::{Lease, Memory, Tenure};
+use super::memory::{Lease, Memory, Owner};
 use super::transfers::Transfers;
 use super::turns::Turns;
 use super::upload::upload;
@@ -22,11 +22,11 @@ impl Resident {
         arrays: &mut dyn Transfers,
         turns: &mut Turns<'_>,
     ) -> Result<Arc<Self>> {
-        let (lease, mut sizes) = (memory.lease(Tenure::Held, 0).await?, vec![0; input]);
+        let (lease, mut sizes) = (memory.lease(Owner::App, 0).await?, vec![0; input]);
         sizes.push(bytes);
-        let (mut ranges, verdicts) = upload(&lease, &sizes, arrays, turns).await?;
-        for verdict in verdicts {
-            lease.device().until_ended(verdict).await?;
+        let (mut ranges, scope_errors) = upload(&lease, &sizes, arrays, turns).await?;
+        for errors in scope_errors {
+            lease.device().until_ended(errors).await?;
         }
         Ok(Arc::new(Self { range: ranges.inputs.pop().flatten(), lease }))
     }

@@ -5,6 +5,9 @@ use wgpu::ErrorFilter;
 use crate::error::{Result, refuse};
 use crate::task::Task;
 
+/// The first error that the scopes caught, once the device reports it.
+pub(crate) type Errors = Task<'static, Result<()>>;
+
 /// Nothing may be awaited between `push` and `pop`, or the scopes would catch the app's errors.
 pub(crate) struct Scopes {
     // Innermost first, which is the order in which they must be dropped.
@@ -22,7 +25,7 @@ impl Scopes {
         }
     }
 
-    pub fn pop(self) -> Task<'static, Result<()>> {
+    pub fn pop(self) -> Errors {
         let scopes = [self.validation, self.internal, self.memory].map(wgpu::ErrorScopeGuard::pop);
         Box::pin(async move {
             // A failed allocation also makes each use of that buffer invalid: the cause comes first.

@@ -2,21 +2,16 @@
 
 use futures_lite::future::yield_now;
 
-use super::bindings::Range;
+use super::bindings::{Range, Ranges};
 use super::memory::{Lease, STORAGE};
-use super::recording::Ranges;
-use super::scopes::Scopes;
+use super::scopes::{Errors, Scopes};
 use super::transfers::Transfers;
 use super::turns::Turns;
 use crate::error::Result;
-use crate::task::Task;
 
 /// These take a few milliseconds at most, after which the event loop can have a turn. Chromium is
 /// much slower with smaller pieces.
 const UPLOADED_BYTES: usize = 4 << 20;
-
-/// What the device will say of some of our calls.
-pub(super) type Verdict = Task<'static, Result<()>>;
 
 /// An input with a size of 0 is left out.
 pub(super) async fn upload(
@@ -24,15 +19,15 @@ pub(super) async fn upload(
     sizes: &[u64],
     arrays: &mut dyn Transfers,
     turns: &mut Turns<'_>,
-) -> Result<(Ranges, Vec<Verdict>)> {
-    let (device, mut ranges, mut verdicts) = (lease.device(), Ranges::default(), Vec::new());
+) -> Result<(Ranges, Vec<Errors>)> {
+    let (device, mut ranges, mut scope_errors) = (lease.device(), Ranges::default(), Vec::new());
     for (input, &bytes) in sizes.iter().enumerate() {
         let mut range = None;
         for at in (0..bytes as usize).step_by(UPLOADED_BYTES) {
             turns.offer().await;
             device.check_alive()?;
             // Scopes cannot stay open during a turn, so each piece has its own.
-            verdicts.push({
+            scope_errors.push({
                 let scopes = Scopes::push(&device.raw);
                 let take = || Range::new(&lease.take(bytes, STORAGE), 0, bytes);
                 let piece = at..(bytes as usize).min(at + UPLOADED_BYTES);
@@ -46,5 +41,5 @@ pub(super) async fn upload(
         }
         ranges.inputs.push(range);
     }
-    Ok((ranges, verdicts))
+    Ok((ranges, scope_errors))
 }

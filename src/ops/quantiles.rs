@@ -13,8 +13,8 @@ use crate::plan::{Finish, Plan, Slot};
 use crate::primitives::fractions::{self, Answer};
 use crate::primitives::{Payload, Source};
 
-/// A rehearsal copies at most this many.
-const MOST_REHEARSED_QS: usize = 1 << 20;
+/// A calibration copies at most this many.
+const MOST_CALIBRATION_QS: usize = 1 << 20;
 
 pub(super) static QUANTILES: Signature = Signature {
     name: "quantiles",
@@ -98,7 +98,7 @@ impl Operation for Quantiles {
     }
 
     fn shrunk(&self, rows: Rows) -> Option<Arc<dyn Operation>> {
-        let kept = &self.qs[..self.qs.len().div_ceil(2).min(MOST_REHEARSED_QS)];
+        let kept = &self.qs[..self.qs.len().div_ceil(2).min(MOST_CALIBRATION_QS)];
         let only_qs_are_left = rows.total() <= rows.count();
         only_qs_are_left.then(|| Arc::new(Self { qs: kept.to_vec().into(), ..*self }) as _)
     }

@@ -18,7 +18,7 @@ pub(super) trait Operation: MaybeOnGpu + Send + Sync {
 
     fn cost(&self) -> Cost;
 
-    /// The operation for a rehearsal on these rows, which are half of the last, if it must change.
+    /// The operation for a calibration on these rows, which are half of the last, if it must change.
     fn shrunk(&self, _rows: Rows) -> Option<Arc<dyn Operation>> {
         None
     }

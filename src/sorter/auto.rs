@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use super::Engine;
+use super::calibration::Calibration;
 use super::costs::{MIN_WORTH_MS, Side};
-use super::rehearsal::Rehearsal;
 use super::self_check::Gpu;
 use crate::error::Result;
-use crate::gpu::{Program, Tenure};
+use crate::gpu::{Owner, Program};
 use crate::ops::Request;
 use crate::plan::{Plan, Written};
 use crate::task::lock;
 
-/// The first run of a rehearsal pays for its buffers.
-const REHEARSAL_RUNS: usize = 3;
+/// The first run of a calibration pays for its buffers.
+const CALIBRATION_RUNS: usize = 3;
 /// While we learn, the event loop gets a turn after this much work on the CPU. A loop of awaited
 /// calls would otherwise never let the device answer.
 const MS_BETWEEN_TURNS: f64 = 2.0;
@@ -153,20 +153,20 @@ impl Engine {
             return Ok(());
         }
         gpu.program(request).await?;
-        // A rehearsal would upload what is kept.
+        // A calibration would upload what is kept.
         if request.has_kept_inputs() || !review && lock(&self.state).costs.knows_gpu(request) {
             return Ok(());
         }
-        let Rehearsal { request: small, inputs, mut outputs } = Rehearsal::of(request)?;
+        let Calibration { request: small, inputs, mut outputs } = Calibration::of(request)?;
         let mut best = f64::INFINITY;
-        for _ in 0..REHEARSAL_RUNS {
+        for _ in 0..CALIBRATION_RUNS {
             let timed = self.time(gpu, gpu.program(&small).await?, &inputs, &mut outputs).await;
             let timed = timed.inspect_err(|error| self.note_if_lost(gpu, &small, error));
             let Some((elapsed, busy)) = timed? else { return Ok(()) };
             // Too hopeful a time is corrected by the first calls that follow it.
             best = best.min(elapsed - busy);
         }
-        lock(&self.state).costs.record_rehearsal(request, small.bytes(), best.max(latency));
+        lock(&self.state).costs.record_calibration(request, small.bytes(), best.max(latency));
         Ok(())
     }
 
@@ -193,7 +193,7 @@ impl Engine {
         Ok(latency)
     }
 
-    /// The milliseconds of a trial, and of the calls on the CPU meanwhile. `None` if it was trimmed.
+    /// The milliseconds of a run, and of the calls on the CPU meanwhile. `None` if it was trimmed.
     async fn time(
         &self,
         gpu: &Gpu,
@@ -203,7 +203,7 @@ impl Engine {
     ) -> Result<Option<(f64, f64)>> {
         let read_clocks = || (self.host.now(), lock(&self.state).activity.cpu_total);
         let before = read_clocks();
-        let finished = gpu.trial(program, Tenure::Trial, inputs, outputs).await?;
+        let finished = gpu.run_own(program, Owner::Background, inputs, outputs).await?;
         let after = read_clocks();
         Ok(finished.then_some((after.0 - before.0, after.1 - before.1)))
     }

@@ -114,7 +114,7 @@ impl Engine {
         let opened = Signal::default();
         connection.phase = Phase::Opening(opened.clone());
         drop(state);
-        let (engine, signal) = (self.clone(), opened.duty());
+        let (engine, signal) = (self.clone(), opened.guard());
         self.host.spawn(Box::pin(async move {
             let device = Device::open(engine.host.clone()).await;
             let gpu = device.map(|device| Gpu::new(device, engine.settings.subgroups));

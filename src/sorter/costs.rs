@@ -3,7 +3,7 @@
 //! A time is scaled from the nearest size at which that kind of call was timed: in proportion on the
 //! CPU, and on the GPU in proportion beyond the latency of a readback.
 
-use super::rehearsal::MAX_REHEARSAL_BYTES;
+use super::calibration::MAX_CALIBRATION_BYTES;
 use crate::ops::{Cost, Request};
 
 /// A call that takes the CPU less than this is not worth opening a device for.
@@ -64,7 +64,7 @@ struct Entry {
 struct Timings {
     /// Bytes and milliseconds, the oldest first.
     samples: Vec<(f64, f64)>,
-    /// Whether a caller's call was timed. Until then, the one sample is that of a rehearsal.
+    /// Whether a caller's call was timed. Until then, the one sample is that of a calibration.
     real: bool,
     tries: u32,
     calls_since_try: u32,
@@ -100,8 +100,8 @@ impl Costs {
         samples.push((bytes.max(1) as f64, milliseconds));
     }
 
-    /// Records the GPU's time for a rehearsal of `request` that moved only `bytes`.
-    pub fn record_rehearsal(&mut self, request: &Request, bytes: u64, milliseconds: f64) {
+    /// Records the GPU's time for a calibration of `request` that moved only `bytes`.
+    pub fn record_calibration(&mut self, request: &Request, bytes: u64, milliseconds: f64) {
         let timings = &mut self.entry(request, bytes).sides[Side::Gpu as usize];
         if !timings.real {
             timings.samples = vec![(bytes.max(1) as f64, milliseconds)];
@@ -140,10 +140,10 @@ impl Costs {
             && self.estimate(workload, bytes, Side::Gpu).is_none_or(|gpu| gpu < CLOSE * cpu)
     }
 
-    /// Whether the GPU's time is known at about this size, or at the largest that we rehearse.
+    /// Whether the GPU's time is known at about this size, or at the largest that we calibrate on.
     pub fn knows_gpu(&self, request: &Request) -> bool {
         let size = log2(request.bytes());
-        let least = size.min(log2(MAX_REHEARSAL_BYTES / 2)).saturating_sub(1);
+        let least = size.min(log2(MAX_CALIBRATION_BYTES / 2)).saturating_sub(1);
         let mut timed = self.timed(Workload::of(request), Side::Gpu);
         self.latency.is_some()
             && (request.has_kept_inputs()
@@ -253,7 +253,7 @@ mod tests {
             }
         }
 
-        /// The time of each call over that of the better side, with rehearsals as the engine has them.
+        /// The time of each call over that of the better side, with calibrations as the engine has them.
         fn calls(self, costs: &mut Costs, length: u64, count: usize) -> Vec<f64> {
             let request = sort(length);
             let best = self.time(Side::Cpu, length).min(self.time(Side::Gpu, length));
@@ -262,9 +262,9 @@ mod tests {
                 let time = self.time(side, length);
                 costs.record(&request, side, time);
                 if costs.is_worth_the_gpu(&request, time) && !costs.knows_gpu(&request) {
-                    let length = length.min(MAX_REHEARSAL_BYTES / 8);
+                    let length = length.min(MAX_CALIBRATION_BYTES / 8);
                     costs.latency = Some(self.latency);
-                    costs.record_rehearsal(&request, 8 * length, self.time(Side::Gpu, length));
+                    costs.record_calibration(&request, 8 * length, self.time(Side::Gpu, length));
                 }
                 time / best
             };
@@ -296,9 +296,9 @@ mod tests {
     }
 
     #[test]
-    fn a_rehearsal_that_was_too_hopeful_costs_one_call() {
+    fn a_calibration_that_was_too_hopeful_costs_one_call() {
         let (mut costs, length) = (Costs { latency: Some(1.0), ..Costs::default() }, 1 << 20);
-        costs.record_rehearsal(&sort(length), 8 * length, 1.0);
+        costs.record_calibration(&sort(length), 8 * length, 1.0);
         let ratios = SLOW_READBACK.calls(&mut costs, length, 100);
         assert_eq!(ratios.iter().filter(|ratio| **ratio > 1.0).count(), 1);
     }

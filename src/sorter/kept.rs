@@ -7,7 +7,7 @@ use super::self_check::Gpu;
 use super::{Engine, State};
 use crate::data::Input;
 use crate::error::Result;
-use crate::gpu::{Host, Program, Resident, Tenure, Transfers, Turns};
+use crate::gpu::{Host, Owner, Program, Resident, Transfers, Turns};
 use crate::ops::{Backend, Request};
 use crate::task::{Signal, Task, lock};
 
@@ -128,7 +128,7 @@ impl Engine {
         let done = Signal::default();
         let earlier = lock(&self.state).kept.warmed.replace(done.clone());
         let (task, done) =
-            (upload(Warming { engine: self.clone(), request, is_forced }), done.duty());
+            (upload(Warming { engine: self.clone(), request, is_forced }), done.guard());
         self.host.spawn(Box::pin(async move {
             if let Some(earlier) = earlier {
                 earlier.wait().await.ok();
@@ -192,7 +192,7 @@ impl Warming {
         {
             program.residents = residents;
             let mut outputs: Vec<_> = sizes.map(|bytes| vec![0; bytes as usize]).collect();
-            gpu.trial(program, Tenure::Trial, &[], &mut outputs).await?;
+            gpu.run_own(program, Owner::Background, &[], &mut outputs).await?;
         }
         Ok(())
     }

@@ -2,11 +2,11 @@
 //! fault.
 
 mod auto;
+mod calibration;
 mod connection;
 mod costs;
 mod kept;
 mod on_cpu;
-mod rehearsal;
 mod self_check;
 #[cfg(all(test, not(target_family = "wasm")))]
 mod tests;
@@ -19,7 +19,7 @@ pub(crate) use on_cpu::Caller;
 pub(crate) use tracer::Tracer;
 
 use crate::error::{Error, Result};
-use crate::gpu::{Host, Job, Tenure, Transfers, Turns, execute};
+use crate::gpu::{Host, Job, Owner, Transfers, Turns, execute};
 use crate::ops::{Backend, Request};
 use crate::plan::Profile;
 use crate::task::lock;
@@ -174,7 +174,7 @@ impl Engine {
             let mut program = gpu.program(request).await?;
             program.residents = self.residents(gpu, request, arrays, turns).await?;
             let (timer, start) = (self.start_timer(), turns.clock());
-            let ran = execute(&gpu.memory, program, Tenure::Call, arrays, turns).await;
+            let ran = execute(&gpu.memory, program, Owner::Call, arrays, turns).await;
             ran.inspect_err(|error| self.note_if_lost(gpu, request, error))?;
             timer.finish(request, Side::Gpu, turns.clock() - start);
             Ok(())

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use crate::error::{Error, Result, refuse};
-use crate::gpu::{Device, Memory, Pipelines, Program, Slices, Tenure, Turns, execute};
+use crate::gpu::{Device, Memory, Owner, Pipelines, Program, Slices, Turns, execute};
 use crate::ops::Request;
 use crate::plan::{Kernel, Plan, Probe, Prober, Profile, Subject};
 use crate::task::{Signal, lock};
@@ -23,7 +23,7 @@ struct Record {
     started: u64,
 }
 
-enum Verdict {
+enum Finding {
     Passed,
     Wrong,
     DoesNotCompile(Error),
@@ -111,53 +111,53 @@ impl Gpu {
         let seed = record.started;
         drop(record);
 
-        let (gpu, prober, signal) = (self.clone(), prober.clone(), done.duty());
+        let (gpu, prober, signal) = (self.clone(), prober.clone(), done.guard());
         self.device.host.spawn(Box::pin(async move {
-            let verdict = gpu.examine(&|| Probe::new(&prober, profile, seed)).await;
-            signal.settle(gpu.conclude(verdict, &subject));
+            let finding = gpu.run_probe(&|| Probe::new(&prober, profile, seed)).await;
+            signal.settle(gpu.conclude(finding, &subject));
         }));
         (done, true)
     }
 
     /// An error says nothing about the kernels: the device was lost, say, or out of memory.
-    async fn examine(&self, probe: &(dyn Fn() -> Probe + Sync)) -> Result<Verdict> {
+    async fn run_probe(&self, probe: &(dyn Fn() -> Probe + Sync)) -> Result<Finding> {
         // The retry is safe from `trim`, or an app that trims every frame would never see the end.
-        let mut tenure = Tenure::Trial;
+        let mut owner = Owner::Background;
         loop {
             let Probe { plan, fixture } = probe();
             if let Err(error) = self.pipelines.compile(&plan).await {
-                return self.device.check_alive().map(|()| Verdict::DoesNotCompile(error));
+                return self.device.check_alive().map(|()| Finding::DoesNotCompile(error));
             }
             let mut outputs: Vec<_> =
                 plan.outputs.iter().map(|it| vec![0; it.bytes as usize]).collect();
             if self
-                .trial(self.pipelines.program(plan)?, tenure, &fixture.inputs, &mut outputs)
+                .run_own(self.pipelines.program(plan)?, owner, &fixture.inputs, &mut outputs)
                 .await?
             {
                 return Ok(if fixture.is_met_by(&outputs) {
-                    Verdict::Passed
+                    Finding::Passed
                 } else {
-                    Verdict::Wrong
+                    Finding::Wrong
                 });
             }
-            tenure = Tenure::Call;
+            owner = Owner::Call;
         }
     }
 
     /// Runs a program on made-up inputs. Returns false if `trim` took its buffers away, which it
-    /// can only for `Tenure::Trial`.
-    pub async fn trial(
+    /// can only for `Owner::Background`.
+    pub async fn run_own(
         &self,
         program: Program,
-        tenure: Tenure,
+        owner: Owner,
         inputs: &[Vec<u8>],
         outputs: &mut [Vec<u8>],
     ) -> Result<bool> {
         let (trims, mut arrays) =
             (self.memory.trims(), Slices::of(&*self.device.host, inputs, outputs));
         let turns = &mut Turns::new(&*self.device.host);
-        match execute(&self.memory, program, tenure, &mut arrays, turns).await {
-            Err(_) if tenure == Tenure::Trial && self.memory.trims() != trims => {
+        match execute(&self.memory, program, owner, &mut arrays, turns).await {
+            Err(_) if owner == Owner::Background && self.memory.trims() != trims => {
                 self.device.check_alive().map(|()| false)
             }
             outcome => outcome.map(|()| true),
@@ -165,19 +165,19 @@ impl Gpu {
     }
 
     /// Of failures, only a wrong result is remembered: any other may go right the next time.
-    fn conclude(&self, verdict: Result<Verdict>, subject: &Subject) -> Result<()> {
+    fn conclude(&self, finding: Result<Finding>, subject: &Subject) -> Result<()> {
         let mut record = lock(&self.record);
-        let outcome = match verdict {
-            Ok(Verdict::Passed) => return Ok(()),
+        let outcome = match finding {
+            Ok(Finding::Passed) => return Ok(()),
             Ok(_) if subject.iter().any(|(kernel, _)| kernel.is_optional) => {
                 record.profile = record.profile.portable();
                 Ok(())
             }
-            Ok(Verdict::Wrong) => {
+            Ok(Finding::Wrong) => {
                 let shader = subject.last().map_or("", |(kernel, _)| kernel.shader);
                 refuse!(GpuFault, "the GPU failed its self-check: wrong results from {shader}")
             }
-            Ok(Verdict::DoesNotCompile(error)) | Err(error) => Err(error),
+            Ok(Finding::DoesNotCompile(error)) | Err(error) => Err(error),
         };
         record.probes.retain(|(known, _)| known != subject);
         outcome

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::self_check::Gpu;
 use crate::error::{Error, Result};
-use crate::gpu::{Execution, Host, Tenure, Transfers, Turns};
+use crate::gpu::{Execution, Host, Owner, Transfers, Turns};
 use crate::ops::Request;
 
 /// Dropping it frees its buffers.
@@ -26,7 +26,7 @@ impl Tracer {
         gpu.pipelines.compile(&plan).await?;
         let (program, host) = (gpu.pipelines.program(plan)?, gpu.device.host.clone());
         let execution =
-            Execution::start(&gpu.memory, program, Tenure::Held, arrays, &mut Turns::new(&*host))
+            Execution::start(&gpu.memory, program, Owner::App, arrays, &mut Turns::new(&*host))
                 .await?;
         Ok(Self { execution: Ok(Some(execution)), next_step: 0, host })
     }

@@ -8,7 +8,7 @@ import { orderCheck, withNullsLast } from '../checks.js';
 import { lazy } from '../library.js';
 import { positions } from '../problems.js';
 import { heapFor } from './first.js';
-import type { TableProblem } from './problems.js';
+import type { TableProblem } from './problem.js';
 import { isText, randomText } from './text.js';
 import { VECTORS } from './vectors.js';
 

@@ -4,7 +4,7 @@ import { quantile, range, rank, rollup } from 'd3-array';
 import { randomCodes, randomDoubles, shuffled, uniform } from '../../inputs.js';
 import { areEqual, areGathered, areQuantiles, onceInFull, orderCheck } from '../checks.js';
 import { heapFor } from './first.js';
-import type { TableProblem } from './problems.js';
+import type { TableProblem } from './problem.js';
 
 const GROUPS = 200;
 const GROUP_NAMES = range(GROUPS);

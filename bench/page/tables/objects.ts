@@ -13,7 +13,7 @@ import {
 import type { Text, Work } from '../../measure.js';
 import { orderCheck } from '../checks.js';
 import { heapFor } from './first.js';
-import type { TableProblem } from './problems.js';
+import type { TableProblem } from './problem.js';
 import { isText, randomText, words } from './text.js';
 
 interface Case<Item> {

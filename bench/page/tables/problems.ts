@@ -1,8 +1,6 @@
-// Inputs for calls on tables, each with the other ways to do the work and an exact check.
+// Finds the problems for a call on tables.
 
-import type { Sorter } from 'wgsort';
-import { type Contender, describe, type Work } from '../../measure.js';
-import type { Attempt } from '../wall-time.js';
+import { describe, type Work } from '../../measure.js';
 import { arrowProblem, rowsProblem } from './columns.js';
 import {
   groupProblem,
@@ -13,14 +11,7 @@ import {
   uniqueProblem,
 } from './groups.js';
 import { objectProblem } from './objects.js';
-
-export interface TableProblem<Output = unknown> {
-  ours(sorter: Sorter): Promise<unknown>;
-  rivals?: { [Name in Contender]?: () => Output };
-  /** Contenders that need setting up, or a check of their own. */
-  prepared?: { [Name in Contender]?: (sorter: Sorter) => Promise<Attempt> };
-  isRight(output: Output): boolean;
-}
+import type { TableProblem } from './problem.js';
 
 function make(work: Work): TableProblem[] {
   const { op, data, arrow } = work;

@@ -9,7 +9,7 @@ use super::blocks::{Bounds, MOST_BLOCKS, joined, marked, missed};
 use super::rig::{Rig, Spoil};
 use crate::data::{DType, Rows};
 use crate::error::Error;
-use crate::gpu::{Pipelines, Tenure};
+use crate::gpu::{Owner, Pipelines};
 use crate::ops::Value;
 use crate::ops::tests::{COMPATIBILITY, MALI, NVIDIA, for_each_request_on, request};
 use crate::plan::{
@@ -196,7 +196,7 @@ fn unreached(gpu: &Gpu, pipelines: &Pipelines, case: &Case, seed: u64) -> Vec<St
     let mut outputs: Vec<_> = plan.outputs.iter().map(|it| vec![0; it.bytes as usize]).collect();
     block_on(pipelines.compile(&plan)).unwrap();
     let program = pipelines.program(plan).unwrap();
-    block_on(gpu.trial(program, Tenure::Call, &fixture.inputs, &mut outputs)).unwrap();
+    block_on(gpu.run_own(program, Owner::Call, &fixture.inputs, &mut outputs)).unwrap();
     let mut found = Vec::from_iter((!fixture.is_met_by(&outputs)).then(|| "WRONG RESULTS".into()));
 
     for (used, marks) in case.uses.iter().zip(outputs.last().unwrap().chunks(4 * MOST_BLOCKS)) {

@@ -6,7 +6,6 @@ use wasm_bindgen::prelude::*;
 use super::Device;
 use super::context::Context;
 use super::webgpu::{Descriptor, Handle};
-use crate::error::joined;
 use crate::gpu::Adapter;
 use crate::plan::{Platform, Vendor};
 use crate::web::value::{Thrown, property, settled};
@@ -109,9 +108,9 @@ fn describe(info: &JsValue) -> Adapter {
     let field = |name| property(info, name).unwrap_or_default();
     let parts = ["vendor", "architecture", "description"].map(|name| field(name).as_string());
     let parts: Vec<_> = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect();
-    let name = if parts.is_empty() { "unnamed adapter".to_owned() } else { joined(&parts, " ") };
-    let lowercase = js_sys::JsString::from(name.as_str()).to_lower_case();
-    let mentions = |word: &str| lowercase.includes(word, 0);
+    let name = if parts.is_empty() { "unnamed adapter".to_owned() } else { parts.join(" ") };
+    let lowercase = name.to_ascii_lowercase();
+    let mentions = |word: &str| lowercase.contains(word);
     let max_lanes = field("subgroupMaxSize").as_f64().filter(|lanes| *lanes >= 4.0);
     Adapter {
         software: field("isFallbackAdapter").is_truthy()

@@ -1,4 +1,4 @@
-//! Buffers, and moving bytes between them and JS without passing through WASM memory.
+//! Buffers, and reading them from JS without passing through WASM memory.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -9,7 +9,6 @@ use wasm_bindgen_futures::spawn_local;
 use wgpu::custom::{BufferInterface, BufferMapCallback, DispatchBufferMappedRange};
 use wgpu::{BufferAsyncError, BufferUsages, MapMode, MapRangeError};
 
-use super::commands::Queue;
 use super::context::Context;
 use super::webgpu::Handle;
 use crate::error::{Error, Result};
@@ -25,13 +24,6 @@ pub(super) struct Buffer {
 
 pub(super) fn handle_of(buffer: Option<&Buffer>) -> Handle {
     buffer.map_or(JsValue::UNDEFINED.unchecked_into(), |buffer| buffer.handle.clone())
-}
-
-/// `Queue::write_buffer` for bytes that live in JS.
-pub(crate) fn write_bytes(queue: &wgpu::Queue, to: &wgpu::Buffer, offset: u64, bytes: &Uint8Array) {
-    if let Some(queue) = queue.as_custom::<Queue>() {
-        queue.write(to.as_custom(), offset, bytes);
-    }
 }
 
 /// The first `size` bytes of a mapped range. The view is detached when the buffer is unmapped.

@@ -22,9 +22,16 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    pub fn write(&self, buffer: Option<&Buffer>, offset: u64, bytes: &Uint8Array) {
+    fn write(&self, buffer: Option<&Buffer>, offset: u64, bytes: &Uint8Array) {
         let buffer = buffer::handle_of(buffer);
         self.context.check(self.handle.write_buffer(&buffer, offset as f64, bytes));
+    }
+}
+
+/// `Queue::write_buffer` for bytes that live in JS.
+pub(crate) fn write_bytes(queue: &wgpu::Queue, to: &wgpu::Buffer, offset: u64, bytes: &Uint8Array) {
+    if let Some(queue) = queue.as_custom::<Queue>() {
+        queue.write(to.as_custom(), offset, bytes);
     }
 }
 

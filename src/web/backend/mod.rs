@@ -25,7 +25,8 @@ use std::fmt;
 use wasm_bindgen::prelude::*;
 
 pub(super) use adapter::{adopt_device, request_device};
-pub(super) use buffer::{mapped_bytes, write_bytes};
+pub(super) use buffer::mapped_bytes;
+pub(super) use commands::write_bytes;
 pub(super) use device::Device;
 use webgpu::Handle;
 

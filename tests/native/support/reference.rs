@@ -1,12 +1,13 @@
 //! The right answers, from a comparator and the standard stable sort. It shares nothing with the
-//! library: keys are compared as numbers, and never encoded.
+//! library: keys are compared as numbers, and never encoded. Only the rounding of quantiles is the
+//! library's.
 
 use std::cmp::Ordering;
 
 use wgsort::{NO_INDEX, Nan, Nulls, Zeros};
 
 use super::keys::Number;
-use super::{Answer, Case, F64, Keys, Layout, Op, Order, TableColumn, U32, offsets_of};
+use super::{Answer, CPU, Case, Keys, Layout, Op, Order, TableColumn, U32, offsets_of};
 
 pub fn is_nan(number: Number) -> bool {
     matches!(number, Number::Float(float) if float.is_nan())
@@ -69,9 +70,7 @@ impl<'a> Reference<'a> {
 
     pub fn answer(&self, op: Op) -> Answer {
         if let Op::Quantiles(qs) = op {
-            let row = |row: usize| quantiles(self.sorted[row].iter().map(|it| it.0), qs);
-            let bits = self.assemble(Some(qs.len()), row);
-            return Answer { values: Some(Keys { dtype: F64, bits }), ..Answer::default() };
+            return self.quantiles(qs);
         }
         let chosen: Vec<_> = self.sorted.iter().map(|row| self.choose(row, op)).collect();
         let length = if let Op::TopK(k) | Op::UnsortedTopK(k) = op { Some(k) } else { None };
@@ -94,6 +93,24 @@ impl<'a> Reference<'a> {
             values: self.case.values(op).map(|values| gather(&values)),
             indices: (!no_indices).then(indices),
         }
+    }
+
+    /// The definition leaves the rounding open, but every target must round alike. So this is the
+    /// CPU's answer, once that is found to be within rounding of the definition.
+    fn quantiles(&self, qs: &'static [f64]) -> Answer {
+        let answer = CPU.call("quantiles", |sorter| self.case.run(sorter, Op::Quantiles(qs)));
+        let got: Vec<f64> = answer.values.as_ref().unwrap().typed();
+        let places = places(&self.case.layout, Some(qs.len()));
+        assert_eq!(got.len(), places.len() * qs.len(), "the quantiles of {}", self.case);
+        for (row, places) in self.sorted.iter().zip(places) {
+            let numbers = ascending_numbers(row.iter().map(|it| it.0));
+            for (q, got) in qs.iter().zip(places.iter().map(|at| got[*at])) {
+                let (want, slack) = quantile(&numbers, *q);
+                let is_right = got.to_bits() == want.to_bits() || (got - want).abs() < slack;
+                assert!(is_right, "quantile {q} of {} is {got:e}, not {want:e}", self.case);
+            }
+        }
+        answer
     }
 
     /// The indices that one row of the result takes its elements from.
@@ -134,7 +151,7 @@ impl<'a> Reference<'a> {
     }
 }
 
-fn quantiles(row: impl Iterator<Item = Number>, qs: &[f64]) -> Vec<u64> {
+fn ascending_numbers(row: impl Iterator<Item = Number>) -> Vec<f64> {
     let as_f64 = |number| match number {
         Number::Unsigned(number) => number as f64,
         Number::Signed(number) => number as f64,
@@ -142,23 +159,30 @@ fn quantiles(row: impl Iterator<Item = Number>, qs: &[f64]) -> Vec<u64> {
     };
     let mut numbers: Vec<_> = row.filter(|&number| !is_nan(number)).map(as_f64).collect();
     numbers.sort_by(f64::total_cmp);
-    let quantile = |&q: &f64| {
-        if numbers.is_empty() {
-            return f64::NAN;
-        }
-        let h = (numbers.len() - 1) as f64 * q;
-        let (a, b, t) = (numbers[h.floor() as usize], numbers[h.ceil() as usize], h.fract());
-        if a == b {
-            a
-        } else if a.is_infinite() || b.is_infinite() {
-            a + b
-        } else if (b - a).is_infinite() {
-            a * (1.0 - t) + b * t
-        } else {
-            a + (b - a) * t
-        }
+    numbers
+}
+
+/// The mean of the numbers within one rank of `q`'s, each weighted by its nearness, and how far
+/// rounding may move that.
+fn quantile(numbers: &[f64], q: f64) -> (f64, f64) {
+    let rank = (numbers.len() as f64 - 1.0) * q;
+    let weight = |at: usize| 1.0 - (at as f64 - rank).abs();
+    let near =
+        numbers.iter().enumerate().skip(rank as usize).take(if rank.fract() > 0.0 { 2 } else { 1 });
+    let Some((_, &first)) = near.clone().next() else { return (f64::NAN, 0.0) };
+    if near.clone().all(|(_, number)| *number == first) {
+        return (first, 0.0);
+    }
+    // An infinity outweighs the rest, however far off it is.
+    let part = |(at, number): (usize, &f64)| {
+        if number.is_finite() { weight(at) * number } else { *number }
     };
-    qs.iter().map(quantile).map(|it| if it.is_nan() { f64::NAN } else { it }.to_bits()).collect()
+    let mean: f64 = near.clone().map(part).sum();
+    let largest = near.map(|(_, number)| number.abs()).fold(f64::MIN_POSITIVE, f64::max);
+    (
+        if mean.is_nan() { f64::NAN } else { mean },
+        if mean.is_finite() { 4.0 * f64::EPSILON * largest } else { 0.0 },
+    )
 }
 
 /// Compares two rows of a table by where they belong.

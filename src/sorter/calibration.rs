@@ -1,22 +1,22 @@
-//! A request like a caller's, with made-up arrays, on which we time a device.
+//! A calibration: a request like a caller's, with made-up arrays, on which we time a device.
 
 use crate::data::{Content, Input, zeroed};
 use crate::error::Result;
 use crate::ops::Request;
 
-/// A rehearsal moves at most this much, as it takes memory and time from the app.
-pub(super) const MAX_REHEARSAL_BYTES: u64 = 8 << 20;
+/// A calibration moves at most this much, as it takes memory and time from the app.
+pub(super) const MAX_CALIBRATION_BYTES: u64 = 8 << 20;
 
-pub(super) struct Rehearsal {
+pub(super) struct Calibration {
     pub request: Request,
     pub inputs: Vec<Vec<u8>>,
     pub outputs: Vec<Vec<u8>>,
 }
 
-impl Rehearsal {
+impl Calibration {
     pub fn of(like: &Request) -> Result<Self> {
         let mut request = like.clone();
-        while request.bytes() > MAX_REHEARSAL_BYTES {
+        while request.bytes() > MAX_CALIBRATION_BYTES {
             let smaller = request.halved();
             if smaller.bytes() == std::mem::replace(&mut request, smaller.clone()).bytes() {
                 break;
@@ -51,12 +51,12 @@ mod tests {
     use crate::ops::tests::requests;
 
     #[test]
-    fn a_rehearsal_is_valid_and_close_to_the_largest_size() {
+    fn a_calibration_is_valid_and_close_to_the_largest_size() {
         let strided = Rows::Dense { outer: 2, length: 1 << 15, inner: 1 << 10 };
         for rows in [Rows::flat(1 << 26), strided, Rows::Ragged { rows: 100, total: 1 << 26 }] {
             for (name, request) in requests(DType::F64, None, rows).into_iter().step_by(3) {
-                let Rehearsal { request, inputs, .. } = Rehearsal::of(&request).unwrap();
-                let sizes = MAX_REHEARSAL_BYTES / 4..=MAX_REHEARSAL_BYTES;
+                let Calibration { request, inputs, .. } = Calibration::of(&request).unwrap();
+                let sizes = MAX_CALIBRATION_BYTES / 4..=MAX_CALIBRATION_BYTES;
                 assert!(sizes.contains(&request.bytes()), "{name}: {} bytes", request.bytes());
                 for (input, bytes) in request.inputs.iter().zip(&inputs) {
                     input.check_words(0, &bytemuck::pod_collect_to_vec(bytes)).unwrap();
