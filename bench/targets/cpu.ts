@@ -9,11 +9,9 @@ function cpuWorks(op: Work['op'], length: number): Work[] {
   return (['f32', 'u32'] as const).flatMap((dtype) => eitherSpread(flat(op, dtype, length)));
 }
 
-function againstRadix(op: Work['op'], limits: { small: number; large: number }): Row[] {
+function againstRadix(op: Work['op']): Row[] {
   return [1e4, 1e5, 1e6, 1e7, LARGE].flatMap((n) =>
-    cpuWorks(op, n).map((work) =>
-      race(work, ['sync', 'JS radix'], n < 1e6 ? limits.small : limits.large),
-    ),
+    cpuWorks(op, n).map((work) => race(work, ['sync', 'JS radix'], n < 1e6 ? 1 : 0.85)),
   );
 }
 
@@ -59,12 +57,12 @@ export const CPU_TARGETS: Target[] = [
   {
     id: 'C1',
     title: 'Sort on the CPU, against a radix sort in plain JS',
-    rows: againstRadix('sort', { small: 0.9, large: 0.75 }),
+    rows: againstRadix('sort'),
   },
   {
     id: 'C2',
     title: 'Argsort on the CPU, against a radix sort in plain JS',
-    rows: againstRadix('argsort', { small: 0.85, large: 0.6 }),
+    rows: againstRadix('argsort'),
   },
   {
     id: 'C3',
