@@ -7,7 +7,9 @@ import { launchChromium } from '../../tests/support/chromium.js';
 import { ISOLATED, serve } from '../../tests/support/server.js';
 import { isIn, longestTask, type Measure, median, type Result } from '../measure.js';
 import type { Bench } from '../page/main.js';
+import type { Case, Outcome } from '../sweep/case.js';
 import { withoutDriverCaches } from './caches.js';
+import { PATIENCE_MS } from './sweep.js';
 
 const NEW_PAGES = 5;
 /** A table takes far longer to make and check than to sort, and a slow call varies less. */
@@ -169,6 +171,15 @@ export async function openBench(settings: Settings) {
         return {};
       }, calls.length * patienceMs);
       return calls.map((_, at) => results[at] ?? failure);
+    },
+    sweepCases: () => ask(running.page, 'sweepCases'),
+    /** The sweep looks for cases that hang, so it gets a new browser after any number of them. */
+    async sweepCase(one: Case, seed: number): Promise<Outcome> {
+      mishaps = 0;
+      return {
+        ...one,
+        ...(await guarded(() => ask(running.page, 'sweepCase', one, seed), PATIENCE_MS)),
+      };
     },
     async close() {
       await running.browser.close();

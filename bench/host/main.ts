@@ -21,15 +21,17 @@ import {
 } from '../measure.js';
 import { TARGETS } from '../targets/index.js';
 import { measuresOf, type Target } from '../targets/rows.js';
+import { judgeSweep, SWEEP_TARGETS } from '../targets/sweep.js';
 import { openBench } from './browser.js';
 import { logClock, nvidiaCard } from './clocks.js';
 import { programOf, runPeer } from './native.js';
 import { reportLines } from './print.js';
+import { runSweep, SWEEP_OPTIONS, SWEEP_USAGE } from './sweep.js';
 import { judge, type Report } from './verdicts.js';
 
 const USAGE = `usage: npm run bench -- [TARGET...] [options]
   TARGET          an id such as S2, or a letter for its whole group; all by default
-  --match REGEX   only the rows whose label matches
+  --match REGEX   only the rows whose label matches, and none of the sweep's
   --no-peers      leave out the other libraries
   --without A,B   leave out some of them, such as jax-js,lampshade
   --peers FILE    take the other libraries' times from an earlier run on the same kind of GPU
@@ -37,7 +39,8 @@ const USAGE = `usage: npm run bench -- [TARGET...] [options]
   --brief         print only each target's worst row, and the rows that miss
   --firefox       run in the Firefox on PATH, instead of Chromium
   --software      run on a software adapter
-  --smoke         tiny inputs, to see that every part works`;
+  --smoke         tiny inputs, to see that every part works
+${SWEEP_USAGE}`;
 
 const NEED_REAL_GPU: Contender[] = ['tasks on gpu', 'click on gpu', 'readback'];
 
@@ -49,17 +52,24 @@ function readArguments() {
   const texts = { match: text, without: text, peers: text, out: text };
   const flags = { 'no-peers': flag, brief: flag, firefox: flag, software: flag, smoke: flag };
   try {
-    return parseArgs({ allowPositionals: true, tokens: true, options: { ...texts, ...flags } });
+    return parseArgs({
+      allowPositionals: true,
+      tokens: true,
+      options: { ...texts, ...flags, ...SWEEP_OPTIONS },
+    });
   } catch (error) {
     return stop(`${error}\n${USAGE}`);
   }
 }
 
-function chooseTargets(names: string[], match = ''): Target[] {
-  const isNamed = (name: string) => (target: Target) => target.id.startsWith(name.toUpperCase());
-  const unknown = names.find((name) => !TARGETS.some(isNamed(name)));
-  if (unknown) stop(`there is no target ${unknown}: ${TARGETS.map(({ id }) => id).join(' ')}`);
-  const chosen = TARGETS.filter((target) => !names[0] || names.some((n) => isNamed(n)(target)))
+function chooseTargets(names: string[], match = '') {
+  const isNamed = (name: string) => (id: string) => id.startsWith(name.toUpperCase());
+  const ids = [...TARGETS, ...SWEEP_TARGETS].map(({ id }) => id);
+  const unknown = names.find((name) => !ids.some(isNamed(name)));
+  if (unknown) stop(`there is no target ${unknown}: ${ids.join(' ')}`);
+  const isChosen = ({ id }: { id: string }) => !names[0] || names.some((n) => isNamed(n)(id));
+  const swept = match ? [] : SWEEP_TARGETS.filter(isChosen);
+  const targets: Target[] = TARGETS.filter(isChosen)
     .map((target) => {
       const rows = target.rows.filter(({ label }) => new RegExp(match).test(label));
       // A mean over some of the rows is not the target's.
@@ -67,7 +77,8 @@ function chooseTargets(names: string[], match = ''): Target[] {
       return { ...target, rows, meanLimit };
     })
     .filter(({ rows }) => rows.length > 0);
-  return chosen.length > 0 ? chosen : stop(`no row's label matches ${match}`);
+  if (targets.length + swept.length === 0) stop(`no row's label matches ${match}`);
+  return { targets, swept };
 }
 
 /** The command that repeats this run, without the paths of this machine. */
@@ -87,7 +98,7 @@ function gzippedSize(entry: string): Result {
 
 const { values: options, positionals, tokens } = readArguments();
 const { smoke = false, firefox = false, software = false, brief = false } = options;
-const targets = chooseTargets(positionals, options.match);
+const { targets, swept } = chooseTargets(positionals, options.match);
 const saved: Report | undefined = options.peers
   ? JSON.parse(fs.readFileSync(options.peers, 'utf8'))
   : undefined;
@@ -135,6 +146,8 @@ const pendingIn = <S extends Stage>(stage: S) =>
   pending.filter((one): one is Measure<S> => !one.first && isIn(stage, one));
 const seconds: Report['seconds'] = { start: (performance.now() - startedAt) / 1000 };
 
+let sweep: Report['sweep'];
+
 function save(): Report {
   for (const [key, result] of Object.entries(results)) {
     const clockMHz = result.timedAt ? clock?.at(result.timedAt) : result.clockMHz;
@@ -150,7 +163,11 @@ function save(): Report {
     processor: cpus()[0]?.model ?? 'unknown',
     seconds,
     results,
-    targets: targets.map((target) => judge(target, results)),
+    targets: [
+      ...targets.map((target) => judge(target, results)),
+      ...(sweep ? judgeSweep(swept, sweep) : []),
+    ],
+    sweep,
   };
   fs.writeFileSync(options.out ?? join(folder, 'results.json'), JSON.stringify(report, null, 1));
   return report;
@@ -242,6 +259,12 @@ await inBrowser('package');
 const firstCalls = pending.filter(({ first }) => first);
 await oneByOne('first call', firstCalls);
 await inBrowser('browserPeer');
+if (swept.length > 0) {
+  const start = performance.now();
+  sweep = await runSweep(await bench.sweepCases(), swept, options, bench.sweepCase);
+  seconds.sweep = (performance.now() - start) / 1000;
+  save();
+}
 await inBrowser('newBrowser');
 await bench.close();
 
@@ -254,6 +277,5 @@ for (const { peer, measures, program } of natives) {
 clock?.stop();
 console.log(reportLines(save(), brief).join('\n'));
 // A missed target is a finding. A wrong or failed call of ours is a fault.
-if (pending.some((measure) => !isPeer(measure) && results[keyOf(measure)]?.error)) {
-  process.exitCode = 1;
-}
+const ours = pending.filter((measure) => !isPeer(measure)).map((one) => results[keyOf(one)]);
+if ([...ours, ...(sweep?.outcomes ?? [])].some((result) => result?.error)) process.exitCode = 1;

@@ -1,4 +1,5 @@
 import { digits, figureText, ratioText, scoreText, softwareText } from '../format.js';
+import { sweepLines } from './sweep.js';
 import type { JudgedRow, JudgedTarget, Report, Verdict } from './verdicts.js';
 
 /** A timing taken under this share of the card's top clock gets a warning. */
@@ -19,7 +20,10 @@ function rowLine(row: JudgedRow, width: number): string {
   return line.trimEnd();
 }
 
-function targetLines({ id, title, rows, mean, verdict }: JudgedTarget, brief: boolean): string[] {
+export function targetLines(
+  { id, title, rows, mean, verdict }: JudgedTarget,
+  brief: boolean,
+): string[] {
   const share = ({ score = 0, limit = 1 }: JudgedRow) => score / limit || 0;
   const worst = rows.reduce((a, b) => (share(b) > share(a) ? b : a));
   const shown = rows.filter(
@@ -67,6 +71,7 @@ export function reportLines(report: Report, brief: boolean): string[] {
     ...targets.flatMap((target) => targetLines(target, brief)),
     '',
     ...noteLines(report),
+    ...(report.sweep ? sweepLines(report.sweep) : []),
     `${adapter.name}, ${softwareText(report)}. Seconds: ${stages.join(', ')}.`,
     ...(clocks.length > 0 ? [`Clock: ${Math.min(...clocks)} to ${Math.max(...clocks)} MHz.`] : []),
     smoke

@@ -1,6 +1,7 @@
 // Turns results into each target's ratios and verdict.
 
 import { isRival, keyOf, type Measure, type Result } from '../measure.js';
+import type { Sweep } from '../sweep/case.js';
 import type { Row, Target } from '../targets/rows.js';
 
 /** `open`: a peer gave no figure. `shown`: there is no limit to meet. From worst to best. */
@@ -8,7 +9,7 @@ const VERDICTS = ['failed', 'missed', 'open', 'met', 'shown'] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
 export interface Figure {
-  by: Measure['by'];
+  by: Measure['by'] | 'plain JS' | 'lodash';
   value?: number;
   launched?: number;
   isRival?: boolean;
@@ -48,9 +49,10 @@ export interface Report {
   seconds: Record<string, number>;
   results: Record<string, Result>;
   targets: JudgedTarget[];
+  sweep?: Sweep;
 }
 
-function verdictOn(score?: number, limit?: number): Verdict {
+export function verdictOn(score?: number, limit?: number): Verdict {
   if (score === undefined) return 'open';
   if (limit === undefined) return 'shown';
   return score <= limit ? 'met' : 'missed';
@@ -76,8 +78,12 @@ function judgeRow(row: Row, results: Report['results']): JudgedRow {
 }
 
 export function judge(target: Target, results: Report['results']): JudgedTarget {
-  const { id, title, meanLimit } = target;
   const rows = target.rows.map((row) => judgeRow(row, results));
+  return judgeRows(target, rows);
+}
+
+export function judgeRows(target: Omit<Target, 'rows'>, rows: JudgedRow[]): JudgedTarget {
+  const { id, title, meanLimit } = target;
   const logs = rows.flatMap(({ score }) => (score === undefined ? [] : Math.log(score)));
   const score =
     logs.length === rows.length

@@ -7,16 +7,15 @@ type CallName = 'sort' | 'argsort' | 'sortByKey' | 'partition' | 'topk' | 'quant
 /** What a sorter and both entries have in common. A call gives its result, or a promise of it. */
 export type Calls = { [Name in CallName]: (...args: Parameters<Sorter[Name]>) => unknown };
 
-/** Imports the built package. Each `copy` is another module, with WASM memory of its own. */
-export function importWgsort(copy = 'main'): Promise<Wgsort> {
-  const url = `/wgsort/index.js?${copy}`;
+export function importFile<Module>(file: string): Promise<Module> {
+  const url = `/wgsort/${file}`;
   return import(url);
 }
 
-export function importSync(): Promise<Calls> {
-  const url = '/wgsort/sync.js';
-  return import(url);
-}
+/** Imports the built package. Each `copy` is another module, with WASM memory of its own. */
+export const importWgsort = (copy = 'main') => importFile<Wgsort>(`index.js?${copy}`);
+
+export const importSync = () => importFile<Calls>('sync.js');
 
 const sorterOn = (backend: Backend) =>
   lazy(async () => (await importWgsort()).createSorter({ backend }));

@@ -1,12 +1,14 @@
 // What the host can ask of the page. Nothing is loaded or started until it does.
 
 import { isIn, type Measure, type Result } from '../measure.js';
+import type { Case } from '../sweep/case.js';
 import { measureCalls } from './calls.js';
 import { measureFirstCall } from './first-call.js';
 import { measureFirstPrepare } from './gpu/first-prepare.js';
 import { compileJobs, measureJob } from './gpu/jobs.js';
 import { requestAdapter } from './gpu/rig.js';
-import { startHeater } from './heater.js';
+import { startHeater, withoutHeater } from './heater.js';
+import { importFile } from './library.js';
 import { measureResource } from './resources.js';
 import { measureTasks } from './tasks.js';
 
@@ -38,6 +40,13 @@ async function measureRound(round: Measure[], smoke: boolean): Promise<Result[]>
   throw new Error('these cannot be measured together');
 }
 
-const bench = { adapter, startHeater, compileJobs, measure, measureRound };
+const sweepCases = async () => (await import('../sweep/run.js')).allCases();
+
+async function sweepCase(one: Case, seed: number) {
+  const { runCase } = await import('../sweep/run.js');
+  return withoutHeater(() => runCase(one, seed, importFile));
+}
+
+const bench = { adapter, startHeater, compileJobs, measure, measureRound, sweepCases, sweepCase };
 export type Bench = typeof bench;
 Object.assign(globalThis, { bench });
