@@ -5,6 +5,7 @@
 //
 // Runs on a real GPU replace the main figures and the plots. Runs on software adapters, which
 // another machine may make, replace parts of their own: the comparison with DuckDB-Wasm.
+// The wide sweep has parts of its own too, from the run on either kind that has most of its cases.
 
 import fs from 'node:fs';
 import { join } from 'node:path';
@@ -13,7 +14,8 @@ import { ROOT, stop } from '../scripts/shell.js';
 import { provenance } from './format.js';
 import { CASES, Headlines } from './headlines.js';
 import { crossoverPlot, ratioPlot } from './plots.js';
-import { runSection } from './results.js';
+import { runSection, targetSection } from './results.js';
+import { worstCases } from './worst.js';
 
 /** @import { Report } from './host/verdicts.js' */
 
@@ -91,6 +93,26 @@ function softwareFigures(runs) {
   rewrite(RESULTS, 'Software figures', ...runs.flatMap(runSection));
 }
 
+/** @param {{ id: string }} target */
+const isSwept = ({ id }) => id.startsWith('W');
+
+/** @param {Report[]} runs */
+function sweepFigures(runs) {
+  /** @param {Report} run */
+  const casesIn = ({ sweep }) => sweep?.outcomes.length ?? 0;
+  const run = runs.reduce((most, next) => (casesIn(next) >= casesIn(most) ? next : most));
+  if (!run.sweep) return;
+  rewrite(PERFORMANCE, 'Sweep', ...worstCases(run, run.sweep));
+  const sections = run.targets.filter(isSwept).map(targetSection);
+  rewrite(
+    RESULTS,
+    'Sweep figures',
+    '## The wide sweep: its worst rows',
+    provenance(run),
+    ...sections,
+  );
+}
+
 /**
  * Takes out of each run the targets that a later one measured again.
  * @param {Report[]} runs
@@ -107,8 +129,12 @@ const reports = positionals.map((file) => JSON.parse(fs.readFileSync(file, 'utf8
 if (reports.length === 0) stop(USAGE);
 if (reports.some(({ smoke }) => smoke)) stop('the figures of a smoke run mean nothing');
 
-const [onGpu, ...moreOnGpu] = latestOnly(reports.filter(({ adapter }) => !adapter.software));
-const onSoftware = reports.filter(({ adapter }) => adapter.software);
+sweepFigures(reports);
+const others = reports
+  .map((run) => ({ ...run, targets: run.targets.filter((target) => !isSwept(target)) }))
+  .filter(({ targets }) => targets.length > 0);
+const [onGpu, ...moreOnGpu] = latestOnly(others.filter(({ adapter }) => !adapter.software));
+const onSoftware = others.filter(({ adapter }) => adapter.software);
 if (onGpu) gpuFigures([onGpu, ...moreOnGpu]);
 if (onSoftware.length > 0) softwareFigures(onSoftware);
 for (const [path, text] of files) fs.writeFileSync(join(values.into, path), text);

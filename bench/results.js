@@ -17,7 +17,7 @@ const VERDICTS = {
 const othersOf = ({ against, beside }) => [...against, ...beside];
 
 /** @param {JudgedTarget} target */
-function targetSection({ id, title, rows, mean }) {
+export function targetSection({ id, title, rows, mean }) {
   /** @type {(row: JudgedRow, other: Figure) => string} */
   const nameOf = ({ ours }, { by }) => (by === ours.by ? 'compared with' : by);
   const names = [...new Set(rows.flatMap((row) => othersOf(row).map((o) => nameOf(row, o))))];
