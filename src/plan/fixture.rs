@@ -2,7 +2,7 @@
 
 use super::step::{Slot, Written};
 
-/// Each element is in the top bits of its word. `None` stands for anything.
+/// Each element is in the top bits of its word. `None` is a gap.
 type Elements = [Option<u64>];
 
 pub(crate) struct Fixture {
@@ -12,14 +12,15 @@ pub(crate) struct Fixture {
     expected: Vec<Vec<Option<u8>>>,
 }
 
-fn packed(bits: u32, elements: &Elements) -> Vec<Option<u8>> {
-    let mut bytes = Vec::new();
-    for element in elements {
-        for shift in (64 - bits..64).step_by(8) {
-            bytes.push(element.map(|element| (element >> shift) as u8));
-        }
-    }
-    bytes
+/// What the gaps of an output hold at first.
+const GAP: u8 = 0xa5;
+
+fn packed(bits: u32, elements: &Elements) -> impl Iterator<Item = Option<u8>> {
+    let bytes = move |it: &Option<u64>| {
+        let element = *it;
+        (64 - bits..64).step_by(8).map(move |shift| element.map(|it| (it >> shift) as u8))
+    };
+    elements.iter().flat_map(bytes)
 }
 
 impl Fixture {
@@ -29,17 +30,42 @@ impl Fixture {
     }
 
     pub fn input(&mut self, bits: u32, elements: &Elements) -> Slot {
-        self.inputs
-            .push(packed(bits, elements).into_iter().map(Option::unwrap_or_default).collect());
+        self.inputs.push(packed(bits, elements).map(Option::unwrap_or_default).collect());
         Slot::Input(self.inputs.len() - 1)
     }
 
-    /// An output that must come to hold `elements`, in the memory of the input that it `replaces`.
+    /// An output that must come to hold `elements`, and keep what it has in their gaps. It is in
+    /// the memory of the input that it `replaces`, if any.
     pub fn output(&mut self, bits: u32, elements: &Elements, replaces: Option<Slot>) -> Slot {
-        let expected = self.expected.push_mut(packed(bits, elements));
-        let replaces = if let Some(Slot::Input(at)) = replaces { Some(at) } else { None };
-        self.outputs.push(Written { replaces, ..Written::new(expected.len() as u64) });
-        Slot::Output(self.outputs.len() - 1)
+        let (slot, input) = self.add_output(bits, elements, replaces);
+        let expected = self.expected.last_mut().into_iter().flatten();
+        expected.zip(&self.inputs[input]).for_each(|(byte, first)| _ = byte.get_or_insert(*first));
+        slot
+    }
+
+    /// An output whose gaps may come to hold anything.
+    pub fn partial_output(&mut self, bits: u32, elements: &Elements) -> Slot {
+        self.add_output(bits, elements, None).0
+    }
+
+    /// Returns its slot, and the input that it starts as.
+    fn add_output(
+        &mut self,
+        bits: u32,
+        elements: &Elements,
+        replaces: Option<Slot>,
+    ) -> (Slot, usize) {
+        let expected = self.expected.push_mut(packed(bits, elements).collect());
+        let (slot, input) = match replaces {
+            Some(Slot::Input(input)) => (Slot::Output(self.outputs.len()), input),
+            // It starts out wrong, since a pooled buffer may still hold the right answer.
+            _ => {
+                self.inputs.push(expected.iter().map(|byte| byte.map_or(GAP, |it| !it)).collect());
+                (Slot::Input(self.inputs.len() - 1), self.inputs.len() - 1)
+            }
+        };
+        self.outputs.push(Written { replaces: Some(input), ..Written::new(expected.len() as u64) });
+        (slot, input)
     }
 
     pub fn is_met_by(&self, outputs: &[Vec<u8>]) -> bool {

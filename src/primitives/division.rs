@@ -161,13 +161,17 @@ fn probe_bins(plan: &mut Plan, fixture: &mut Fixture) {
             let ([start, end], at) = (ranges[number as usize], LIST_AT + 3 * number);
             expect(KEPT_ROWS_AT + bin, 1);
             expect(FIRST_ROW_AT + bin, number);
+            // Either of the two longest rows may be the one that is listed.
+            if bin <= WHOLE_BIN {
+                expect(at, number);
+            }
             expect(at + 1, start);
             expect(at + 2, end - start);
         }
         let spans = if capacity < SPANS { 0 } else { SPANS };
         expect(SPAN_COUNT_AT, spans);
         (0..2 * spans).for_each(|at| expect(spans_at(rows) + at, at % 2 * (at / 2)));
-        division.bin(plan, rows, given, capacity, fixture.output(32, &lists, None));
+        division.bin(plan, rows, given, capacity, fixture.partial_output(32, &lists));
     }
 }
 

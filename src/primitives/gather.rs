@@ -90,12 +90,10 @@ fn probe(plan: &mut Plan, fixture: &mut Fixture, bits: u32) {
 
     // The row ends inside a word, whose rest must stay.
     let (rows, mut packed) = (counted_row(plan, fixture, LENGTH as u32 - 4), elements.clone());
-    packed[LENGTH - 4..].fill(Some(u64::MAX));
+    packed[LENGTH - 4..].fill(None);
     let from = Some(fixture.input(bits.max(32), &elements));
     let pack = Gather { widened: true, ..Gather::new(from, bits, None) };
-    let target = fixture.input(bits, &vec![Some(u64::MAX); LENGTH]);
-    fixture.output(bits, &packed, Some(target));
-    pack.to(plan, rows, target);
+    pack.to(plan, rows, fixture.output(bits, &packed, None));
 
     if bits == 8 {
         let flags: Vec<_> = valid.iter().map(|it| it.map(|it| it.min(1 << 56))).collect();

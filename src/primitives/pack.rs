@@ -64,7 +64,7 @@ impl Word {
                     Some(code) if row % 3 != 0 => Some(word((code >> 57) as usize)),
                     _ => Some(word(1 << 7)),
                 };
-                let packed: Vec<_> = addresses.iter().map(packed).collect();
+                let packed: Vec<_> = addresses.iter().map(packed).chain([None]).collect();
                 let packed = fixture.output(32, &packed, None);
                 let validity = Some(fixture.input(8, &valid));
                 let addresses = Some(fixture.input(32, &words(&addresses)));

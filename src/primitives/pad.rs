@@ -18,7 +18,7 @@ pub(crate) fn pad(plan: &mut Plan, rows: Rows, source: Source, results: Pair, ke
         const KEPT: u32 = 300;
         let (sample, key) = (Sample::new(plan, fixture, source, rows, 200), fixture.random.u64(..));
         let mut output = |bits, padding: u64| {
-            // The places before the padding may hold anything.
+            // The places before the padding must stay as they are.
             let marks = sample.elements(Some(KEPT), &|row| vec![0; row.keys.len()]);
             let expected: Vec<_> = marks.iter().map(|mark| mark.xor(Some(padding))).collect();
             Some(fixture.output(bits, &expected, None))

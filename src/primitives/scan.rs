@@ -20,8 +20,13 @@ pub(crate) fn scan(plan: &mut Plan, marks: Slot, length: u32, listed: Slot, coun
         }
         let count = fixture.output(32, &words(&[listed.len() as u32]), None);
         listed.push(LONG);
-        let marks = fixture.input(32, &words(&marks));
-        fixture.output(32, &words(&sums), Some(marks));
+        let [marks, tile_sums] = [(); 2].map(|()| {
+            let marks = fixture.input(32, &words(&marks));
+            fixture.output(32, &words(&sums), Some(marks));
+            marks
+        });
+        // Only a million marks would have more than a tile of sums.
+        scan_sums(plan, tile_sums, LONG);
         record(plan, marks, LONG, fixture.output(32, &words(&listed), None), Some(count));
     }));
 }
@@ -30,14 +35,18 @@ fn record(plan: &mut Plan, marks: Slot, length: u32, listed: Slot, count: Option
     let tile = plan.profile.plain_tile();
     let tiles = length.div_ceil(tile.keys());
     let sums = plan.words(tiles.into());
-    for phase in [SUM_TILES, SCAN_SUMS, SCAN_TILES] {
-        let step = plan.step("scan", tile, length).set(&[("phase", phase)]);
-        if phase == SCAN_SUMS {
-            step.bind(&[("marks", Some(sums))]).set(&[("length", tiles)]).workgroups = 1;
-        } else {
-            step.bind(&[("marks", Some(marks)), ("sums", Some(sums))])
-                .bind(&[("listed", Some(listed)), ("listed_count", count)])
-                .set(&[("length", length)]);
+    for phase in [SUM_TILES, SCAN_TILES] {
+        if phase == SCAN_TILES {
+            scan_sums(plan, sums, tiles);
         }
+        plan.step("scan", tile, length)
+            .bind(&[("marks", Some(marks)), ("sums", Some(sums))])
+            .bind(&[("listed", Some(listed)), ("listed_count", count)])
+            .set(&[("phase", phase), ("length", length)]);
     }
+}
+
+fn scan_sums(plan: &mut Plan, sums: Slot, length: u32) {
+    let step = plan.step("scan", plan.profile.plain_tile(), length).bind(&[("marks", Some(sums))]);
+    step.set(&[("phase", SCAN_SUMS), ("length", length)]).workgroups = 1;
 }

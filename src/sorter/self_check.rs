@@ -106,7 +106,7 @@ impl Gpu {
         }
         let done = Signal::default();
         record.probes.push((subject.clone(), done.clone()));
-        // New data each time, so that a pooled buffer cannot hold the right answer already.
+        // New data each time, so that a pooled buffer cannot hold the right scratch already.
         record.started += 1;
         let seed = record.started;
         drop(record);

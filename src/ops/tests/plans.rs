@@ -16,7 +16,11 @@ fn every_step_has_a_small_probe_that_runs_its_kernel() {
         assert_eq!(plan.unchecked, [], "{name}");
         for check in plan.checks.iter().filter(|check| seen.insert(plan.subject(check))) {
             let probe = Probe::new(&check.prober, profile, 1).plan;
-            assert!(probe.inputs.iter().all(|bytes| *bytes < 400_000), "{name}");
+            // Top-k pads every ragged row of its outputs to the longest.
+            let is_output = |at| probe.outputs.iter().any(|it| it.replaces == Some(at));
+            let limit =
+                |at| if is_output(at) && request.rows.is_ragged() { 2_000_000 } else { 400_000 };
+            assert!(probe.inputs.iter().zip(0..).all(|(bytes, at)| *bytes < limit(at)), "{name}");
             for (kernel, _) in plan.subject(check) {
                 assert!(probe.steps.iter().any(|it| it.kernel == kernel), "{kernel:?} of {name}");
             }

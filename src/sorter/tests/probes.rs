@@ -6,7 +6,7 @@ use std::env;
 use pollster::block_on;
 
 use super::blocks::{Bounds, MOST_BLOCKS, joined, marked, missed};
-use super::rig::{Rig, Spoil};
+use super::rig::{IDLE_KERNEL, Rig, Spoil};
 use crate::data::{DType, Rows};
 use crate::error::Error;
 use crate::gpu::{Owner, Pipelines};
@@ -16,6 +16,7 @@ use crate::plan::{
     Dialect, Kernel, Placement, Plan, Probe, Prober, Profile, Slot, Step, Subject, Written,
 };
 use crate::sorter::self_check::Gpu;
+use crate::task::lock;
 
 /// One for each way of ranking, with limits that lavapipe has.
 const PROFILES: [Profile; 3] = [
@@ -181,6 +182,14 @@ fn chosen(mut cases: Vec<Case>) -> Vec<Case> {
     chosen
 }
 
+fn outputs(gpu: &Gpu, pipelines: &Pipelines, plan: Plan, inputs: &[Vec<u8>]) -> Vec<Vec<u8>> {
+    let mut outputs: Vec<_> = plan.outputs.iter().map(|it| vec![0; it.bytes as usize]).collect();
+    block_on(pipelines.compile(&plan)).unwrap();
+    let program = pipelines.program(plan).unwrap();
+    block_on(gpu.run_own(program, Owner::Call, inputs, &mut outputs)).unwrap();
+    outputs
+}
+
 /// Runs the probe, which must pass, and returns the blocks that it should have reached and did not.
 fn unreached(gpu: &Gpu, pipelines: &Pipelines, case: &Case, seed: u64) -> Vec<String> {
     let Probe { mut plan, mut fixture } = Probe::new(&case.prober, case.profile, seed);
@@ -193,10 +202,7 @@ fn unreached(gpu: &Gpu, pipelines: &Pipelines, case: &Case, seed: u64) -> Vec<St
         let place = case.uses.iter().take_while(|it| it.kernel != step.kernel).count();
         step.bind(&[("reached", Some(marks))]).set(&[("reached_at", (place * MOST_BLOCKS) as u32)]);
     }
-    let mut outputs: Vec<_> = plan.outputs.iter().map(|it| vec![0; it.bytes as usize]).collect();
-    block_on(pipelines.compile(&plan)).unwrap();
-    let program = pipelines.program(plan).unwrap();
-    block_on(gpu.run_own(program, Owner::Call, &fixture.inputs, &mut outputs)).unwrap();
+    let outputs = outputs(gpu, pipelines, plan, &fixture.inputs);
     let mut found = Vec::from_iter((!fixture.is_met_by(&outputs)).then(|| "WRONG RESULTS".into()));
 
     for (used, marks) in case.uses.iter().zip(outputs.last().unwrap().chunks(4 * MOST_BLOCKS)) {
@@ -213,18 +219,13 @@ fn unreached(gpu: &Gpu, pipelines: &Pipelines, case: &Case, seed: u64) -> Vec<St
     found
 }
 
-fn open() -> (Rig, std::sync::Arc<Gpu>, Pipelines) {
+#[test]
+#[ignore = "it compiles for minutes: `npm test -- probes` runs it"]
+fn probes_pass_and_reach_every_block_that_a_call_can() {
     let rig = Rig::new();
     let gpu = block_on(rig.engine.gpu()).unwrap();
     let pipelines =
         Pipelines::new(gpu.device.clone(), |kernel, dialect| Ok(marked(kernel, dialect).0));
-    (rig, gpu, pipelines)
-}
-
-#[test]
-#[ignore = "it compiles for minutes: `npm test -- probes` runs it"]
-fn probes_pass_and_reach_every_block_that_a_call_can() {
-    let (_rig, gpu, pipelines) = open();
     let mut missed = BTreeMap::<_, Vec<_>>::new();
     let cases = chosen(all_cases());
     assert!(!cases.is_empty());
@@ -238,6 +239,23 @@ fn probes_pass_and_reach_every_block_that_a_call_can() {
         format!("{block}\n    in {} probes, as for {}\n", calls.len(), calls[0])
     };
     assert!(missed.is_empty(), "{}", String::from_iter(missed.into_iter().map(line)));
+}
+
+#[test]
+fn a_kernel_that_writes_nothing_gains_nothing_from_an_earlier_probes_buffers() {
+    let rig = Rig::new();
+    let gpu = block_on(rig.engine.gpu()).unwrap();
+    // The first probe of a counted row has the same answer each time.
+    let counted = request("sort", DType::U32, Rows::Counted { capacity: 9 }, &[]);
+    let prober = &gpu.plan(&counted).unwrap().checks[0].prober;
+    let passes = || {
+        let Probe { plan, fixture } = Probe::new(prober, gpu.profile(), 1);
+        let pipelines = Pipelines::new(gpu.device.clone(), Kernel::module);
+        fixture.is_met_by(&outputs(&gpu, &pipelines, plan, &fixture.inputs))
+    };
+    assert!(passes());
+    *lock(&rig.rigging.spoil) = Some(|_| Some(IDLE_KERNEL.into()));
+    assert!(!passes());
 }
 
 #[test]
@@ -263,7 +281,7 @@ fn faults_on_the_usual_paths_fail_the_self_check() {
         let k = Vec::from_iter((call == "topk").then_some(("k", Value::Number(100.0))));
         let request = request(call, dtype, Rows::flat(length), &k);
         let rig = Rig::with_subgroups(false);
-        *crate::task::lock(&rig.rigging.spoil) = Some(spoil);
+        *lock(&rig.rigging.spoil) = Some(spoil);
         let outcome = block_on(rig.engine.prepare(request)).err();
         let is_caught =
             matches!(&outcome, Some(Error::GpuFault(why)) if why.contains("wrong results"));
