@@ -1,18 +1,22 @@
 import type * as Bound from '../pkg/wgsort.js';
 import { copyFields, disposable } from './arguments.js';
 import type { Calls } from './calls.js';
+import type { ColumnOf } from './column-types.js';
+import { columnOf as columnOfAny } from './columns/open.js';
+import { trimInstances } from './instances.js';
 import type { Stage } from './jobs.js';
-import { CALL_NAMES, workOf } from './operations/index.js';
+import { CALL_NAMES, callOf } from './operations/index.js';
 import { runInTurns } from './operations/turns.js';
 import type { Abortable } from './options.js';
 import type { Sorter, SorterOptions } from './sorter.js';
-import { bindings, trimInstances, whenLoaded } from './wasm.js';
+import { bindings, whenLoaded, whileSound } from './wasm.js';
 
 export { type Indexed, NO_INDEX, type Pairs } from './calls.js';
 export type {
-  AnyColumn,
+  Column,
   Distinct,
   Groups,
+  ItemColumn,
   KeptColumn,
   OrderedColumn,
   SortKey,
@@ -23,8 +27,6 @@ export type {
   Explanation,
   Job,
   JobBuffers,
-  SearchJob,
-  SearchSpec,
   Spec,
   Stage,
   TraceSpec,
@@ -33,7 +35,6 @@ export type {
   Algorithm,
   ArgsortByOptions,
   Backend,
-  Column,
   DType,
   GroupByOptions,
   KeepOptions,
@@ -46,6 +47,7 @@ export type {
   TopkOptions,
   TypedArray,
   UniqueOptions,
+  UpdateOrderOptions,
 } from './options.js';
 export type { Sorter, SorterInfo, SorterOptions, SorterStats } from './sorter.js';
 
@@ -58,8 +60,8 @@ function shared(): Bound.Sorter {
 
 function forward<Name extends keyof Calls>(name: Name, sorter = shared): Calls[Name] {
   return (async (...args: unknown[]) => {
-    const work = workOf(name, args, sorter);
-    if (work) return runInTurns(work, sorter);
+    const call = callOf(name, args);
+    if (call) return runInTurns(call, sorter);
     return whenLoaded(args, ([first, second, third]) => sorter().call(name, first, second, third));
   }) as Calls[Name];
 }
@@ -82,6 +84,8 @@ export const topk: Calls['topk'] = forward('topk');
 export const quantiles: Calls['quantiles'] = forward('quantiles');
 /** Orders the rows of a table by several columns. */
 export const argsortBy: Calls['argsortBy'] = forward('argsortBy');
+/** Brings an order up to date after some rows have changed. */
+export const updateOrder: Calls['updateOrder'] = forward('updateOrder');
 /** Orders an array of objects by their properties. */
 export const sortBy: Calls['sortBy'] = forward('sortBy');
 /** Reads and ranks a column once, for any number of calls. */
@@ -94,12 +98,15 @@ export const unique: Calls['unique'] = forward('unique');
 export const rank: Calls['rank'] = forward('rank');
 /** How many of the sorted keys go before each needle. */
 export const searchsorted: Calls['searchsorted'] = forward('searchsorted');
+/** A column over objects, for any call. It reads nothing: each call sees the items as they are then. */
+export const columnOf = columnOfAny as ColumnOf;
 
 /** Starts at the first `next()`, so that a trace that nobody reads holds no GPU memory. */
 async function* stages(sorter: Bound.Sorter, keys: unknown, spec: unknown): AsyncGenerator<Stage> {
-  const trace: Bound.Trace = await sorter.trace(keys, spec);
+  const trace: Bound.Trace = await whileSound(() => sorter.trace(keys, spec));
   try {
-    for (let stage = await trace.nextStage(); stage; stage = await trace.nextStage()) yield stage;
+    const next = () => whileSound(() => trace.nextStage());
+    for (let stage = await next(); stage; stage = await next()) yield stage;
   } finally {
     trace.free();
   }
@@ -125,9 +132,7 @@ export async function createSorter(options?: SorterOptions): Promise<Sorter> {
     stats: () => sorter.stats(),
     explain: (spec: unknown) => sorter.explain(spec),
     async prepare(spec: unknown, options?: Abortable) {
-      // `specs.map(sorter.prepare)` passes an index.
-      const given = typeof options === 'number' ? undefined : options;
-      const job: Bound.Job = await sorter.prepare(spec, given);
+      const job: Bound.Job = await whileSound(() => sorter.prepare(spec, options));
       return {
         encode: (encoder: unknown, buffers: unknown) => job.encode(encoder, buffers),
         destroy: () => job.destroy(),

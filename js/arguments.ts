@@ -5,17 +5,21 @@ export function classOf(value: unknown): string {
   return Object.prototype.toString.call(value).slice('[object '.length, -1);
 }
 
-/** A copy of an object's fields, inherited ones too, and of the plain arrays among them. */
+export type Fields = Record<string, unknown>;
+
+/** A copy of an object's fields, inherited ones too, and of the plain arrays among them but `keys`. */
 export function copyFields(object: unknown): unknown {
   if (classOf(object) !== 'Object') return object;
-  const [copy, ownNames] = [Object.create(null), Object.keys(object as object)];
-  for (let owner = object; owner; owner = Object.getPrototypeOf(owner)) {
+  const [given, copy] = [object as Fields, { ...(object as Fields) }];
+  const parentOf = Object.getPrototypeOf;
+  for (let owner = parentOf(given); owner && parentOf(owner); owner = parentOf(owner)) {
+    // Not enumerable, since a class may have members that are no options.
     for (const name of Object.getOwnPropertyNames(owner)) {
-      if (name in copy) continue;
-      const field = (object as Record<string, unknown>)[name];
-      const value = Array.isArray(field) ? field.slice() : field;
-      Object.defineProperty(copy, name, { value, enumerable: ownNames.includes(name) });
+      if (!(name in copy)) Object.defineProperty(copy, name, { value: given[name] });
     }
+  }
+  for (const name in copy) {
+    if (Array.isArray(copy[name]) && name !== 'keys') copy[name] = copy[name].slice();
   }
   return copy;
 }
@@ -32,6 +36,12 @@ export function show(value: unknown): string {
 
 export function refuse(name: string, value: unknown, wanted: string): never {
   throw new TypeError(`${name} is ${show(value)}, but must be ${wanted}`);
+}
+
+export function checkLength(name: string, length: number, other: string, wanted: number): void {
+  if (length !== wanted) {
+    throw new RangeError(`${name} has length ${length}, but must have ${wanted} to match ${other}`);
+  }
 }
 
 /** Lets `using` destroy an object. Where the symbol is missing, compilers use the registered one. */

@@ -11,16 +11,26 @@ type Operation =
   | (Order & { op: 'partition' | 'argpartition'; kth: number })
   | (TopkOrder & { op: 'topk'; k: number });
 
+type Search = Order &
+  Sided & {
+    op: 'searchsorted';
+    /** How many needles there are, of the keys' `dtype`. */
+    needles: number;
+  };
+
 /** The work of a job: a call's name and options, with the type and shape of its keys. */
-export type Spec = Operation & {
+export type Spec = (Search | (Operation & Rows)) & {
   dtype: DType;
-  /** Row-major dimensions, or `[length]` with `segments`. */
+  /** Row-major dimensions, or `[length]` with `segments` and for a search. */
   shape: Numbers;
+};
+
+interface Rows {
   /** The axis to work along. A negative one counts from the end. Default `-1`. */
   axis?: number | undefined;
   /** The number of ragged rows. Their bounds go to `encode` as `offsets`. */
   segments?: number | undefined;
-};
+}
 
 /** A `Spec` that may leave out what the keys tell, and that gives ragged rows as `offsets`. */
 export type TraceSpec = Operation & Layout;
@@ -46,7 +56,9 @@ export type JobBuffers<Op extends Spec['op'] = Spec['op']> = CommonBuffers &
     ? { values: BufferRange; out: { keys: BufferRange; values: BufferRange } }
     : Op extends 'sortWithIndices' | 'topk'
       ? { out: { values: BufferRange; indices: BufferRange } }
-      : { out: BufferRange });
+      : Op extends 'searchsorted'
+        ? { needles: BufferRange; offsets?: undefined; out: BufferRange }
+        : { out: BufferRange });
 
 /** Compiled and allocated work that can be recorded any number of times. */
 export interface Job<Op extends Spec['op'] = Spec['op']> {
@@ -57,24 +69,6 @@ export interface Job<Op extends Spec['op'] = Spec['op']> {
   encode(encoder: GpuCommandEncoder, buffers: JobBuffers<Op>): void;
   /** Releases the job's memory. Call it once the last recording is submitted. */
   destroy(): void;
-}
-
-/** The work of a job that searches one sorted row. */
-export interface SearchSpec extends Order, Sided {
-  op: 'searchsorted';
-  dtype: DType;
-  /** `[length]`. */
-  shape: Numbers;
-  /** How many needles there are, of the keys' `dtype`. */
-  needles: number;
-}
-
-/** A job that writes a u32 for each needle. */
-export interface SearchJob extends Omit<Job, 'encode'> {
-  encode(
-    encoder: GpuCommandEncoder,
-    buffers: Omit<CommonBuffers, 'offsets'> & { needles: BufferRange; out: BufferRange },
-  ): void;
 }
 
 /** The plan that the GPU would run. */

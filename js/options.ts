@@ -30,8 +30,8 @@ export type Algorithm = 'auto' | 'bitonic' | 'merge' | 'radix';
 
 export interface FloatOrder {
   /**
-   * Where NaNs go. `'largest'`, the default, ranks them above `Infinity`. `'first'` and `'last'`
-   * place them in the output whatever the direction. Integer keys ignore it.
+   * Where NaNs go, whatever the direction. By default they go to the same end as the nulls, and in a
+   * plain array they are nulls. `'largest'` ranks them above `Infinity`. Integer keys ignore it.
    */
   nan?: 'largest' | 'first' | 'last' | undefined;
   /** `'signed'` puts -0 below +0. With `'equal'`, the default, they tie. Integer keys ignore it. */
@@ -166,10 +166,8 @@ export interface ArgsortByOptions extends GroupByOptions {
   limit?: number | undefined;
 }
 
+/** The options of `updateOrder`. Its `rows` must rise. */
+export interface UpdateOrderOptions extends GroupByOptions {}
+
 /** The options of `sortBy`. */
 export interface SortByOptions extends ArgsortByOptions {}
-
-/** A typed column of `argsortBy` with an order of its own. */
-export interface Column extends Order, Typing, Nullable, NullOrder {
-  keys: TypedArray;
-}

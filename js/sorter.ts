@@ -1,5 +1,5 @@
 import type { Calls } from './calls.js';
-import type { Explanation, Job, SearchJob, SearchSpec, Spec, Stage, TraceSpec } from './jobs.js';
+import type { Explanation, Job, Spec, Stage, TraceSpec } from './jobs.js';
 import type { Abortable, Backend, TypedArray } from './options.js';
 import type { Disposing, Gpu, GpuDevice } from './platform.js';
 
@@ -40,7 +40,6 @@ interface SorterMembers extends Calls {
   readonly device: GpuDevice | null;
   readonly info: SorterInfo;
   stats(): SorterStats;
-  prepare(spec: SearchSpec, options?: Abortable): Promise<SearchJob>;
   /**
    * Compiles and allocates a job for data that stays on the GPU.
    *
@@ -48,12 +47,7 @@ interface SorterMembers extends Calls {
    * const job = await sorter.prepare({ op: 'argsort', dtype: 'f32', shape: [1_000_000] });
    * job.encode(encoder, { keys: depths, out: order });
    */
-  prepare<Op extends Spec['op']>(
-    spec: Spec & { op: Op },
-    options: Abortable | undefined,
-  ): Promise<Job<Op>>;
-  prepare<Op extends Spec['op']>(spec: Spec & { op: Op }): Promise<Job<Op>>;
-  explain(spec: SearchSpec): Explanation;
+  prepare<Op extends Spec['op']>(spec: Spec & { op: Op }, options?: Abortable): Promise<Job<Op>>;
   /** Describes the GPU plan for a spec, and runs nothing. */
   explain(spec: Spec): Explanation;
   /** Runs on the GPU and yields the real arrangement after each stage, for pictures and debugging. */

@@ -3,30 +3,35 @@
 import bind from '../pkg/sync/bind.js';
 import type { Calls, In } from './calls.js';
 import { inflate, text } from './codecs.js';
+import type { ColumnOf } from './column-types.js';
+import { columnOf as columnOfAny } from './columns/open.js';
 import { gzipped, roomForWasm } from './embedded.js';
 import { noWasm } from './errors.js';
-import { Instances } from './instances.js';
-import { workOf } from './operations/index.js';
+import { beginPlain, checkSync, setSource } from './instances.js';
+import { callOf, fieldsOf, needsCheck, run } from './operations/index.js';
+import { writerTo } from './operations/out.js';
 import type * as Options from './options.js';
-import type { Task } from './task.js';
+import { finish } from './task.js';
 
 export { type Indexed, NO_INDEX, type Pairs } from './calls.js';
 export type {
-  AnyColumn,
+  Column,
   Distinct,
   Groups,
+  ItemColumn,
   KeptColumn,
   OrderedColumn,
   SortKey,
 } from './column-types.js';
 export { SortError, type SortErrorCode } from './errors.js';
-export type { Column, DType, TypedArray } from './options.js';
+export type { DType, TypedArray } from './options.js';
 
 export type SortOptions = In<'sync', Options.SortOptions>;
 export type PartitionOptions = In<'sync', Options.PartitionOptions>;
 export type TopkOptions = In<'sync', Options.TopkOptions>;
 export type QuantilesOptions = In<'sync', Options.QuantilesOptions>;
 export type ArgsortByOptions = In<'sync', Options.ArgsortByOptions>;
+export type UpdateOrderOptions = In<'sync', Options.UpdateOrderOptions>;
 export type SortByOptions = In<'sync', Options.SortByOptions>;
 export type KeepOptions = In<'sync', Options.KeepOptions>;
 export type GroupByOptions = In<'sync', Options.GroupByOptions>;
@@ -36,25 +41,23 @@ export type SearchOptions = In<'sync', Options.SearchOptions>;
 
 type SyncCalls = Calls<'sync'>;
 
-let instances: Instances | undefined;
+let compiled: WebAssembly.Module | undefined;
 
-function load(): Instances {
-  try {
-    return new Instances(new WebAssembly.Module(inflate(gzipped(), roomForWasm())), () =>
-      bind(text),
-    );
-  } catch (cause) {
+setSource({
+  create() {
+    compiled ??= new WebAssembly.Module(inflate(gzipped(), roomForWasm()));
+    return [bind(text), compiled];
+  },
+  otherwise(cause) {
     throw noWasm(cause);
-  }
-}
+  },
+});
 
-function callEngine(name: string, args: unknown[]): unknown {
-  instances ??= load();
-  const work = instances.begin(name, args);
-  if (!work) throw noWasm(instances.failure);
+function runPlain(name: string, args: unknown[]): unknown {
+  const work = beginPlain(name, args);
   try {
     for (;;) {
-      const result = work.stint();
+      const result = work.resume();
       if (result) return result;
     }
   } finally {
@@ -62,24 +65,14 @@ function callEngine(name: string, args: unknown[]): unknown {
   }
 }
 
-function run(task: Task<unknown>): unknown {
-  let next = task.next();
-  while (!next.done) next = task.next(next.value && callEngine(next.value.name, next.value.args));
-  return next.value;
-}
-
 function forward<Name extends keyof SyncCalls>(name: Name): SyncCalls[Name] {
   return ((...args: unknown[]) => {
-    const work = workOf(name, args);
-    if (!work) return callEngine(name, args);
-    const odd = ['backend', 'algorithm', 'signal'].find((option) => option in work.options);
-    if (odd) {
-      throw new TypeError(
-        `the option ${odd} does not apply to wgsort/sync: leave it out, or import from wgsort`,
-      );
-    }
-    const result = run(work.task);
-    return work.deliver ? run(work.deliver(result)) : result;
+    const call = callOf(name, args);
+    if (!call) return runPlain(name, args);
+    if (needsCheck(call)) checkSync(name, call.args);
+    const { out } = call.options;
+    if (out === undefined) return finish(run(call));
+    return finish(writerTo(out, fieldsOf(name))(finish(run(call))));
   }) as SyncCalls[Name];
 }
 
@@ -101,6 +94,8 @@ export const topk: SyncCalls['topk'] = forward('topk');
 export const quantiles: SyncCalls['quantiles'] = forward('quantiles');
 /** Orders the rows of a table by several columns. */
 export const argsortBy: SyncCalls['argsortBy'] = forward('argsortBy');
+/** Brings an order up to date after some rows have changed. */
+export const updateOrder: SyncCalls['updateOrder'] = forward('updateOrder');
 /** Orders an array of objects by their properties. */
 export const sortBy: SyncCalls['sortBy'] = forward('sortBy');
 /** Reads and ranks a column once, for any number of calls. */
@@ -113,3 +108,5 @@ export const unique: SyncCalls['unique'] = forward('unique');
 export const rank: SyncCalls['rank'] = forward('rank');
 /** How many of the sorted keys go before each needle. */
 export const searchsorted: SyncCalls['searchsorted'] = forward('searchsorted');
+/** A column over objects, for any call. It reads nothing: each call sees the items as they are then. */
+export const columnOf = columnOfAny as ColumnOf;

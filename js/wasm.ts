@@ -1,7 +1,10 @@
+// Loads the instance in which sorters and jobs live.
+
 import bind from '../pkg/bind.js';
-import { classOf, copyFields } from './arguments.js';
-import { noWasm, SortError } from './errors.js';
-import { Instances } from './instances.js';
+import { classOf, copyFields, type Fields } from './arguments.js';
+import { fromTrap, noWasm, SortError } from './errors.js';
+import { hooksOf, type Instance, setSource } from './instances.js';
+import { unlessAborted } from './signals.js';
 
 export type Wasm = BufferSource | WebAssembly.Module;
 type Source = () => Wasm | Promise<Wasm>;
@@ -9,9 +12,11 @@ type Source = () => Wasm | Promise<Wasm>;
 let defaultSource: Source | undefined;
 let loading: Promise<void> | undefined;
 let text: object = globalThis;
-let instances: Instances | undefined;
+let main: Instance | undefined;
+/** What rejects each call that waits for that instance. */
+const waiting = /* @__PURE__ */ new Set<(error: unknown) => void>();
 
-/** @internal The instance in which sorters and jobs live. */
+/** @internal */
 export let bindings: ReturnType<typeof bind>;
 
 /** Replaces the `TextDecoder` and `TextEncoder` that the bindings use. */
@@ -36,44 +41,50 @@ export function load(source = defaultSource): Promise<void> {
   return loading ?? Promise.reject(new SortError('no-wasm', message));
 }
 
+/** Its tasks will never end now, so their calls are told why. */
+function fail(error: unknown): void {
+  const instance = main as Instance;
+  instance.failure ??= fromTrap(error) ?? (error as SortError);
+  for (const reject of waiting) reject(instance.failure);
+}
+
 async function loadFrom(source: Source): Promise<void> {
   const wasm = await source();
   const isCompiled = classOf(wasm) === 'WebAssembly.Module';
   const module = isCompiled ? wasm : await WebAssembly.compile(wasm as BufferSource);
-  bindings = bind(text);
+  // The host's own would let a failure escape, and the fake timers of test runners hold it back.
+  const queueMicrotask = (task: () => void) => void Promise.resolve().then(task).catch(fail);
+  bindings = bind(text, queueMicrotask);
   await bindings.default({ module_or_path: module });
-  bindings.start(SortError);
-  instances = new Instances(module, () => bind(text));
-  bindings.setInstances(instances);
+  bindings.start(hooksOf(fail));
+  const instance = { bindings, calls: 0, neededAt: 0 };
+  setSource({ create: () => [bind(text), module], otherwise: () => instance });
+  main = instance;
 }
 
-/** Gives back the memory of large calls on the CPU, which all sorters share. */
-export function trimInstances(): void {
-  instances?.trim();
+/** Waits for the module, unless `signal` aborts first. Returns nothing if it is there. */
+export const loadUnlessAborted = (signal: unknown): Promise<void> | undefined =>
+  main ? undefined : unlessAborted(signal, load);
+
+/** Calls into the loaded module. It rejects and never throws. */
+export function whileSound<T>(call: () => T | Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    if (main?.failure) throw main.failure;
+    const outcome = Promise.resolve(call());
+    const forget = () => waiting.delete(reject);
+    waiting.add(reject);
+    outcome.then(resolve, reject).then(forget);
+  });
 }
 
-/** Waits for the module, unless the options among `args` have a signal that aborts first. */
-export async function loadUnlessAborted(args: unknown[]): Promise<void> {
-  if (instances) return;
-  const signals = args.map((arg) => (arg as { signal?: AbortSignal } | undefined)?.signal);
-  const signal = signals.find((it) => typeof it?.addEventListener === 'function');
-  if (signal?.aborted) throw signal.reason;
-  let stop = () => {};
-  await new Promise<void>((resolve, reject) => {
-    stop = () => reject(signal?.reason);
-    signal?.addEventListener('abort', stop);
-    load().then(resolve, reject);
-  }).finally(() => signal?.removeEventListener('abort', stop));
-}
-
-/** Calls into the module, loading it first if need be. It rejects and never throws. */
+/** The same, loading the module first if need be. The options are among `args`. */
 export async function whenLoaded<T>(
   args: unknown[],
   call: (args: unknown[]) => T | Promise<T>,
 ): Promise<T> {
-  if (instances) return call(args);
+  if (main) return whileSound(() => call(args));
   // Options are read at the time of the call, so that a caller may reuse the object at once.
   const copies = args.map((arg) => (Array.isArray(arg) ? arg.map(copyFields) : copyFields(arg)));
-  await loadUnlessAborted(copies);
-  return call(copies);
+  await loadUnlessAborted(copies.map((arg) => (arg as Fields | undefined)?.signal).find(Boolean));
+  return whileSound(() => call(copies));
 }

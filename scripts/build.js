@@ -76,7 +76,8 @@ async function step(make, sources, products) {
 }
 
 /**
- * wasm-bindgen's glue serves one instance. bind.js has it in a function, to call for each.
+ * wasm-bindgen's glue serves one instance. bind.js has it in a function, to call for each, whose
+ * parameters stand in for the globals that some hosts lack or fake.
  * @param {typeof MAIN} module
  */
 async function wrapGlue({ folder }) {
@@ -84,11 +85,11 @@ async function wrapGlue({ folder }) {
   const { code } = await esbuild.transform(glue, { format: 'iife', globalName: 'bindings' });
   fs.writeFileSync(
     join(folder, 'bind.js'),
-    `export default ({ TextDecoder, TextEncoder }) => {\n${code}return bindings;\n};\n`,
+    `export default ({ TextDecoder, TextEncoder }, queueMicrotask) => {\n${code}return bindings;\n};\n`,
   );
   fs.writeFileSync(
     join(folder, 'bind.d.ts'),
-    "export default function bind(text: object): typeof import('./wgsort.js');\n",
+    "export default function bind(text: object, queueMicrotask?: (task: () => void) => void): typeof import('./wgsort.js');\n",
   );
 }
 

@@ -71,24 +71,13 @@ macro_rules! refuse {
 }
 pub(crate) use refuse;
 
-/// As `join`, whose care to allocate only once would add half a kilobyte to the npm package.
-pub(crate) fn joined(parts: &[impl AsRef<str>], separator: &str) -> String {
-    let mut text = String::new();
-    for (at, part) in parts.iter().enumerate() {
-        text.extend([if at > 0 { separator } else { "" }, part.as_ref()]);
-    }
-    text
-}
+/// A number in a message, spelt as its caller would spell it: JavaScript has `Infinity` and `1e+21`.
+pub(crate) struct Shown(pub f64);
 
-/// A float in a message. Rust's float formatting would add 10 KB to the npm package, so there
-/// JavaScript prints it.
-pub(crate) struct Number(pub f64);
-
-impl fmt::Display for Number {
+impl fmt::Display for Shown {
     #[cfg(all(target_family = "wasm", feature = "js"))]
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = js_sys::Number::from(self.0).to_string_with_radix(10);
-        formatter.write_str(&String::from(text.map_err(|_| fmt::Error)?))
+        formatter.write_str(&crate::web::show(&self.0.into()))
     }
 
     #[cfg(not(all(target_family = "wasm", feature = "js")))]

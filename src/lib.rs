@@ -25,6 +25,7 @@
 #![cfg_attr(feature = "js-sync", allow(dead_code, unused_imports))]
 
 mod api;
+mod columns;
 mod cpu;
 mod data;
 mod error;
@@ -42,8 +43,8 @@ pub use half::{bf16, f16};
 pub use wgpu;
 
 pub use api::{
-    BufferAt, Buffers, Column, Groups, Job, Kept, Key, Operation, Options, Sorter, SorterBuilder,
-    Stage, Text, Trace, Unique,
+    BufferAt, Buffers, Column, Groups, Job, Kept, Key, Keys, Operation, Options, Sorter,
+    SorterBuilder, Stage, Text, Trace, Unique,
 };
 pub use data::{DType, NO_INDEX, Nan, Nulls, Zeros};
 pub use error::Error;

@@ -1,9 +1,9 @@
-// Makes, copies and gathers typed arrays, bit for bit.
+// Makes, copies and gathers arrays. Typed ones keep every bit.
 
 import { classOf } from '../arguments.js';
 import { SortError } from '../errors.js';
 import type { TypedArray } from '../options.js';
-import { FEW, inStints, MANY, type Task } from '../task.js';
+import { inBatches, type Task } from '../task.js';
 
 export interface ArrayClass<T = TypedArray> {
   new (length: number): T;
@@ -11,15 +11,13 @@ export interface ArrayClass<T = TypedArray> {
   readonly BYTES_PER_ELEMENT: number;
 }
 
-export type Unsigned = Uint8Array | Uint16Array | Uint32Array;
+/** Row numbers. One past the column's end is padding. */
+export type RowNumbers = ArrayLike<number>;
 
-/** The positions to take, in order. Without any, all are taken. */
-export type Rows = Uint32Array | undefined;
-
-/** With more, a stint would take too few rows of each. */
-const MOST_RUNS = 2048;
-
-export const NONE = new Uint32Array(0);
+/** V8 makes a longer `new Array` a hash table. */
+const LONGEST_FLAT = 2 ** 25;
+/** It cannot hold quite 2^27 elements in one. */
+const LONGEST_PLAIN = 134_000_000;
 
 export function isTyped(value: unknown): value is TypedArray {
   return ArrayBuffer.isView(value) && 'length' in value;
@@ -41,142 +39,105 @@ export function allocate<T>(Class: ArrayClass<T>, length: number): T {
   }
 }
 
-/**
- * Held weakly, so that it is no idle memory. It is one object for all buffers, because whatever a
- * `WeakRef` is made for lives until the event loop's next turn.
- */
-let lent: WeakRef<{ buffer?: ArrayBufferLike }> | undefined;
-let isBack = false;
-
-/**
- * An array that may hold anything. It has the last one's memory if that was given back, because
- * the first write to fresh memory costs several times as much as a copy.
- */
-export function borrow<T extends TypedArray>(Class: ArrayClass<T>, length: number): T {
-  const last = lent?.deref() ?? {};
-  const spare = isBack && last.buffer;
-  const fits = spare && spare.byteLength === length * Class.BYTES_PER_ELEMENT;
-  const array = fits ? new Class(spare, 0, length) : allocate(Class, length);
-  [lent, last.buffer, isBack] = [new WeakRef(last), array.buffer, false];
-  return array;
-}
-
-/** Says that nothing will use an array again. Any but the last one borrowed is left alone. */
-export function giveBack({ buffer }: TypedArray): void {
-  isBack ||= lent?.deref()?.buffer === buffer;
-}
-
-/** Zeros of the narrowest type that holds `most`. */
-export function unsigned(length: number, most = 2 ** 32): Unsigned {
-  const Class = most < 256 ? Uint8Array : most < 65536 ? Uint16Array : Uint32Array;
-  return allocate<Unsigned>(Class, length);
-}
-
 export const words = (length: number): Uint32Array => allocate(Uint32Array, length);
+
+export function checkPlainLength(length: number): void {
+  if (length <= LONGEST_PLAIN) return;
+  throw new RangeError(
+    `the result has ${length} elements, but the limit for a plain array is ${LONGEST_PLAIN}`,
+  );
+}
+
+export function plainArray<T>(length: number): T[] {
+  if (length <= LONGEST_FLAT) return new Array(length);
+  checkPlainLength(length);
+  return new Array<T>(LONGEST_FLAT).concat(plainArray(length - LONGEST_FLAT));
+}
+
+/** An empty array may be one that has lost its memory. */
+export function checkAttached(name: string, array: TypedArray): void {
+  try {
+    if (array.length === 0) array.keys();
+  } catch {
+    throw new TypeError(`${name} is detached or out of bounds, but must hold its memory`);
+  }
+}
 
 export function viewAs<T>(Class: ArrayClass<T>, array: ArrayBufferView): T {
   return new Class(array.buffer, array.byteOffset, array.byteLength / Class.BYTES_PER_ELEMENT);
 }
 
 /** Converts as `set` does. */
-export function* copyInto(target: TypedArray, source: TypedArray, start = 0): Task {
-  yield* inStints(source.length, (from, to) =>
+export function copyInto(target: TypedArray, source: TypedArray, start = 0): Task {
+  return inBatches(source.length, (from, to) =>
     (target as Uint8Array).set(source.subarray(from, to) as Uint8Array, start + from),
   );
 }
 
-export function* convert<T extends TypedArray>(source: TypedArray, Class: ArrayClass<T>): Task<T> {
-  const target = allocate(Class, source.length);
+export function* copy<T extends TypedArray>(source: T): Task<T> {
+  const target = allocate(classLike(source), source.length);
   yield* copyInto(target, source);
   return target;
 }
 
-export const copy = <T extends TypedArray>(source: T): Task<T> =>
-  convert(source, classLike(source));
-
 /** As integers, since moving a float may change the bits of a NaN. */
-function bitsOf(array: TypedArray): Unsigned | Int32Array {
+function bitsOf(array: TypedArray): Int32Array {
   const bytes = array.BYTES_PER_ELEMENT;
-  return viewAs<Unsigned | Int32Array>(
+  return viewAs<TypedArray>(
     bytes > 2 ? Int32Array : bytes > 1 ? Uint16Array : Uint8Array,
     array,
-  );
+  ) as Int32Array;
 }
 
-/**
- * Gives `work` all the places of `rows`. Groups have rising rows, so each would sweep the whole
- * column. A stint takes the same share of every rising run, and those shares lie close together.
- */
-function* acrossRuns(rows: Uint32Array, work: (from: number, to: number) => void): Task {
-  const { length } = rows;
-  const bounds = [0];
-  yield* inStints(length > MANY ? length - 1 : 0, (from, to) => {
-    for (let at = from; at < to && bounds.length < MOST_RUNS; at++) {
-      if ((rows[at] as number) > (rows[at + 1] as number)) bounds.push(at + 1);
-    }
-  });
-  if (bounds.length === MOST_RUNS) bounds.length = 1;
-  yield* inStints(length, (from, to) => {
-    bounds.forEach((start, run) => {
-      const size = (bounds[run + 1] ?? length) - start;
-      work(start + Math.floor((from / length) * size), start + Math.floor((to / length) * size));
-    });
-  });
-}
-
-/** `source[row]` for each row, or `padding` for one past its end. With no rows, `source` itself. */
-export function* gather<T extends TypedArray>(source: T, rows: Rows, padding = 0): Task<T> {
-  if (!rows) return source;
-  const target = allocate(classLike(source), rows.length);
+/** Writes `source[row]` for each of some rows, and nothing for padding. */
+export function gatherInto(
+  source: TypedArray,
+  rows: RowNumbers,
+  target: TypedArray,
+  from = 0,
+  to = rows.length,
+) {
   const [read, written, { length }] = [bitsOf(source), bitsOf(target), source];
-  const gatherWide = (from: number, to: number) => {
-    for (let at = from; at < to; at++) {
-      const row = rows[at] as number;
-      if (row >= length) continue;
+  const isWide = source.BYTES_PER_ELEMENT === 8;
+  for (let at = from; at < to; at++) {
+    const row = rows[at] as number;
+    if (row >= length) continue;
+    if (isWide) {
       written[2 * at] = read[2 * row] as number;
       written[2 * at + 1] = read[2 * row + 1] as number;
+    } else {
+      written[at] = read[row] as number;
     }
-  };
-  const gatherNarrow = (from: number, to: number) => {
-    for (let at = from; at < to; at++) {
-      const row = rows[at] as number;
-      written[at] = row < length ? (read[row] as number) : padding;
-    }
-  };
-  yield* acrossRuns(rows, source.BYTES_PER_ELEMENT === 8 ? gatherWide : gatherNarrow);
+  }
+}
+
+export function* gather<T extends TypedArray>(source: T, rows: RowNumbers): Task<T> {
+  const target = allocate(classLike(source), rows.length);
+  yield* inBatches(rows.length, (from, to) => gatherInto(source, rows, target, from, to));
   return target;
 }
 
-/** The same for a plain array, with `null` past its end. */
-export function* gatherItems<T>(items: readonly T[], rows: Rows): Task<(T | null)[]> {
+/** The same for a plain array, with `null` as padding. Without rows, it is a copy. */
+export function* gatherItems<T>(items: readonly T[], rows?: RowNumbers): Task<(T | null)[]> {
   const { length } = items;
-  const gathered = new Array<T | null>(rows?.length ?? length);
-  const stint = (from: number, to: number) => {
+  const gathered = plainArray<T | null>(rows?.length ?? length);
+  const batch = (from: number, to: number) => {
     for (let at = from; at < to; at++) {
       const row = rows ? (rows[at] as number) : at;
       gathered[at] = row < length ? (items[row] as T) : null;
     }
   };
   // Nulls sort last, and an engine that met the first one late would box all floats in one go.
-  if (gathered.length > 0) stint(gathered.length - 1, gathered.length);
-  yield* inStints(gathered.length, stint, 8 * FEW);
+  if (gathered.length > 0) batch(gathered.length - 1, gathered.length);
+  yield* inBatches(gathered.length, batch, 4096);
   return gathered;
 }
 
-/** The positions below `length` that pass a test. */
-export function* positionsWhere(length: number, test: (at: number) => boolean): Task<Uint32Array> {
-  const found = words(length);
-  let count = 0;
-  yield* inStints(length, (from, to) => {
-    for (let at = from; at < to; at++) if (test(at)) found[count++] = at;
+/** The numbers from 0 up to `length`. */
+export function* positions(length: number): Task<Uint32Array> {
+  const all = words(length);
+  yield* inBatches(length, (from, to) => {
+    for (let at = from; at < to; at++) all[at] = at;
   });
-  return found.subarray(0, count);
-}
-
-/** Up to `count` positions, spread over `length` with no period that a table's could match. */
-export function sampleOf(length: number, count: number): Uint32Array {
-  const stride = Math.max(1, length / count);
-  return words(Math.min(length, count)).map(
-    (_, at) => (at + ((at * at * 0.618034) % 1) * (1 - 1 / stride)) * stride,
-  );
+  return all;
 }

@@ -1,23 +1,37 @@
-// Finishes an order that is nearly right, by a comparison that has the last word.
+// A stable merge sort that can pause, and that costs little where the order is nearly right already.
 
-import type { Task } from '../task.js';
+import { inTimedBatches, type Task } from '../task.js';
 import { allocate, words } from './arrays.js';
-import type { Sorted } from './bytes.js';
 
 /** Of two positions. Whatever it answers, the work is bounded by n log n. */
 export type Compare = (a: number, b: number) => number;
 
-/** The comparisons between two pauses. */
-const BATCH = 128;
+/** Reverses each run that only falls, and returns the bounds of all the runs. */
+function* findRuns(order: Uint32Array, compare: Compare): Task<number[]> {
+  const [bounds, { length }] = [[0], order];
+  let [start, falls] = [0, false];
+  yield* inTimedBatches(length, (from, to) => {
+    for (let at = from + 1; at <= to; at++) {
+      const isFall = at < length && compare(order[at - 1] as number, order[at] as number) > 0;
+      if (at === start + 1) falls = isFall;
+      if (isFall === falls && at < length) continue;
+      for (let [low, high] = [start, at - 1]; falls && low < high; low++, high--) {
+        const lower = order[low] as number;
+        order[low] = order[high] as number;
+        order[high] = lower;
+      }
+      start = at;
+      bounds.push(at);
+    }
+  });
+  return bounds;
+}
 
-/**
- * How many of `0..length` pass a test that only the first ones do. It costs the logarithm of that
- * count.
- */
-function gallop(length: number, test: (at: number) => boolean): number {
-  let [passed, failed] = [0, 1];
-  while (failed <= length && test(failed - 1)) [passed, failed] = [failed, 2 * failed];
-  for (failed = Math.min(failed - 1, length); passed < failed; ) {
+/** The first of `start..end` that fails a test which only the first ones pass. A near one costs least. */
+function gallop(start: number, end: number, test: (at: number) => boolean): number {
+  let [passed, failed] = [start, start];
+  while (failed < end && test(failed)) [passed, failed] = [failed + 1, 2 * failed - start + 1];
+  for (failed = Math.min(failed, end); passed < failed; ) {
     const middle = (passed + failed) >>> 1;
     if (test(middle)) passed = middle + 1;
     else failed = middle;
@@ -25,60 +39,70 @@ function gallop(length: number, test: (at: number) => boolean): number {
   return passed;
 }
 
-/** Merges only the parts of two sorted runs that overlap. */
-function* merge(
-  order: Uint32Array,
-  [start, middle, end]: [number, number, number],
-  spare: Uint32Array,
+/** Merges each pair of neighbouring runs, a stretch of one run at a time. */
+function mergePairs(
+  source: Uint32Array,
+  target: Uint32Array,
+  bounds: number[],
   compare: Compare,
 ): Task {
-  const [last, first] = [order[middle - 1] as number, order[middle] as number];
-  const late = gallop(middle - start, (at) => compare(order[middle - 1 - at] as number, first) > 0);
-  if (late === 0) return;
-  const early =
-    middle + gallop(end - middle, (at) => compare(last, order[middle + at] as number) > 0);
-  spare.set(order.subarray(middle - late, middle));
-  for (let [left, right, at] = [0, middle, middle - late]; left < late; at++) {
-    const takesRight = right < early && compare(spare[left] as number, order[right] as number) > 0;
-    order[at] = (takesRight ? order[right++] : spare[left++]) as number;
-    if (at % BATCH === 0) yield;
-  }
+  let [run, at, left, middle, right, end] = [0, 0, 0, 0, 0, 0];
+  const leftWins = (place: number) =>
+    compare(source[place] as number, source[right] as number) <= 0;
+  const rightWins = (place: number) => compare(source[left] as number, source[place] as number) > 0;
+  const move = (from: number, to: number) => {
+    if (to - from > 64) target.set(source.subarray(from, to), at);
+    else
+      for (let place = from; place < to; place++)
+        target[at + place - from] = source[place] as number;
+    at += to - from;
+    return to;
+  };
+  return inTimedBatches(source.length, (_, to) => {
+    while (at < to) {
+      // Each stretch ends at a position that beats the other run's next, so that one needs no test.
+      const isNew = at === end;
+      if (isNew) {
+        [left, middle] = [at, bounds[run + 1] as number];
+        [right, end, run] = [middle, bounds[run + 2] ?? middle, run + 2];
+      }
+      left = move(left, right === end ? middle : gallop(isNew ? left : left + 1, middle, leftWins));
+      right = move(right, left === middle ? end : gallop(right + 1, end, rightWins));
+    }
+  });
 }
 
-/** A merge sort of the runs that `order` has already. It leaves ties in any order. */
-export function* refine(order: Uint32Array, compare: Compare): Task<Sorted> {
-  const { length } = order;
-  // What a position was last compared with saves doing it again, if they stay neighbours.
-  const [before, ties] = [words(length), allocate(Uint8Array, length)];
-  const follows = (at: number): number => {
-    const [a, b] = [order[at - 1] as number, order[at] as number];
-    const sign = compare(a, b);
+/** The result may be `order` itself, which is overwritten in any case. */
+export function* mergeSort(order: Uint32Array, compare: Compare): Task<Uint32Array> {
+  let bounds = yield* findRuns(order, compare);
+  let [sorted, spare] = [order, words(bounds.length > 2 ? order.length : 0)];
+  while (bounds.length > 2) {
+    yield* mergePairs(sorted, spare, bounds, compare);
+    [sorted, spare] = [spare, sorted];
+    bounds = bounds.filter((_, run, all) => run % 2 === 0 || run === all.length - 1);
+  }
+  return sorted;
+}
+
+/** Each position's rank, given an order that is a guess. The comparison has the last word. */
+export function* ranksFrom(guess: Uint32Array, compare: Compare): Task<Uint32Array> {
+  // What a position was last compared with saves doing it again, if they end as neighbours.
+  const [before, ties] = [words(guess.length), allocate(Uint8Array, guess.length)];
+  const remembered: Compare = (a, b) => {
+    const side = compare(a, b);
     before[b] = a + 1;
-    ties[b] = sign < 0 || sign > 0 ? 0 : 1;
-    return sign;
+    ties[b] = +(side === 0);
+    return side;
   };
-
-  const bounds = words(length + 1);
-  let runs = 0;
-  for (let at = 1; at <= length; at++) {
-    if (at === length || follows(at) > 0) bounds[++runs] = at;
-    if (at % BATCH === 0) yield;
-  }
-  const spare = words(runs > 1 ? length : 0);
-  for (let width = 1; width < runs; width *= 2) {
-    for (let run = 0; run + width < runs; run += 2 * width) {
-      const edges = [run, run + width, Math.min(run + 2 * width, runs)].map((at) => bounds[at]);
-      yield* merge(order, edges as [number, number, number], spare, compare);
-      yield;
+  const [order, ranks] = [yield* mergeSort(guess, remembered), words(guess.length)];
+  let rank = 0;
+  yield* inTimedBatches(order.length, (from, to) => {
+    for (let at = Math.max(from, 1); at < to; at++) {
+      const [a, b] = [order[at - 1] as number, order[at] as number];
+      if (before[b] !== a + 1) remembered(a, b);
+      rank += 1 - (ties[b] as number);
+      ranks[b] = rank;
     }
-  }
-
-  const rises = allocate(Uint8Array, length).fill(1, 0, 1);
-  for (let at = 1; at < length; at++) {
-    const position = order[at] as number;
-    if (before[position] !== (order[at - 1] as number) + 1) follows(at);
-    rises[at] = 1 - (ties[position] as number);
-    if (at % BATCH === 0) yield;
-  }
-  return { order, rises };
+  });
+  return ranks;
 }

@@ -6,10 +6,9 @@
 const OWN_SITES = 7;
 const names: PropertyKey[] = [];
 
-/** Negative for the shared one. */
 export function siteOf(name: PropertyKey): number {
   if (names.length < OWN_SITES && !names.includes(name)) names.push(name);
-  return names.indexOf(name);
+  return names.includes(name) ? names.indexOf(name) : OWN_SITES;
 }
 
 /** The cases must differ, or an app's minifier would merge them. */
@@ -32,4 +31,20 @@ export function readAt(site: number, item: Record<PropertyKey, unknown>, name: P
     default:
       return item[name];
   }
+}
+
+/** Reads a name with dots: as a path, from any item that has no property of that very name. */
+export function pathReader(items: readonly unknown[], name: string): (row: number) => unknown {
+  const steps = name.split('.');
+  const [sites, wholeSite] = [steps.map(siteOf), siteOf(name)];
+  return (row) => {
+    let value = items[row] as Record<PropertyKey, unknown> | null | undefined;
+    if (value === undefined || value === null) return value;
+    const own = readAt(wholeSite, value, name);
+    if (own !== undefined || name in Object(value)) return own;
+    for (let at = 0; at < steps.length && value !== undefined && value !== null; at++) {
+      value = readAt(sites[at] as number, value, steps[at] as string) as typeof value;
+    }
+    return value;
+  };
 }

@@ -1,20 +1,11 @@
-// A typed array, with a validity or with only some of its rows wanted.
+// A typed array.
 
-import { classOf, refuse } from '../arguments.js';
+import { classOf } from '../arguments.js';
 import type { TypedArray } from '../options.js';
-import { helper, inStints, type Task } from '../task.js';
-import {
-  allocate,
-  copy,
-  gather,
-  NONE,
-  positionsWhere,
-  type Rows,
-  type Unsigned,
-  viewAs,
-} from './arrays.js';
-import type { Reading, Source, Values } from './source.js';
-import { isNumeric } from './value.js';
+import type { Task } from '../task.js';
+import { copy, gather, type RowNumbers } from './arrays.js';
+import type { Buffers, ColumnOptions, Reader, Snapshot } from './reader.js';
+import { type Exact, NUMBER } from './value.js';
 
 export function halfOf(bits: number, isBrain?: boolean): number {
   const [width, bias] = isBrain ? [7, 127] : [10, 15];
@@ -25,73 +16,45 @@ export function halfOf(bits: number, isBrain?: boolean): number {
   return bits > 0x7fff ? -magnitude : magnitude;
 }
 
-export function* widenHalves(halves: TypedArray, isBrain?: boolean): Task<Float32Array> {
-  const [bits, floats] = [viewAs(Uint16Array, halves), allocate(Float32Array, halves.length)];
-  yield* inStints(bits.length, (from, to) => {
-    for (let at = from; at < to; at++) floats[at] = halfOf(bits[at] as number, isBrain);
-  });
-  return floats;
-}
-
-export class TypedColumn implements Source {
+export class TypedReader implements Reader {
   readonly length: number;
-  readonly typedClass: string;
+  readonly kind = NUMBER;
+  readonly isCostly = false;
+  private readonly validity: Uint8Array | undefined;
+  private readonly holdsHalves: boolean;
 
   constructor(
-    private readonly keys: TypedArray,
-    private readonly reading: Reading,
+    readonly name: string,
+    readonly typed: TypedArray,
+    readonly options: ColumnOptions,
   ) {
-    this.length = keys.length;
-    this.typedClass = classOf(keys);
+    this.length = typed.length;
+    this.validity = options.validity;
+    this.holdsHalves =
+      (options.dtype === 'f16' || options.dtype === 'bf16') && classOf(typed) === 'Uint16Array';
   }
 
-  private lowBits(key: number | bigint): number | bigint {
-    const { keyBits } = this.reading;
-    if (keyBits === undefined) return key;
-    return typeof key === 'bigint' ? BigInt.asUintN(keyBits, key) : key % 2 ** keyBits;
+  at(row: number): Exact {
+    if (this.validity !== undefined && this.validity[row] === 0) return null;
+    const key = this.typed[row] as number;
+    return this.holdsHalves ? halfOf(key, this.options.dtype === 'bf16') : key;
   }
 
-  *read(rows: Rows): Task<Values> {
-    const { dtype, keyBits } = this.reading;
-    const keys = yield* gather(this.keys, rows);
-    const flags = this.reading.validity && (yield* gather(this.reading.validity, rows));
-    const nulls = flags ? yield* positionsWhere(flags.length, (at) => flags[at] === 0) : NONE;
-    if (nulls.length === 0) return { keys, nulls, isBorrowed: !rows, told: { dtype, keyBits } };
-
-    // The engine will see neither option, so it checks them here.
-    yield* helper('sort', keys.subarray(0, 0), { dtype, keyBits });
-    if (dtype?.endsWith('f16') || this.typedClass === 'Float16Array') {
-      return { keys: yield* widenHalves(keys, dtype === 'bf16'), nulls };
-    }
-    if (keyBits === undefined) return { keys, nulls, isBorrowed: !rows };
-    const low = (yield* copy(keys)) as Unsigned;
-    yield* inStints(low.length, (from, to) => {
-      for (let at = from; at < to; at++) low[at] = this.lowBits(low[at] as number) as number;
-    });
-    return { keys: low, nulls };
+  choosesRows(): boolean {
+    return false;
   }
 
-  numbers(rows: Rows): Task<Values> {
-    return this.read(rows);
+  *read(): Task<Buffers> {
+    yield;
+    return { values: this.typed, dtype: this.options.dtype, validity: this.validity };
   }
 
-  elements(rows: Uint32Array): Task<TypedArray> {
-    return gather(this.keys, rows);
+  elements(rows: RowNumbers): Task<TypedArray> {
+    return gather(this.typed, rows);
   }
 
-  exact(row: number): unknown {
-    const [{ dtype, validity }, key] = [this.reading, this.keys[row] as number];
-    if (validity?.[row] === 0) return null;
-    const isBits = dtype?.endsWith('f16') && this.typedClass === 'Uint16Array';
-    return isBits ? halfOf(key, dtype === 'bf16') : key;
-  }
-
-  needle(name: string, value: unknown): unknown {
-    return isNumeric(value) ? value : refuse(name, value, 'a number, as the keys are');
-  }
-
-  *snapshot() {
-    const keys = yield* copy(this.keys);
-    return (_: string, reading: Reading) => new TypedColumn(keys, reading);
+  *snapshot(): Task<Snapshot> {
+    const typed = yield* copy(this.typed);
+    return (name, options) => new TypedReader(name, typed, options);
   }
 }

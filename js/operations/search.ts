@@ -1,109 +1,175 @@
-// Finds the places of needles in a sorted column. Only many numbers are worth the engine's copy.
+// Finds the places of needles in a sorted column. Few read only the keys that they visit, where those lie.
 
-import { classOf } from '../arguments.js';
-import { convert, gather, isTyped, type Rows, words } from '../columns/arrays.js';
-import { KeptColumn } from '../columns/kept.js';
-import { checkRowCount, type Reading, type Source } from '../columns/source.js';
-import { compareExactly, DATE, isNumeric, kindOf, NULL } from '../columns/value.js';
-import type { TypedArray } from '../options.js';
-import { engine, FEW, helper, inStints, type Task } from '../task.js';
-import { type Call, checkRows, isColumn, open, refuseRow, takeRows } from './open.js';
-import { readingOf } from './options.js';
+import { classOf, type Fields, refuse } from '../arguments.js';
+import { isTyped, words } from '../columns/arrays.js';
+import { VectorReader } from '../columns/arrow/vector.js';
+import { isColumn, open } from '../columns/open.js';
+import { KEY_KINDS, PlainReader } from '../columns/plain.js';
+import type { Probe, Reader } from '../columns/reader.js';
+import {
+  BOOLEAN,
+  BYTES,
+  comparer,
+  DATE,
+  type Exact,
+  exactOf,
+  kindOf,
+  NUMBER,
+  type Numeric,
+  numericOf,
+  TEXT,
+} from '../columns/value.js';
+import { inTimedBatches, type Task } from '../task.js';
+import { type Call, find, type Opened } from './call.js';
 
 /** A search here costs about as much as copying this many keys. */
-const KEYS_A_SEARCH = 512;
+const KEYS_A_SEARCH = 256;
 const FEWEST_PASSED = 32;
 
-/** Counts the keys that go before a needle, reading only those that it visits. */
-function searcher(source: Source, reading: Reading, rows: Rows) {
-  const { descending, nan = 'largest', nulls } = reading;
-  const sign = descending ? -1 : 1;
-  const nanSide = nan === 'largest' ? sign : nan === 'last' ? 1 : -1;
-  let numbersAreTimes: boolean | undefined;
+const WANTED: Record<number, string> = {
+  [BOOLEAN]: 'a boolean',
+  [NUMBER]: 'a number',
+  [DATE]: 'a date or a number',
+  [TEXT]: 'a string',
+  [BYTES]: 'a Uint8Array',
+};
 
-  function compare(key: unknown, needle: unknown): number {
-    if (key === null || needle === null) {
-      return (nulls === 'first' ? -1 : 1) * (+(key === null) - +(needle === null));
+const areMany = (keys: Reader, needles: Reader) =>
+  needles.length >= Math.max(FEWEST_PASSED, keys.length / KEYS_A_SEARCH);
+
+export function openSearch([sorted, given]: unknown[], options: Fields): Opened {
+  const keys = open('sorted', sorted, options);
+  // `dtype` tells how to read needles that are stored as the keys are. A NaN among plain ones is a null,
+  // unless `nan` is given, and one by itself is what the keys take it for.
+  const dtype =
+    isTyped(given) && classOf(given) === classOf(keys.typed) ? keys.options.dtype : undefined;
+  const needles = isColumn(given)
+    ? open('needles', given, { dtype, nan: keys.options.nan })
+    : new PlainReader('needles', [given], {});
+  const size = Math.max(needles.length, areMany(keys, needles) ? keys.length : 0);
+  return { args: [keys, needles, options], readers: [keys, needles], sources: [], size };
+}
+
+/** Whether the engine compares these needles with these keys as a search here would. */
+function* suitEngine(keys: Reader, needles: Reader): Task<boolean> {
+  const isBuffers = (reader: Reader) =>
+    reader.typed || (reader instanceof VectorReader && !reader.isScaled);
+  const { kind } = keys;
+  if (
+    !isBuffers(keys) ||
+    (kind !== NUMBER && kind !== TEXT) ||
+    (kind === TEXT && keys.options.collator)
+  )
+    return false;
+  if (isBuffers(needles)) return needles.kind === kind;
+  let [doSuit, hasKey] = [needles instanceof PlainReader, false];
+  yield* inTimedBatches(doSuit ? needles.length : 0, (from, to) => {
+    for (let at = from; at < to; at++) {
+      const needle = needles.at(at);
+      doSuit &&= needle === null || typeof needle === (kind === TEXT ? 'string' : 'number');
+      hasKey ||= needle !== null;
     }
-    const [keyIsNaN, needleIsNaN] = [Number.isNaN(key), Number.isNaN(needle)];
-    if (keyIsNaN || needleIsNaN) return nanSide * (+keyIsNaN - +needleIsNaN);
-    if (typeof key === 'object' && kindOf(key) === DATE && isNumeric(needle)) {
-      if (numbersAreTimes === undefined) {
-        // Beside dates, a number is a time unless the column has numbers too.
-        numbersAreTimes = false;
-        numbersAreTimes = search(-sign * Infinity, false) === search(sign * Infinity, true);
-      }
-      if (numbersAreTimes) return sign * compareExactly(Number(key), needle, reading);
+  });
+  return doSuit && hasKey;
+}
+
+class Search {
+  private readonly rows: Uint32Array | undefined;
+  private readonly length: number;
+  private readonly compare;
+  /** That of all the keys, unless they are of several. */
+  readonly kind: number | undefined;
+  private readonly at: Probe[1];
+
+  constructor(
+    private readonly keys: Reader,
+    options: Fields,
+  ) {
+    this.rows = options.rows as Uint32Array | undefined;
+    this.length = (this.rows ?? keys).length;
+    this.compare = comparer(keys.options);
+    this.at = (row) => keys.at(row);
+    this.kind = keys instanceof PlainReader ? this.kindAtTheEnds() : keys.kind;
+    if (this.kind === DATE && !keys.probe) {
+      this.at = (row) => {
+        const key = keys.at(row);
+        return key === null || typeof key !== 'object' ? key : numericOf(key as Date);
+      };
     }
-    return sign * compareExactly(key, needle, reading);
   }
 
-  function search(needle: unknown, goesRight: boolean): number {
-    let [low, high] = [0, rows?.length ?? source.length];
+  private rowAt(place: number): number {
+    const [row, { length }] = [this.rows ? (this.rows[place] as number) : place, this.keys];
+    if (row < length) return row;
+    throw new RangeError(
+      `rows[${place}] is ${row}, but must be below ${length}, the columns' length`,
+    );
+  }
+
+  /** The kinds of a sorted plain array are in order too. */
+  private kindAtTheEnds(): number | undefined {
+    const keyAt = (place: number) =>
+      place >= 0 && place < this.length ? this.at(this.rowAt(place)) : null;
+    const first = keyAt(0) ?? keyAt(this.placeOf([null, this.at], true));
+    const last = keyAt(this.length - 1) ?? keyAt(this.placeOf([null, this.at], false) - 1);
+    return first !== null && last !== null && kindOf(first) === kindOf(last)
+      ? kindOf(first)
+      : undefined;
+  }
+
+  probe(name: string, needle: Exact): Probe {
+    const { keys, kind } = this;
+    if (needle === null) return [null, this.at];
+    const own = kindOf(needle);
+    // Dates and numbers meet as milliseconds, unless the type of the keys says that they are no dates.
+    const meets =
+      (kind === DATE || (kind === NUMBER && keys instanceof PlainReader)) &&
+      (own === DATE || own === NUMBER);
+    if (kind !== undefined && own !== kind && !meets)
+      refuse(name, needle, `${WANTED[kind]}, as the keys are`);
+    return (
+      (keys as Reader).probe?.(name, needle) ?? [
+        meets ? numericOf(needle as Numeric) : needle,
+        this.at,
+      ]
+    );
+  }
+
+  placeOf([needle, at]: Probe, goesRight: boolean): number {
+    let [low, high] = [0, this.length];
     while (low < high) {
       const middle = (low + high) >>> 1;
-      const row = rows ? (rows[middle] as number) : middle;
-      if (rows && row >= source.length) refuseRow(rows, middle, source.length);
-      const side = compare(source.exact(row), needle);
-      if (side < 0 || (goesRight && !(side > 0))) low = middle + 1;
+      const side = this.compare(at(this.rowAt(middle)), needle);
+      if (side < 0 || (goesRight && side === 0)) low = middle + 1;
       else high = middle;
     }
     return low;
   }
-  return search;
 }
 
-/** Whether the engine can be given both in one type, with nothing rounded. */
-function canShareType(keys: TypedArray, needles: TypedArray, { dtype }: Reading): boolean {
-  const classes = [classOf(keys), classOf(needles)];
-  return classes[0] === classes[1] || !(dtype || classes.some((name) => name.startsWith('Big')));
-}
-
-export function searchsorted({ first: sorted, second: given, options: all, keeper }: Call) {
-  const { validity, nulls, collator, ...others } = all;
-  const [own, [rows, options]] = [readingOf(all), takeRows(others)];
-  const source = open('sorted', sorted, own, keeper);
-  const reading = source instanceof KeptColumn ? source.wholeReading : own;
-  const isOne = !isColumn(given) || (source.holdsBytes && classOf(given) === 'Uint8Array');
-  const plain = isOne ? [given] : Array.isArray(given) ? given : undefined;
-  // `dtype` tells how to read needles that are stored as the keys are.
-  const dtype = classOf(given) === source.typedClass ? reading.dtype : undefined;
-  const needles = plain ?? open('needles', given, { dtype, ignoresDeclaredOrder: true }, keeper);
-  checkRowCount('needles', needles.length);
-  const areMany =
-    needles.length >= Math.max(FEWEST_PASSED, (rows ?? source).length / KEYS_A_SEARCH) ||
-    options.backend === 'gpu';
-
-  return (function* (): Task<unknown> {
-    if (
-      areMany &&
-      !validity &&
-      isTyped(sorted) &&
-      isTyped(given) &&
-      canShareType(sorted, given, reading)
-    ) {
-      yield* checkRows(rows, sorted.length);
-      const both = [yield* gather(sorted, rows), given];
-      if (classOf(sorted) !== classOf(given)) {
-        for (const [at, array] of both.entries()) both[at] = yield* convert(array, Float64Array);
-      }
-      return yield* engine('searchsorted', ...both, options);
+export function* searchsorted(call: Call): Task<unknown> {
+  const [
+    [keys, needles],
+    {
+      options,
+      operands: [, given],
+    },
+  ] = [call.readers as [Reader, Reader], call];
+  const [search, goesRight] = [new Search(keys, options), options.side === 'right'];
+  if (!isColumn(given) || (search.kind === BYTES && classOf(given) === 'Uint8Array')) {
+    const needle = exactOf(given);
+    if (needle === undefined) refuse('needles', given, `a column, or ${KEY_KINDS}`);
+    const isNull = Number.isNaN(needle) && keys instanceof PlainReader && !keys.options.nan;
+    return search.placeOf(search.probe('needles', isNull ? null : needle), goesRight);
+  }
+  if ((areMany(keys, needles) || options.backend === 'gpu') && (yield* suitEngine(keys, needles)))
+    return (yield* find(call))[0];
+  const places = words(needles.length);
+  yield* inTimedBatches(places.length, (from, to) => {
+    for (let at = from; at < to; at++) {
+      const needle = needles.valueAt ? needles.valueAt(at) : needles.at(at);
+      places[at] = search.placeOf(search.probe(`needles[${at}]`, needle), goesRight);
     }
-    // Only the engine knows which types a `dtype` suits.
-    if (reading.dtype)
-      yield* helper('sort', yield* source.elements(words(0)), { dtype: reading.dtype });
-    if (source.prepare) yield* source.prepare();
-    const [places, search] = [words(needles.length), searcher(source, reading, rows)];
-    const stint = (from: number, to: number) => {
-      for (let at = from; at < to; at++) {
-        const value = plain ? plain[at] : (needles as Source).exact(at);
-        // NaN is a null in a plain array, but by itself it is what the column takes it for.
-        const isNull = Number.isNaN(value) ? plain === given : kindOf(value) === NULL;
-        const needle = isNull ? null : source.needle(isOne ? 'needles' : `needles[${at}]`, value);
-        places[at] = search(needle, options.side === 'right');
-      }
-    };
-    yield* inStints(places.length, stint, FEW / 16);
-    return isOne ? places[0] : places;
-  })();
+  });
+  return places;
 }

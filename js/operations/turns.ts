@@ -1,58 +1,90 @@
-// Runs a call's work in the entries that return promises, and gives the event loop its turns.
+// Runs a call on columns in the entries that return promises, and gives the event loop its turns.
 
 import type * as Bound from '../../pkg/wgsort.js';
-import type { Task } from '../task.js';
-import { bindings, loadUnlessAborted } from '../wasm.js';
-import type { Work } from './index.js';
+import { gather, gatherItems, isTyped, positions } from '../columns/arrays.js';
+import type { Reader } from '../columns/reader.js';
+import { MOST_SHARING, ROW_BYTES } from '../instances.js';
+import { unlessAborted } from '../signals.js';
+import { finish, type Task } from '../task.js';
+import { bindings, loadUnlessAborted, whileSound } from '../wasm.js';
+import type { Call } from './call.js';
+import { fieldsOf, needsCheck, run } from './index.js';
+import { writerTo } from './out.js';
 
 /** As in `src/gpu/turns.rs`. */
 const SLICE_MS = 6;
-/** A call gets this much even if its slice is over, so that a short one never yields. */
-const LEAST_MS = 0.25;
+/** A call on no more rows than this reads its input when it is made, and never pauses. */
+const MOST_READ_AT_ONCE = 1000;
 
-/** Takes the calls on the way, so that the caller's sorter counts one call. */
-let helpers: Bound.Sorter | undefined;
+/** Lets a small column give its elements as they are now, after the GPU has answered. */
+function freeze(reader: Reader): void {
+  if (reader.length > MOST_READ_AT_ONCE) return;
+  if (reader.prepare) finish(reader.prepare(undefined));
+  const all = finish(reader.elements(finish(positions(reader.length))));
+  reader.elements = (rows) => (isTyped(all) ? gather(all, rows) : gatherItems(all, rows));
+}
 
-export async function runInTurns({ options, task, deliver }: Work, sorter: () => Bound.Sorter) {
-  const signal = options.signal as AbortSignal | undefined;
-  // The slice starts now, so that calls that are made together share it.
-  const madeAt = performance.now();
-  await loadUnlessAborted([options]);
-  let sliceStart = Math.max(madeAt, performance.now() - SLICE_MS + LEAST_MS);
+export async function runInTurns(call: Call, sorterOf: () => Bound.Sorter): Promise<unknown> {
+  const { name, args, options, readers } = call;
+  // The time slice starts now, so that calls that are made together share it.
+  let sliceStart = performance.now();
+  const loading = loadUnlessAborted(options.signal);
+  if (loading) await loading;
+  if (needsCheck(call)) bindings.check(name, args, false);
+  const write = options.out === undefined ? undefined : writerTo(options.out, fieldsOf(name));
 
-  async function run(task: Task<unknown>, check: () => void): Promise<unknown> {
-    check();
-    for (let next = task.next(); ; ) {
-      if (next.done) return next.value;
-      let reply: unknown;
-      if (next.value) {
-        const { name, args, isHelper } = next.value;
-        if (isHelper) args.push({ ...(args.pop() as object), backend: 'cpu', signal });
-        helpers ??= bindings.Sorter.shared();
-        reply = await (isHelper ? helpers : sorter()).call(
-          name,
-          args[0],
-          args[1],
-          args[2],
-          sliceStart,
-        );
-        check();
+  const [sorter, signal] = [sorterOf(), options.signal as AbortSignal | undefined];
+  const checkWanted = () => {
+    if (signal?.aborted) throw signal.reason;
+    sorter.check();
+  };
+  const isSmall = call.size <= MOST_READ_AT_ONCE;
+  async function drive(task: Task<unknown>, check: () => void): Promise<unknown> {
+    try {
+      for (let reply: unknown; ; ) {
+        if (!isSmall && performance.now() - sliceStart >= SLICE_MS) {
+          await bindings.nextTurn();
+          sliceStart = performance.now();
+          check();
+        }
+        const next = task.next(reply);
+        if (next.done) return next.value;
+        reply = next.value && (await next.value);
       }
-      if (performance.now() - sliceStart >= SLICE_MS) {
-        await bindings.nextTurn();
-        sliceStart = performance.now();
-        check();
-      }
-      next = task.next(reply);
+    } finally {
+      task.return(undefined);
     }
   }
 
-  const check = () => {
-    if (signal?.aborted) throw signal.reason;
-    sorter().check();
-  };
-  const result = await run(task, check);
-  if (!deliver) return result;
-  check();
-  return run(deliver(result), () => {});
+  checkWanted();
+  let isCounted = name === 'searchsorted' || name === 'keep';
+  call.mayShortcut = options.backend ? options.backend !== 'gpu' : !sorter.forcesGpu();
+  if (!isSmall || !call.mayShortcut) {
+    call.link = {
+      *run(origin, name, args) {
+        isCounted = true;
+        return yield sorter.callFor(origin, name, args, signal, sliceStart);
+      },
+      warm: (name, args) => sorter.warm(name, args),
+      register({ kept }) {
+        if (kept?.sorters.add(sorter)) sorter.register(kept.id);
+      },
+    };
+    readers.forEach(call.link.register);
+    if (isSmall) call.sources.forEach(freeze);
+  }
+
+  const ticket = call.size > MOST_SHARING ? new bindings.Ticket(ROW_BYTES * call.size) : undefined;
+  let result: unknown;
+  try {
+    // Calls that are made together all get here before any of them works.
+    if (!isSmall) await (ticket && unlessAborted(signal, () => ticket.ready()));
+    result = await whileSound(() => drive(run(call), checkWanted));
+  } finally {
+    ticket?.free();
+  }
+  checkWanted();
+  if (!isCounted) sorter.countCpuCall();
+  // Once it has begun to write, nothing may stop it.
+  return write ? drive(write(result), () => {}) : result;
 }

@@ -1,14 +1,14 @@
-//! Calls on slices.
+//! The calls that give keys, which take them in slices.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::key::{Key, array_of};
-use super::reading::filled;
+use super::runner::to_vec;
 use super::{Operation, Options, Sorter};
-use crate::data::{check_same_length, zeroed};
+use crate::data::zeroed;
 use crate::error::{Error, refuse};
 use crate::gpu::{Slices, Turns};
-use crate::ops::{self, Request, Use, Value};
+use crate::ops::{self, Arguments, Request, Signature, Use};
 
 /// Every call works on each row that its [`Options`] describe, and counts indices within the row.
 ///
@@ -49,7 +49,7 @@ impl Sorter {
         if options.rows.is_some() {
             refuse!(InvalidArgument, "the option rows does not apply to sort_in_place: use sort");
         }
-        if options.need_reading() {
+        if !options.are_plain() {
             let sorted = self.sort(keys, options).await?;
             keys.copy_from_slice(&sorted);
             return Ok(());
@@ -57,24 +57,7 @@ impl Sorter {
         let request = Operation::Sort.request(Use::Call, array_of(keys), options)?;
         let mut arrays = self.slices(vec![&[]], vec![cast_slice_mut(keys)], options);
         arrays.in_place = true;
-        self.run_on(&request, arrays, options).await
-    }
-
-    /// The positions of the keys in stable order.
-    ///
-    /// ```
-    /// # pollster::block_on(async {
-    /// # let sorter = wgsort::Sorter::new().await;
-    /// let far_first = wgsort::Options::new().descending(true);
-    /// assert_eq!(sorter.argsort(&[2.0f32, 8.0, 2.0], &far_first).await?, [1, 0, 2]);
-    /// # Ok::<_, wgsort::Error>(()) }).unwrap();
-    /// ```
-    pub async fn argsort<K: Key>(
-        &self,
-        keys: &[K],
-        options: &Options<'_>,
-    ) -> Result<Vec<u32>, Error> {
-        self.call(Operation::Argsort, keys, options).await.map(|(_, order)| order)
+        self.run_on(&request, arrays, &options.arguments).await
     }
 
     /// The results of [`sort`](Self::sort) and [`argsort`](Self::argsort), in one call.
@@ -101,15 +84,19 @@ impl Sorter {
         values: &[V],
         options: &Options<'_>,
     ) -> Result<(Vec<K>, Vec<V>), Error> {
-        if options.need_reading() {
-            check_same_length("values", values.len() as u64, "keys", keys.len() as u64)?;
-            let (_, origins) = self.arrange(Operation::Argsort, keys.into(), options, true).await?;
+        let mut arguments =
+            Arguments { values: Some(array_of(values)), ..options.arguments.clone() };
+        if !options.are_plain() {
+            let (_, origins) = self.arrange((&ops::SORT_BY_KEY, arguments), keys, options).await?;
             return Ok((gather(keys, &origins)?, gather(values, &origins)?));
         }
-        let options = options.clone().with("keys", Value::Array(array_of(keys)));
-        let options = options.with("values", Value::Array(array_of(values)));
-        let request = ops::request("sortByKey", &options.arguments)?;
-        self.run(&request, vec![cast_slice(keys), cast_slice(values)], &options).await
+        arguments.keys = Some(array_of(keys));
+        self.run(
+            &ops::SORT_BY_KEY.request(&arguments)?,
+            vec![cast_slice(keys), cast_slice(values)],
+            options,
+        )
+        .await
     }
 
     /// The keys that sort before the one at position `kth`, then those equal to it, then the rest,
@@ -133,19 +120,9 @@ impl Sorter {
         self.call(operation, keys, options).await.map(|(keys, _)| keys)
     }
 
-    /// The positions of the keys that [`partition`](Self::partition) gives.
-    pub async fn argpartition<K: Key>(
-        &self,
-        keys: &[K],
-        kth: isize,
-        options: &Options<'_>,
-    ) -> Result<Vec<u32>, Error> {
-        let operation = Operation::Argpartition { kth };
-        self.call(operation, keys, options).await.map(|(_, order)| order)
-    }
-
-    /// The `k` largest keys of each row, and their positions. The lower position wins a tie. A
-    /// ragged row with fewer keys is padded with 0 and [`NO_INDEX`](crate::NO_INDEX).
+    /// The `k` largest keys of each row, and their positions. The lower position wins a tie. One
+    /// flat row with fewer keys gives all that it has, and a ragged one is padded with 0 and
+    /// [`NO_INDEX`](crate::NO_INDEX).
     ///
     /// ```
     /// # pollster::block_on(async {
@@ -164,44 +141,30 @@ impl Sorter {
         self.call(Operation::TopK { k }, keys, options).await
     }
 
-    /// For each row and each `q` from 0 to 1, that quantile, interpolated linearly between ranks.
-    /// NaNs are skipped, and a row with no number gives NaN.
-    ///
-    /// ```
-    /// # pollster::block_on(async {
-    /// # let sorter = wgsort::Sorter::new().await;
-    /// let delays = [30.0, f64::NAN, 10.0];
-    /// assert_eq!(sorter.quantiles(&delays, &[0.5, 1.0], &Default::default()).await?, [20.0, 30.0]);
-    /// # Ok::<_, wgsort::Error>(()) }).unwrap();
-    /// ```
-    pub async fn quantiles<K: Key>(
-        &self,
-        keys: &[K],
-        qs: &[f64],
-        options: &Options<'_>,
-    ) -> Result<Vec<f64>, Error> {
-        self.quantiles_of(keys, qs, options).await
-    }
-
-    /// Returns the keys and the indices, either of which is empty if the operation lacks it.
+    /// Returns the keys and the indices, which are empty if the operation lacks them.
     async fn call<K: Key>(
         &self,
         operation: Operation,
         keys: &[K],
         options: &Options<'_>,
     ) -> Result<(Vec<K>, Vec<u32>), Error> {
-        let gives_keys = !matches!(operation, Operation::Argsort | Operation::Argpartition { .. });
-        if options.need_reading() {
-            let (indices, origins) =
-                self.arrange(operation, keys.into(), options, gives_keys).await?;
-            return Ok((if gives_keys { gather(keys, &origins)? } else { Vec::new() }, indices));
+        if options.are_plain() {
+            let request = operation.request(Use::Call, array_of(keys), options)?;
+            return self.run(&request, vec![cast_slice(keys)], options).await;
         }
-        let (request, inputs) =
-            (operation.request(Use::Call, array_of(keys), options)?, vec![cast_slice(keys)]);
-        if gives_keys {
-            return self.run(&request, inputs, options).await;
-        }
-        self.run(&request, inputs, options).await.map(|(indices, none)| (none, indices))
+        let (indices, origins) = self.arrange(operation.with(options), keys, options).await?;
+        Ok((gather(keys, &origins)?, indices))
+    }
+
+    /// Returns the indices, and each one's position in the whole slice.
+    async fn arrange<K: Key>(
+        &self,
+        call: (&'static Signature, Arguments),
+        keys: &[K],
+        options: &Options<'_>,
+    ) -> Result<(Vec<u32>, Vec<u32>), Error> {
+        let found = self.on_column(call, keys.into(), None, options).await?;
+        Ok((to_vec(&found[0])?, to_vec(&found[1])?))
     }
 
     /// Returns the request's outputs. The second is empty if it has only one.
@@ -215,32 +178,18 @@ impl Sorter {
         let (mut first, mut second) = (zeroed(length(0))?, zeroed(length(1))?);
         let mut outputs = vec![cast_slice_mut(&mut first), cast_slice_mut(&mut second)];
         outputs.truncate(request.outputs.len());
-        self.run_on(request, self.slices(inputs, outputs, options), options).await?;
+        self.run_on(request, self.slices(inputs, outputs, options), &options.arguments).await?;
         Ok((first, second))
     }
 
-    /// The same for any number of outputs, each in whole words.
-    pub(super) async fn run_into(
-        &self,
-        request: &Request,
-        inputs: Vec<&[u8]>,
-        outputs: &mut [Vec<u32>],
-        options: &Options<'_>,
-    ) -> Result<(), Error> {
-        let outputs = outputs.iter_mut().zip(&request.outputs);
-        let outputs =
-            outputs.map(|(words, it)| &mut cast_slice_mut(words)[..it.array.bytes() as usize]);
-        self.run_on(request, self.slices(inputs, outputs.collect(), options), options).await
-    }
-
-    async fn run_on(
+    pub(super) async fn run_on(
         &self,
         request: &Request,
         mut arrays: Slices<'_>,
-        options: &Options<'_>,
+        arguments: &Arguments,
     ) -> Result<(), Error> {
-        let (engine, backend) = (self.engine(), options.arguments.choice("backend"));
-        engine.run(request, backend, &mut arrays, &mut Turns::new(engine.host())).await
+        let engine = self.engine();
+        engine.run(request, arguments.backend, &mut arrays, &mut Turns::new(engine.host())).await
     }
 
     pub(super) fn slices<'a>(
@@ -256,7 +205,9 @@ impl Sorter {
 
 /// A position past the end is padding.
 fn gather<T: Key>(elements: &[T], positions: &[u32]) -> Result<Vec<T>, Error> {
-    filled(positions.len(), |at| {
-        elements.get(positions[at] as usize).copied().unwrap_or(T::zeroed())
-    })
+    let mut gathered = zeroed(positions.len() as u64)?;
+    for (element, &at) in gathered.iter_mut().zip(positions) {
+        *element = elements.get(at as usize).copied().unwrap_or(T::zeroed());
+    }
+    Ok(gathered)
 }

@@ -1,76 +1,95 @@
 //! A column of a table: numbers, text, or a kept one.
 
+use std::borrow::Cow;
+use std::rc::Rc;
+use std::sync::Arc;
+
 use super::Kept;
-use super::key::{Key, array_of};
-use crate::data::Array;
-use crate::error::{Result, refuse};
-use crate::ops::{Arguments, Value};
+use super::key::Key;
+use crate::data::{DType, Texts};
 use crate::{Nan, Nulls, Zeros};
 
 /// A string type that [`Column::text`] takes: `&str` and `String`.
-pub trait Text: sealed::Sealed {}
+pub trait Text: sealed::Text {}
 
-pub(super) mod sealed {
-    #[derive(Clone, Copy, Debug)]
-    pub enum Texts<'a> {
-        Borrowed(&'a [&'a str]),
-        Owned(&'a [String]),
+/// What a slice of keys is borrowed from: a slice, an array, a `Vec`, or a pointer to one. A reference to
+/// any of them converts into a [`Column`].
+pub trait Keys: sealed::Keys {}
+
+mod sealed {
+    pub trait Text: Sized {
+        fn erase(texts: &[Self]) -> super::Texts<'_>;
     }
 
-    pub trait Sealed: Sized {
-        fn erase(texts: &[Self]) -> Texts<'_>;
+    pub trait Keys {
+        fn column(&self) -> super::Column<'_>;
     }
 }
-pub(super) use sealed::Texts;
 
-impl Text for &str {}
-impl sealed::Sealed for &str {
+impl<T: sealed::Text> Text for T {}
+impl<T: sealed::Keys + ?Sized> Keys for T {}
+
+impl sealed::Text for &str {
     fn erase(texts: &[Self]) -> Texts<'_> {
         Texts::Borrowed(texts)
     }
 }
 
-impl Text for String {}
-impl sealed::Sealed for String {
+impl sealed::Text for String {
     fn erase(texts: &[Self]) -> Texts<'_> {
         Texts::Owned(texts)
     }
 }
 
-impl<'a> Texts<'a> {
-    pub(super) fn at(self, row: usize) -> &'a str {
-        match self {
-            Self::Borrowed(texts) => texts[row],
-            Self::Owned(texts) => &texts[row],
+macro_rules! keys {
+    ($([$($parameters:tt)+] $type:ty, $it:ident => $column:expr;)+) => {$(
+        impl<$($parameters)+> sealed::Keys for $type {
+            fn column(&self) -> Column<'_> {
+                let $it = self;
+                $column
+            }
         }
-    }
+    )+};
+}
+
+keys! {
+    [K: Key] [K], keys => Column::new(keys);
+    [K: Key, const N: usize] [K; N], keys => Column::new(keys);
+    [K: Key] Vec<K>, keys => Column::new(keys);
+    [K: Key] Cow<'_, [K]>, keys => Column::new(keys);
+    [T: sealed::Keys + ?Sized] &T, keys => T::column(keys);
+    [T: sealed::Keys + ?Sized] &mut T, keys => T::column(keys);
+    [T: sealed::Keys + ?Sized] Box<T>, keys => T::column(keys);
+    [T: sealed::Keys + ?Sized] Rc<T>, keys => T::column(keys);
+    [T: sealed::Keys + ?Sized] Arc<T>, keys => T::column(keys);
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Held<'a> {
-    Keys(Array, &'a [u8]),
+    Keys(DType, &'a [u8]),
     Text(Texts<'a>),
     Kept(&'a Kept),
 }
 
-/// One column of a table, and its order. A slice of keys and a [`Kept`] convert into one.
+/// One column of a table, and its order. A reference to [`Keys`] or to a [`Kept`] converts into one.
 ///
-/// In a call on a single column, the [`Options`](crate::Options) may give the order instead.
+/// A call on a single column applies its [`Options`](crate::Options) on top: their order takes the
+/// place of this one's, and their nulls add to its own.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Column<'a> {
     pub(super) held: Held<'a>,
     pub(super) validity: Option<&'a [u8]>,
-    descending: Option<bool>,
-    nan: Option<Nan>,
-    zeros: Option<Zeros>,
-    nulls: Option<Nulls>,
+    pub(super) descending: Option<bool>,
+    pub(super) nan: Option<Nan>,
+    pub(super) zeros: Option<Zeros>,
+    pub(super) nulls: Option<Nulls>,
 }
 
 impl<'a> Column<'a> {
     /// A column in ascending order, with no nulls.
     pub fn new<K: Key>(keys: &'a [K]) -> Self {
-        Self::of(Held::Keys(array_of(keys), bytemuck::cast_slice(keys)))
+        Self::of(Held::Keys(K::DTYPE, bytemuck::cast_slice(keys)))
     }
 
     /// The same for text, in the order of its code points.
@@ -88,7 +107,7 @@ impl<'a> Column<'a> {
         Self { descending: Some(descending), ..self }
     }
 
-    /// Where NaNs go.
+    /// Where NaNs go, if not beside the nulls.
     pub fn nan(self, nan: Nan) -> Self {
         Self { nan: Some(nan), ..self }
     }
@@ -108,56 +127,20 @@ impl<'a> Column<'a> {
         Self { nulls: Some(nulls), ..self }
     }
 
-    pub(super) fn of(held: Held<'a>) -> Self {
+    fn of(held: Held<'a>) -> Self {
         Self { held, validity: None, descending: None, nan: None, zeros: None, nulls: None }
     }
+}
 
-    pub(super) fn len(&self) -> usize {
-        match self.held {
-            Held::Keys(array, _) => array.length as usize,
-            Held::Text(Texts::Borrowed(texts)) => texts.len(),
-            Held::Text(Texts::Owned(texts)) => texts.len(),
-            Held::Kept(kept) => kept.len(),
-        }
-    }
-
-    /// `arguments`, with what this column says of its order.
-    pub(super) fn ordered(&self, mut arguments: Arguments) -> Result<Arguments> {
-        let given = [
-            ("descending", self.descending.map(Value::Flag)),
-            ("nan", self.nan.map(Value::choice)),
-            ("zeros", self.zeros.map(Value::choice)),
-            ("nulls", self.nulls.map(Value::choice)),
-        ];
-        for (name, value) in given {
-            let Some(value) = value else { continue };
-            if arguments.get(name).is_some() {
-                refuse!(
-                    InvalidArgument,
-                    "{name} is given twice, on the column and as an option: give one"
-                );
-            }
-            arguments.set(name, value);
-        }
-        Ok(arguments)
+impl<'a, T: Keys + ?Sized> From<&'a T> for Column<'a> {
+    fn from(keys: &'a T) -> Self {
+        keys.column()
     }
 }
 
-impl<'a, K: Key> From<&'a [K]> for Column<'a> {
-    fn from(keys: &'a [K]) -> Self {
-        Self::new(keys)
-    }
-}
-
-impl<'a, K: Key, const N: usize> From<&'a [K; N]> for Column<'a> {
-    fn from(keys: &'a [K; N]) -> Self {
-        Self::new(keys)
-    }
-}
-
-impl<'a, K: Key> From<&'a Vec<K>> for Column<'a> {
-    fn from(keys: &'a Vec<K>) -> Self {
-        Self::new(keys)
+impl<'a, T: Keys + ?Sized> From<&'a mut T> for Column<'a> {
+    fn from(keys: &'a mut T) -> Self {
+        T::column(keys)
     }
 }
 

@@ -1,52 +1,98 @@
-//! Calls on one column of any kind.
+//! The calls that give no keys, which take columns of any kind.
+
+use std::sync::Arc;
 
 use super::column::{Column, Held};
-use super::reading::{Keys, Need, check_rows, filled, row_at};
-use super::tables::Unique;
-use super::{Operation, Options, Sorter};
-use crate::cpu::key_at;
-use crate::data::{DType, NO_INDEX, Rows, zeroed};
-use crate::error::{Error, Result, refuse};
-use crate::ops::{self, Request, Value};
+use super::key::{Key, array_of};
+use super::runner::to_vec;
+use super::{Groups, Operation, Options, Sorter, Unique};
+use crate::columns::Buffer;
+use crate::data::DType;
+use crate::error::Error;
+use crate::ops::{self, Arguments, Signature};
 
 /// These take a [`Column`], and so text and kept columns too. They fail as the calls on slices do.
 impl Sorter {
-    /// The indices that an operation finds in any column: its order for the sorts, its split for the
-    /// partitions, and its winners for top-k.
+    /// The positions of the keys in stable order.
     ///
     /// ```
     /// # pollster::block_on(async {
     /// # let sorter = wgsort::Sorter::new().await;
-    /// use wgsort::{Column, Operation, Options};
-    ///
-    /// let names = Column::text(&["pear", "fig", "lime"]);
-    /// assert_eq!(sorter.indices_of(Operation::TopK { k: 2 }, names, &Options::new()).await?, [0, 2]);
+    /// let far_first = wgsort::Options::new().descending(true);
+    /// assert_eq!(sorter.argsort(&[2.0f32, 8.0, 2.0], &far_first).await?, [1, 0, 2]);
     /// # Ok::<_, wgsort::Error>(()) }).unwrap();
     /// ```
-    pub async fn indices_of<'a>(
+    pub async fn argsort<'a>(
         &self,
-        operation: Operation,
         column: impl Into<Column<'a>>,
         options: &Options<'_>,
     ) -> Result<Vec<u32>, Error> {
-        Ok(self.arrange(operation, column.into(), options, false).await?.0)
+        self.first_result(Operation::Argsort.with(options), column.into(), options).await
     }
 
-    /// [`quantiles`](Self::quantiles) of any column of numbers.
-    pub async fn quantiles_of<'a>(
+    /// The positions of the keys that [`partition`](Self::partition) gives.
+    pub async fn argpartition<'a>(
+        &self,
+        column: impl Into<Column<'a>>,
+        kth: isize,
+        options: &Options<'_>,
+    ) -> Result<Vec<u32>, Error> {
+        self.first_result(Operation::Argpartition { kth }.with(options), column.into(), options)
+            .await
+    }
+
+    /// The positions that [`topk`](Self::topk) gives.
+    ///
+    /// ```
+    /// # pollster::block_on(async {
+    /// # let sorter = wgsort::Sorter::new().await;
+    /// let names = wgsort::Column::text(&["pear", "fig", "lime"]);
+    /// assert_eq!(sorter.topk_indices(names, 2, &Default::default()).await?, [0, 2]);
+    /// # Ok::<_, wgsort::Error>(()) }).unwrap();
+    /// ```
+    pub async fn topk_indices<'a>(
+        &self,
+        column: impl Into<Column<'a>>,
+        k: usize,
+        options: &Options<'_>,
+    ) -> Result<Vec<u32>, Error> {
+        to_vec(
+            &self
+                .on_column(Operation::TopK { k }.with(options), column.into(), None, options)
+                .await?[0],
+        )
+    }
+
+    /// For each row and each `q` from 0 to 1, that quantile, interpolated linearly between ranks.
+    /// Nulls and NaNs are skipped, and a row with no number gives NaN.
+    ///
+    /// ```
+    /// # pollster::block_on(async {
+    /// # let sorter = wgsort::Sorter::new().await;
+    /// let delays = [30.0, f64::NAN, 10.0];
+    /// assert_eq!(sorter.quantiles(&delays, &[0.5, 1.0], &Default::default()).await?, [20.0, 30.0]);
+    /// # Ok::<_, wgsort::Error>(()) }).unwrap();
+    /// ```
+    pub async fn quantiles<'a>(
         &self,
         column: impl Into<Column<'a>>,
         qs: &[f64],
         options: &Options<'_>,
     ) -> Result<Vec<f64>, Error> {
-        super::key::array_of(qs).checked_length("qs")?;
-        let qs = Value::Numbers(filled(qs.len(), |at| qs[at])?.into());
-        let (keys, request) =
-            self.read("quantiles", column.into(), &options.clone().with("qs", qs), Need::Numbers)?;
-        Ok(self.run::<f64, u8>(&request, vec![keys.bytes()], options).await?.0)
+        array_of(qs).checked_length("qs")?;
+        let qs = Some(Arc::new(to_vec(&Buffer::borrowed(DType::F64, bytemuck::cast_slice(qs)))?));
+        let (column, call) =
+            (column.into(), (&ops::QUANTILES, Arguments { qs, ..options.arguments.clone() }));
+        let Held::Kept(kept) = column.held else {
+            return self.first_result(call, column, options).await;
+        };
+        let found = self.on_column(call, column, None, options).await?;
+        kept.remember_numbers(found.get(1));
+        to_vec(&found[0])
     }
 
-    /// Each key's place in its sorted row, from 0. A null or a NaN gets NaN, and is not counted.
+    /// Each key's place in its sorted row, from 0. A null or a NaN gets NaN, and is not counted. With
+    /// [`groups`](Options::groups), entry `r` is for row `r`, and NaN if that is in no group.
     ///
     /// ```
     /// # pollster::block_on(async {
@@ -60,25 +106,7 @@ impl Sorter {
         column: impl Into<Column<'a>>,
         options: &Options<'_>,
     ) -> Result<Vec<f64>, Error> {
-        let column = options.complete(column.into())?;
-        let unmasked = Options { validity: None, ..options.clone() };
-        let (keys, request) = self.read("rank", column, &unmasked, Need::OrderOfValues)?;
-        let mut ranks = self.run::<f64, u8>(&request, vec![keys.bytes()], options).await?.0;
-        let source = if let Held::Kept(kept) = column.held { kept.source() } else { column };
-        let is_nan = |row| match source.held {
-            Held::Keys(array, bytes) => {
-                array.dtype.value_or_nan(key_at(array.dtype, bytes, row)).is_nan()
-            }
-            _ => false,
-        };
-        // Floats came back with their NaNs, but not the codes that have nulls among them.
-        for (at, rank) in ranks.iter_mut().enumerate().filter(|_| keys.array.dtype == DType::U64) {
-            let row = row_at(options.rows, at);
-            if column.is_null(row) || is_nan(row) {
-                *rank = f64::NAN;
-            }
-        }
-        Ok(ranks)
+        self.first_result((&ops::RANK, options.arguments.clone()), column.into(), options).await
     }
 
     /// The distinct keys in order, each with how often it occurs and where first. Nulls are one entry.
@@ -96,107 +124,130 @@ impl Sorter {
         column: impl Into<Column<'a>>,
         options: &Options<'_>,
     ) -> Result<Unique, Error> {
-        let (keys, request) = self.read("unique", column.into(), options, Need::Order)?;
-        let (offsets, mut indices, _) =
-            self.find_runs(&request, vec![keys.bytes()], options).await?;
-        indices.iter_mut().for_each(|at| *at = row_at(options.rows, *at as usize) as u32);
-        Ok(Unique { counts: filled(indices.len(), |at| offsets[at + 1] - offsets[at])?, indices })
+        let found = self
+            .on_column((&ops::UNIQUE, options.arguments.clone()), column.into(), None, options)
+            .await?;
+        Ok(Unique { counts: to_vec(&found[0])?, indices: to_vec(&found[1])? })
     }
 
-    /// Returns the indices, and with `needs_origins` each one's position in the whole column.
-    pub(super) async fn arrange(
+    /// For each needle, how many of the sorted keys go before it, or with [`Side::Right`](crate::Side)
+    /// before or with it. The options describe the order that the keys have, directly or through `rows`.
+    /// Needles may be of another width, and compare exactly. An order on their column is ignored.
+    ///
+    /// Only needles of the keys' own type, in slices without nulls, can go to a backend. Other
+    /// searches run on the calling thread, and read just the keys that they visit.
+    ///
+    /// ```
+    /// # pollster::block_on(async {
+    /// # let sorter = wgsort::Sorter::new().await;
+    /// assert_eq!(sorter.searchsorted(&[1, 2, 3], &[2.5, 1.0], &Default::default()).await?, [2, 0]);
+    /// # Ok::<_, wgsort::Error>(()) }).unwrap();
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for the calls on slices, and if only one of the two columns is text.
+    pub async fn searchsorted<'a, 'b>(
         &self,
-        operation: Operation,
+        sorted: impl Into<Column<'a>>,
+        needles: impl Into<Column<'b>>,
+        options: &Options<'_>,
+    ) -> Result<Vec<u32>, Error> {
+        let call = (&ops::SEARCHSORTED, options.arguments.clone());
+        to_vec(&self.on_column(call, sorted.into(), Some(needles.into()), options).await?[0])
+    }
+
+    /// A table's row numbers, ordered by several columns, the first one deciding. Of the options,
+    /// [`rows`](Options::rows) chooses among them, and [`skip`](Options::skip) and
+    /// [`limit`](Options::limit) ask for one page of the order.
+    ///
+    /// ```
+    /// # pollster::block_on(async {
+    /// # let sorter = wgsort::Sorter::new().await;
+    /// use wgsort::Column;
+    ///
+    /// let airline = Column::text(&["UA", "AA", "UA", "AA"]);
+    /// let delay = Column::new(&[5.0, 0.0, 12.5, 3.0]).descending(true).validity(&[1, 0, 1, 1]);
+    /// assert_eq!(sorter.argsort_by(&[airline, delay], &Default::default()).await?, [3, 1, 2, 0]);
+    /// # Ok::<_, wgsort::Error>(()) }).unwrap();
+    /// ```
+    pub async fn argsort_by(
+        &self,
+        columns: &[Column<'_>],
+        options: &Options<'_>,
+    ) -> Result<Vec<u32>, Error> {
+        to_vec(&self.on_table(&ops::ARGSORT_BY, columns, &[], options).await?[0])
+    }
+
+    /// What [`argsort_by`](Self::argsort_by) would give now, from an earlier and whole result of it and the
+    /// rows whose keys have `changed` since. It costs much less than a sort while those are few.
+    ///
+    /// [`rows`](Options::rows) must rise. Rows that `order` lacks are put in, and those that no longer take
+    /// part are dropped, so neither need be listed.
+    ///
+    /// ```
+    /// # pollster::block_on(async {
+    /// # let sorter = wgsort::Sorter::new().await;
+    /// let (mut prices, all) = (vec![3.0, 1.0, 2.0], wgsort::Options::new());
+    /// let order = sorter.argsort_by(&[(&prices).into()], &all).await?;
+    /// prices[1] = 9.0;
+    /// prices.push(2.5);
+    /// assert_eq!(sorter.update_order(&order, &[(&prices).into()], &[1], &all).await?, [2, 3, 0, 1]);
+    /// # Ok::<_, wgsort::Error>(()) }).unwrap();
+    /// ```
+    pub async fn update_order(
+        &self,
+        order: &[u32],
+        columns: &[Column<'_>],
+        changed: &[u32],
+        options: &Options<'_>,
+    ) -> Result<Vec<u32>, Error> {
+        to_vec(&self.on_table(&ops::UPDATE_ORDER, columns, &[order, changed], options).await?[0])
+    }
+
+    /// Orders a table's rows, and bounds each run of them that ties in every column.
+    ///
+    /// ```
+    /// # pollster::block_on(async {
+    /// # let sorter = wgsort::Sorter::new().await;
+    /// use wgsort::{Column, Options};
+    ///
+    /// let airlines = ["UA", "AA", "UA"];
+    /// let groups = sorter.group_by(&[Column::text(&airlines)], &Options::new()).await?;
+    /// let medians = sorter.quantiles(&[5, 1, 7], &[0.5], &Options::new().groups(&groups)).await?;
+    /// assert_eq!((groups.keys(&airlines), medians), (vec!["AA", "UA"], vec![1.0, 6.0]));
+    /// # Ok::<_, wgsort::Error>(()) }).unwrap();
+    /// ```
+    pub async fn group_by(
+        &self,
+        columns: &[Column<'_>],
+        options: &Options<'_>,
+    ) -> Result<Groups, Error> {
+        let found = self.on_table(&ops::GROUP_BY, columns, &[], options).await?;
+        Ok(Groups { rows: to_vec(&found[0])?, offsets: to_vec(&found[1])? })
+    }
+
+    /// Of an operation with one output. A bare slice goes straight to the engine, which saves a copy.
+    async fn first_result<T: Key>(
+        &self,
+        (signature, arguments): (&'static Signature, Arguments),
         column: Column<'_>,
         options: &Options<'_>,
-        needs_origins: bool,
-    ) -> Result<(Vec<u32>, Vec<u32>)> {
-        ops::check_names(operation.name_and_argument().0, &options.arguments)?;
-        let (name, own) = match operation {
-            Operation::Partition { kth } | Operation::Argpartition { kth } => {
-                Operation::Argpartition { kth }
-            }
-            Operation::TopK { .. } => operation,
-            Operation::SearchSorted { .. } => {
-                refuse!(InvalidArgument, "a search needs its needles: call searchsorted")
-            }
-            _ => Operation::Argsort,
+    ) -> Result<Vec<T>, Error> {
+        if let Column {
+            held: Held::Keys(dtype, bytes),
+            validity: None,
+            descending: None,
+            nan: None,
+            zeros: None,
+            nulls: None,
+        } = column
+            && options.are_plain()
+        {
+            let keys = Some(Buffer::borrowed(dtype, bytes).array());
+            let request = signature.request(&Arguments { keys, ..arguments })?;
+            return Ok(self.run::<T, u8>(&request, vec![bytes], options).await?.0);
         }
-        .name_and_argument();
-        let options = &own
-            .into_iter()
-            .fold(options.clone(), |options, (name, value)| options.with(name, value));
-        let (keys, request) = self.read(name, column, options, Need::Order)?;
-        let (mut outputs, inputs) = (Vec::new(), vec![keys.bytes()]);
-        for output in &request.outputs {
-            outputs.push(zeroed::<u32>(output.array.bytes().div_ceil(4))?);
-        }
-        self.run_into(&request, inputs, &mut outputs, options).await?;
-        let indices = outputs.pop().unwrap_or_default();
-        if !needs_origins && options.rows.is_none() {
-            return Ok((indices, Vec::new()));
-        }
-        let k = if let Operation::TopK { k } = operation { Some(k) } else { None };
-        let origins = origins_of(&indices, request.rows, options, k)?;
-        Ok((
-            if options.rows.is_some() { filled(origins.len(), |at| origins[at])? } else { indices },
-            origins,
-        ))
+        to_vec(&self.on_column((signature, arguments), column, None, options).await?[0])
     }
-
-    /// The keys and the request of a call on one column.
-    pub(super) fn read<'a>(
-        &self,
-        name: &str,
-        column: Column<'a>,
-        options: &Options<'a>,
-        need: Need,
-    ) -> Result<(Keys<'a>, Request)> {
-        let column = options.complete(column)?;
-        let mut arguments = column.ordered(options.arguments.clone())?;
-        ops::check_names(name, &arguments)?;
-        column.check("keys")?;
-        options.check_layout()?;
-        if column.is_text() && arguments.get("keyBits").is_some() {
-            refuse!(InvalidArgument, "keyBits is given, but the keys are text");
-        }
-        check_rows(options.rows, column.len())?;
-        if name == "topk" {
-            arguments.set("descending", Value::Flag(arguments.flag("largest").unwrap_or(true)));
-        }
-        let mut keys = column.read(options.rows, arguments, need)?;
-        if name == "topk" {
-            keys.arguments.remove("descending");
-        }
-        let mut request = ops::request(name, &keys.arguments)?;
-        request.inputs[0].kept = keys.kept;
-        if let Held::Kept(kept) = column.held {
-            kept.lodge(self.engine());
-        }
-        Ok((keys, request))
-    }
-}
-
-/// Turns indices within rows into positions in the column. With `k`, each row has that many.
-fn origins_of(
-    indices: &[u32],
-    rows: Rows,
-    options: &Options,
-    k: Option<usize>,
-) -> Result<Vec<u32>> {
-    let (length, inner, mut row) = (rows.longest() as usize, rows.inner() as usize, 0);
-    filled(indices.len(), |at| {
-        let start = match (options.offsets, k) {
-            (Some(offsets), Some(k)) => offsets[at / k] as usize,
-            (Some(offsets), None) => {
-                row += offsets[row + 1..].iter().take_while(|end| **end as usize <= at).count();
-                offsets[row] as usize
-            }
-            (None, _) => at / (k.unwrap_or(length) * inner) * length * inner + at % inner,
-        };
-        match indices[at] {
-            NO_INDEX => NO_INDEX,
-            index => row_at(options.rows, start + index as usize * inner) as u32,
-        }
-    })
 }

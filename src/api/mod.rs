@@ -6,31 +6,28 @@ pub(crate) mod background;
 mod calls;
 mod column;
 mod columns;
-mod exact;
 pub(crate) mod host;
 mod job;
 mod kept;
 mod key;
 mod options;
-mod page;
-mod reading;
-mod search;
-mod tables;
+mod results;
+mod runner;
 mod trace;
 
 use std::fmt;
 use std::sync::Arc;
 
-pub use column::{Column, Text};
+pub use column::{Column, Keys, Text};
 pub use job::{BufferAt, Buffers, Job};
 pub use kept::Kept;
 pub use key::Key;
 pub use options::{Operation, Options};
-pub use tables::{Groups, Unique};
+pub use results::{Groups, Unique};
 pub use trace::{Stage, Trace};
 
 use crate::error::Error;
-use crate::ops::{Backend, Side, Ties};
+use crate::ops::Backend;
 use crate::sorter::{Engine, Info, Settings, Stats};
 use background::Background;
 use host::WgpuHost;

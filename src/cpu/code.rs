@@ -130,6 +130,48 @@ pub(crate) fn code_at(encoding: &Encoding, keys: &[u8], at: usize) -> u64 {
     encoding.encode(key_at(encoding.dtype, keys, at))
 }
 
+/// Lists the positions of the keys whose codes are within `bounds`, counted from `first`. Returns how
+/// many keys are below those.
+pub(crate) fn find_between(
+    encoding: Encoding,
+    keys: &[u8],
+    bounds: [u64; 2],
+    first: u32,
+    found: &mut dyn FnMut(u32),
+) -> usize {
+    let find = if encoding.words() == 1 { find_as::<u32> } else { find_as::<u64> };
+    find(encoding, keys, bounds, first, found)
+}
+
+fn find_as<C: Code>(
+    encoding: Encoding,
+    keys: &[u8],
+    bounds: [u64; 2],
+    first: u32,
+    found: &mut dyn FnMut(u32),
+) -> usize {
+    let ([low, high], mut below, mut position) = (bounds.map(C::narrow), 0, first);
+    each_chunk(encoding, keys, |codes: &[C]| {
+        let is_within = |code: C| code.minus(low) <= high.minus(low);
+        below += codes.iter().map(|&code| u32::from(code < low)).sum::<u32>() as usize;
+        if codes.iter().fold(false, |any, &code| any | is_within(code)) {
+            (position..).zip(codes).filter(|it| is_within(*it.1)).for_each(|it| found(it.0));
+        }
+        position += CHUNK as u32;
+    });
+    below
+}
+
+/// Shows `visit` the codes of all the keys, a chunk at a time.
+#[inline(always)]
+pub(super) fn each_chunk<C: Code>(encoding: Encoding, keys: &[u8], mut visit: impl FnMut(&[C])) {
+    let (width, mut codes) = (encoding.dtype.bytes() as usize, [C::zeroed(); CHUNK]);
+    for keys in keys.chunks(CHUNK * width) {
+        C::encode(encoding, keys, &mut codes);
+        visit(&codes[..keys.len() / width]);
+    }
+}
+
 /// Inlines `body` once for each usual element size, so that its copies become single moves.
 #[inline(always)]
 pub(super) fn for_width(bytes: usize, mut body: impl FnMut(usize)) {

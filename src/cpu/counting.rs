@@ -34,7 +34,7 @@ impl Counter {
         let (length, counts) = (out.len(), digit::table::<_, DIGITS>(&mut self.counts)?);
         let mut pass = |range: Range<usize>, is_counting: bool| {
             let (mut words, mut digits) =
-                ([0; PIECE], [Default::default(); digit::batches_for(PIECE)]);
+                ([0; PIECE], [Default::default(); digit::vectors_for(PIECE)]);
             match range.start {
                 0 if is_counting => counts[..1 << bits].fill(0),
                 0 => digit::accumulate(&mut counts[..1 << bits]),
@@ -52,7 +52,7 @@ impl Counter {
                 }
             }
         };
-        pace.each_in_stints(length, &mut |range| pass(range, true))?;
-        pace.each_in_stints(length, &mut |range| pass(range, false))
+        pace.each_in_batches(length, &mut |range| pass(range, true))?;
+        pace.each_in_batches(length, &mut |range| pass(range, false))
     }
 }

@@ -10,8 +10,8 @@ use super::spread::Spread;
 use crate::data::Scratch;
 use crate::error::Result;
 
-/// The items of one turn of a loop. The compiler unrolls none for WASM.
-const BATCH: usize = 8;
+/// The items of one iteration of a loop. The compiler unrolls none for WASM.
+const LANES: usize = 8;
 
 /// The items of a long row are made and handled this many at a time, within the fastest cache.
 pub(super) const PIECE: usize = 1024;
@@ -19,11 +19,12 @@ pub(super) const PIECE: usize = 1024;
 /// With this many entries, a table needs no check that a digit is in bounds.
 pub(super) const DIGITS: usize = 1 << 16;
 
-pub(super) type Batch = [u64; BATCH / 4];
+/// The digits of that many items.
+pub(super) type Vector = [u64; LANES / 4];
 
-/// The batches that hold a digit for each of this many items.
-pub(super) const fn batches_for(items: usize) -> usize {
-    items / BATCH + 1
+/// The vectors that hold a digit for each of this many items.
+pub(super) const fn vectors_for(items: usize) -> usize {
+    items / LANES + 1
 }
 
 /// At most 16 bits of an item.
@@ -41,12 +42,12 @@ impl Digit {
     }
 
     #[inline(never)]
-    pub fn cut_out<C: Code>(self, items: &[C], digits: &mut [Batch]) {
-        let (batches, rest) = items.as_chunks();
-        for (digits, items) in digits.iter_mut().zip(batches) {
+    pub fn cut_out<C: Code>(self, items: &[C], digits: &mut [Vector]) {
+        let (vectors, rest) = items.as_chunks();
+        for (digits, items) in digits.iter_mut().zip(vectors) {
             *digits = simd::digits_of(items, self.spread.least, self.shift, (1 << self.bits) - 1);
         }
-        let last: &mut [u16] = bytemuck::cast_slice_mut(&mut digits[batches.len()]);
+        let last: &mut [u16] = bytemuck::cast_slice_mut(&mut digits[vectors.len()]);
         last.iter_mut().zip(rest).for_each(|(digit, &item)| *digit = self.of(item));
     }
 }
@@ -71,14 +72,14 @@ fn claim_four<const N: usize>(counts: &mut [u32; N], word: u64) -> [usize; 4] {
     [claim(counts, a), claim(counts, b), claim(counts, c), claim(counts, d)]
 }
 
-/// The digits after the whole batches.
-fn last_digits(digits: &[Batch], length: usize) -> &[u16] {
-    &bytemuck::cast_slice(&digits[length / BATCH])[..length % BATCH]
+/// The digits after the whole vectors.
+fn last_digits(digits: &[Vector], length: usize) -> &[u16] {
+    &bytemuck::cast_slice(&digits[length / LANES])[..length % LANES]
 }
 
 #[inline(never)]
-pub(super) fn count<const N: usize>(digits: &[Batch], length: usize, counts: &mut [u32; N]) {
-    for &[low, high] in &digits[..length / BATCH] {
+pub(super) fn count<const N: usize>(digits: &[Vector], length: usize, counts: &mut [u32; N]) {
+    for &[low, high] in &digits[..length / LANES] {
         claim_four(counts, low);
         claim_four(counts, high);
     }
@@ -99,11 +100,11 @@ pub(super) fn accumulate(counts: &mut [u32]) {
 
 /// Replaces each digit with its entry in `table`.
 #[inline(never)]
-pub(super) fn look_up(digits: &mut [Batch], length: usize, table: &[u16; DIGITS]) {
-    for batch in &mut digits[..batches_for(length)] {
-        let [a, b, c, d, e, f, g, h]: [u16; BATCH] = bytemuck::cast(*batch);
+pub(super) fn look_up(digits: &mut [Vector], length: usize, table: &[u16; DIGITS]) {
+    for vector in &mut digits[..vectors_for(length)] {
+        let [a, b, c, d, e, f, g, h]: [u16; LANES] = bytemuck::cast(*vector);
         let entry = |digit: u16| table[usize::from(digit)];
-        *bytemuck::cast_mut(batch) =
+        *bytemuck::cast_mut(vector) =
             [entry(a), entry(b), entry(c), entry(d), entry(e), entry(f), entry(g), entry(h)];
     }
 }
@@ -112,12 +113,12 @@ pub(super) fn look_up(digits: &mut [Batch], length: usize, table: &[u16; DIGITS]
 #[inline(never)]
 pub(super) fn place<C: Code, const N: usize>(
     items: &[C],
-    digits: &[Batch],
+    digits: &[Vector],
     starts: &mut [u32; N],
     to: &mut [C],
 ) {
-    let (batches, rest) = items.as_chunks::<BATCH>();
-    place_fours(batches.as_flattened().as_chunks().0, digits.as_flattened(), starts, to);
+    let (vectors, rest) = items.as_chunks::<LANES>();
+    place_fours(vectors.as_flattened().as_chunks().0, digits.as_flattened(), starts, to);
     for (&item, &digit) in rest.iter().zip(last_digits(digits, items.len())) {
         to[claim(starts, digit)] = item;
     }

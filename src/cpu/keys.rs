@@ -1,7 +1,7 @@
 //! Sorts keys by themselves, with no positions.
 
 use super::code::Code;
-use super::pace::{Pace, Paced, SHORT, STINT};
+use super::pace::{BATCH, Pace, Paced, SHORT};
 use super::positions::Positions;
 use super::radix::Radix;
 use crate::data::Encoding;
@@ -84,8 +84,8 @@ impl KeySorter {
         let (encoding, width) = (self.encoding, self.encoding.dtype.bytes() as usize);
         // The output holds the codes of a long row, if they fit.
         let in_out =
-            length > STINT && width == size_of::<C>() && out.as_ptr().cast::<C>().is_aligned();
-        let held = self.codes.take::<C>(if in_out { STINT } else { length })?;
+            length > BATCH && width == size_of::<C>() && out.as_ptr().cast::<C>().is_aligned();
+        let held = self.codes.take::<C>(if in_out { BATCH } else { length })?;
         pace.once(|pace| {
             let codes = if in_out { bytemuck::cast_slice_mut(out) } else { &mut *held };
             let fill =
@@ -94,7 +94,7 @@ impl KeySorter {
             self.shared = first_places(codes, self.ambiguous);
             Ok(())
         })?;
-        pace.each_in_stints(length, &mut |range| {
+        pace.each_in_batches(length, &mut |range| {
             let out = &mut out[range.start * width..range.end * width];
             if in_out {
                 held[..range.len()].copy_from_slice(bytemuck::cast_slice(out));

@@ -8,11 +8,12 @@ use std::ops::Range;
 
 use super::code::{CHUNK, Code, code_at};
 use super::few::{FEW, FEW_WIDE, POSITION_MASK, order_few};
-use super::pace::{Pace, Paced, STINT};
+use super::pace::{BATCH, Pace, Paced};
 use super::positions::{Positions, RowNumbers, table_row};
 use super::radix::{Fill, Radix};
 use super::runs::Runs;
-use crate::data::{Encoding, Nulls, Scratch};
+use crate::data::{Encoding, Scratch};
+use crate::error::Result;
 
 /// Among so few items, ties are rare and cheap.
 const LONGEST_UNSURVEYED: usize = 1024;
@@ -23,7 +24,6 @@ const LEAST_CUT_BITS: u32 = 16;
 pub(crate) struct SortColumn<'a> {
     pub encoding: Encoding,
     pub keys: &'a [u8],
-    pub validity: Option<(&'a [u8], Nulls)>,
 }
 
 /// A place in the bits of all the columns.
@@ -83,7 +83,7 @@ impl Orderer {
         pace: &mut Pace,
     ) -> Paced<Positions<'_>> {
         // A tiny row would feel the setting up.
-        if let ([SortColumn { encoding, keys, validity: None }], None) = (columns, row_numbers)
+        if let ([SortColumn { encoding, keys }], None) = (columns, row_numbers)
             && length <= if encoding.words() == 1 { FEW } else { FEW_WIDE }
             && self.ties.is_none()
         {
@@ -110,7 +110,7 @@ impl Orderer {
         let (columns, items) = (&*columns, self.items.take::<u64>(length)?);
         let part = Part::at(columns, Cursor::default(), room);
         let ignored = (64 - part.bits).min(63);
-        if row_numbers.is_none() && part.columns.iter().all(|column| column.validity.is_none()) {
+        if row_numbers.is_none() {
             let fill: Fill<u64> = &|start, items| part.load_in_order(start, items, mask);
             self.radix.sort(Some(fill), items, ignored, pace)?;
         } else {
@@ -144,12 +144,12 @@ impl Orderer {
     /// for a whole such code.
     #[inline(never)]
     fn shared_bits(&mut self, column: &SortColumn, length: usize, pace: &mut Pace) -> Paced<u32> {
-        let SortColumn { encoding, keys, validity } = *column;
-        if encoding.code_bits() < 64 || validity.is_some() {
+        let SortColumn { encoding, keys } = *column;
+        if encoding.code_bits() < 64 {
             return Ok(0);
         }
         let (first, varying) = &mut self.varying;
-        pace.each_in_stints(length, &mut |range| {
+        pace.each_in_batches(length, &mut |range| {
             let mut codes = [0; CHUNK];
             if range.start == 0 {
                 (*first, *varying) = (code_at(&encoding, keys, 0), 1);
@@ -178,8 +178,23 @@ impl Orderer {
         let ties = self.ties.get_or_insert_default().take::<u8>(length)?;
         pace.each(length, |range| ties[range].fill(0))?;
         let mask = self.sort(columns, row_numbers, length, pace)?.mask;
+        Ok(self.runs(mask, length))
+    }
+
+    /// The same for one column, as work by itself.
+    pub async fn runs_of(&mut self, column: SortColumn<'_>, length: usize) -> Result<Runs<'_>> {
+        let mut mask = 0;
+        Pace::start(|pace| {
+            mask = self.find_runs(&[column], None, length, pace)?.order.mask;
+            Ok(())
+        })
+        .await?;
+        Ok(self.runs(mask, length))
+    }
+
+    fn runs(&mut self, mask: u64, length: usize) -> Runs<'_> {
         let order = Positions { items: &self.items.all()[..length], mask };
-        Ok(Runs { order, ties: &self.ties.get_or_insert_default().bytes()[..length] })
+        Runs { order, ties: &self.ties.get_or_insert_default().bytes()[..length] }
     }
 
     /// Goes on to the next run that ties, unless that is far or there is none.
@@ -212,7 +227,7 @@ impl Orderer {
                     }
                     return pace.spend(untied + 1);
                 } else if let Some(ties) = &mut self.ties {
-                    let pairs = items.windows(2).take(STINT);
+                    let pairs = items.windows(2).take(BATCH);
                     let (ties, count) = (&mut ties.all::<u8>()[self.start + 1..], pairs.len());
                     pairs
                         .zip(ties)
@@ -227,11 +242,11 @@ impl Orderer {
     }
 }
 
-/// How many sorted items tie with no other, up to a stint of them, and how many then tie.
+/// How many sorted items tie with no other, up to a batch of them, and how many then tie.
 #[inline(never)]
 fn first_tie(items: &[u64], mask: u64) -> (usize, usize) {
     const NEAR: usize = 16;
-    let pairs = items.windows(2).take(STINT);
+    let pairs = items.windows(2).take(BATCH);
     let Some(start) = pairs.clone().position(|pair| pair[0] ^ pair[1] <= mask) else {
         return (pairs.len(), 0);
     };
@@ -243,7 +258,7 @@ fn first_tie(items: &[u64], mask: u64) -> (usize, usize) {
 /// Puts a column's codes into the items of the rows from `start` on, `place` bits from the top.
 #[inline(never)]
 fn add_codes<C: Code>(column: &SortColumn, start: usize, items: &mut [u64], place: u32, mask: u64) {
-    let (SortColumn { encoding, keys, .. }, lead) = (*column, column.lead());
+    let (SortColumn { encoding, keys }, lead) = (*column, column.lead());
     let (bytes, mut codes) = (encoding.dtype.bytes() as usize, [C::zeroed(); CHUNK]);
     for (items, first) in items.chunks_mut(CHUNK).zip((start..).step_by(CHUNK)) {
         C::encode(encoding, &keys[first * bytes..], &mut codes[..items.len()]);
@@ -259,10 +274,9 @@ fn add_codes<C: Code>(column: &SortColumn, start: usize, items: &mut [u64], plac
 }
 
 impl SortColumn<'_> {
-    /// Those of its code, after one that sets nulls apart.
     #[inline]
     fn bits(&self) -> u32 {
-        self.encoding.code_bits() + u32::from(self.validity.is_some())
+        self.encoding.code_bits()
     }
 
     /// The unused bits above a code.
@@ -294,28 +308,22 @@ impl<'a> Part<'a> {
     fn load(&self, items: &mut [u64], mask: u64, row_numbers: RowNumbers) {
         let (mut used, mut place) = (self.used, 0);
         for column in self.columns {
-            let (validity, nulls) = column.validity.unwrap_or_default();
-            let (lead, flags) = (column.lead(), u32::from(column.validity.is_some()));
-            let flag = u64::from(flags > 0 && used == 0) << 63;
-            let (null_part, key_flag) = if nulls == Nulls::First { (0, flag) } else { (flag, 0) };
-            let (up, down) = if used == 0 { (lead, flags) } else { (lead + used - flags, 0) };
+            let skipped = column.lead() + used;
             let kept = if place == 0 { mask } else { u64::MAX };
             for item in &mut *items {
                 let row = table_row(row_numbers, *item & mask) as usize;
-                let part = key_flag | code_at(&column.encoding, column.keys, row) << up >> down;
-                let part = if validity.get(row) == Some(&0) { null_part } else { part };
+                let part = code_at(&column.encoding, column.keys, row) << skipped;
                 *item = *item & kept | part >> place & !mask;
             }
             (used, place) = (0, place + column.bits() - used);
         }
     }
 
-    /// Makes an item of each row from `start` on, for a first part with no nulls. It is much faster
-    /// than `load`.
+    /// Makes an item of each row from `start` on, for a first part. It is much faster than `load`.
     fn load_in_order(&self, start: usize, items: &mut [u64], mask: u64) {
         let mut place = 0;
         for column in self.columns {
-            let (SortColumn { encoding, keys, .. }, lead) = (*column, column.lead());
+            let (SortColumn { encoding, keys }, lead) = (*column, column.lead());
             let bytes = encoding.dtype.bytes() as usize;
             if bytes == 8 && place == 0 {
                 u64::encode(encoding, &keys[8 * start..], items);

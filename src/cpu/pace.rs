@@ -16,15 +16,23 @@ use crate::error::{Error, Result};
 use crate::task::{Sendable, Task};
 
 /// The items handled between two pauses: a few milliseconds' worth, if each misses the cache.
-pub(crate) const STINT: usize = 1 << 16;
+pub(crate) const BATCH: usize = 1 << 16;
 /// A phase of up to this many items never pauses.
 pub(super) const SHORT: usize = 1 << 10;
 
-/// Work that waits for nothing: it is pending after each `stint` but the last. Dropping it stops it.
-pub(crate) type Stints<'a> = Task<'a, Result<()>>;
+/// Work that waits for nothing: it is pending after each batch but the last. Dropping it stops it.
+pub(crate) type Resumable<'a> = Task<'a, Result<()>>;
 
-pub(crate) fn stint<T>(stints: &mut Task<T>) -> Poll<T> {
-    stints.as_mut().poll(&mut Context::from_waker(Waker::noop()))
+pub(crate) fn resume<T>(work: &mut Task<T>) -> Poll<T> {
+    work.as_mut().poll(&mut Context::from_waker(Waker::noop()))
+}
+
+/// Gives `work` all of `0..length`, a batch at a time.
+pub(crate) fn in_batches<'a>(
+    length: usize,
+    mut work: impl FnMut(Range<usize>) + Sendable + 'a,
+) -> Resumable<'a> {
+    Pace::start(move |pace| pace.each_in_batches(length, &mut work))
 }
 
 pub(crate) enum Stop {
@@ -51,18 +59,25 @@ pub(crate) struct Pace {
 }
 
 impl Pace {
-    pub fn stints<'a>(mut work: impl FnMut(&mut Self) -> Paced + Sendable + 'a) -> Stints<'a> {
+    pub fn start<'a>(mut work: impl FnMut(&mut Self) -> Paced + Sendable + 'a) -> Resumable<'a> {
         let mut pace = Self::default();
-        Box::pin(poll_fn(move |_| pace.resume(&mut work)))
+        Box::pin(poll_fn(move |context| pace.resume(&mut work, context)))
     }
 
     #[inline(never)]
-    fn resume(&mut self, work: &mut dyn FnMut(&mut Self) -> Paced) -> Poll<Result<()>> {
+    fn resume(
+        &mut self,
+        work: &mut dyn FnMut(&mut Self) -> Paced,
+        context: &Context,
+    ) -> Poll<Result<()>> {
         (self.spent, self.next) = (0, 0);
         match work(self) {
             Ok(()) => Poll::Ready(Ok(())),
             Err(Stop::Failed(error)) => Poll::Ready(Err(error)),
-            Err(Stop::Paused) => Poll::Pending,
+            Err(Stop::Paused) => {
+                context.waker().wake_by_ref();
+                Poll::Pending
+            }
         }
     }
 
@@ -89,19 +104,19 @@ impl Pace {
         outcome
     }
 
-    /// A phase that takes turns until one returns false. Each turn's phases start afresh.
+    /// A phase that runs in rounds until one returns false. Each round's phases start afresh.
     #[inline(never)]
-    pub fn repeat(&mut self, turn: &mut dyn FnMut(&mut Self) -> Paced<bool>) -> Paced {
-        self.repeat_inline(turn)
+    pub fn repeat(&mut self, round: &mut dyn FnMut(&mut Self) -> Paced<bool>) -> Paced {
+        self.repeat_inline(round)
     }
 
-    /// The same in more code, for turns that may be very short.
+    /// The same in more code, for rounds that may be very short.
     #[inline(always)]
-    pub fn repeat_inline(&mut self, mut turn: impl FnMut(&mut Self) -> Paced<bool>) -> Paced {
+    pub fn repeat_inline(&mut self, mut round: impl FnMut(&mut Self) -> Paced<bool>) -> Paced {
         self.once(|pace| {
-            while turn(pace)? {
+            while round(pace)? {
                 pace.next = 0;
-                if pace.spent >= STINT {
+                if pace.spent >= BATCH {
                     return Err(Stop::Paused);
                 }
             }
@@ -109,12 +124,12 @@ impl Pace {
         })
     }
 
-    /// A phase that gives `work` all of `0..length`, in ranges that start at multiples of `STINT`.
+    /// A phase that gives `work` all of `0..length`, in ranges that start at multiples of `BATCH`.
     #[inline(always)]
     pub fn each(&mut self, length: usize, mut work: impl FnMut(Range<usize>)) -> Paced {
         // Short rows feel every call.
         if length > SHORT || !self.path.is_empty() {
-            return self.each_in_stints(length, &mut work);
+            return self.each_in_batches(length, &mut work);
         }
         (self.next, self.spent) = (self.next + 1, self.spent + length);
         if length > 0 {
@@ -125,15 +140,15 @@ impl Pace {
 
     /// The same in less code, for lengths that are never short.
     #[inline(never)]
-    pub fn each_in_stints(&mut self, length: usize, work: &mut dyn FnMut(Range<usize>)) -> Paced {
+    pub fn each_in_batches(&mut self, length: usize, work: &mut dyn FnMut(Range<usize>)) -> Paced {
         self.once(|pace| {
             let mut at = pace.path.pop().unwrap_or(0);
             while at < length {
-                if pace.spent >= STINT {
+                if pace.spent >= BATCH {
                     pace.note(at);
                     return Err(Stop::Paused);
                 }
-                let end = length.min(at + STINT);
+                let end = length.min(at + BATCH);
                 work(at..end);
                 (pace.spent, at) = (pace.spent + end - at, end);
             }
@@ -160,24 +175,28 @@ mod tests {
 
     #[test]
     fn nested_phases_do_each_part_once_and_in_order_across_pauses() {
-        let (mut log, mut turns, mut pauses) = (Vec::new(), 0, 0);
-        let mut stints = Pace::stints(|pace| {
-            pace.each(STINT + 1, |range| log.push(range))?;
+        let (mut log, mut rounds, mut pauses) = (Vec::new(), 0, 0);
+        let mut work = Pace::start(|pace| {
+            pace.each(BATCH + 1, |range| log.push(range))?;
             pace.repeat(&mut |pace| {
-                pace.once(|pace| pace.each(2 * STINT, |range| log.push(range)))?;
-                pace.each(turns + 1, |range| log.push(range))?;
-                turns += 1;
-                Ok(turns < 2)
+                pace.once(|pace| pace.each(2 * BATCH, |range| log.push(range)))?;
+                pace.each(rounds + 1, |range| log.push(range))?;
+                rounds += 1;
+                Ok(rounds < 2)
             })?;
             pace.each(7, |range| log.push(range))
         });
-        while stint(&mut stints).map(Result::unwrap).is_pending() {
+        while resume(&mut work).map(Result::unwrap).is_pending() {
             pauses += 1;
         }
-        drop(stints);
-        let turn = |last| [0..STINT, STINT..2 * STINT, 0..last];
-        let expected =
-            [&[0..STINT, STINT..STINT + 1][..], &turn(1), &turn(2), std::slice::from_ref(&(0..7))];
+        drop(work);
+        let round = |last| [0..BATCH, BATCH..2 * BATCH, 0..last];
+        let expected = [
+            &[0..BATCH, BATCH..BATCH + 1][..],
+            &round(1),
+            &round(2),
+            std::slice::from_ref(&(0..7)),
+        ];
         assert_eq!((log, pauses), (expected.concat(), 4));
     }
 }

@@ -147,7 +147,7 @@ impl Radix {
         pace: &mut Pace,
     ) -> Paced {
         let (length, found, piece) = (items.len(), &mut self.found, self.piece.take(PIECE)?);
-        pace.each_in_stints(length, &mut |range| {
+        pace.each_in_batches(length, &mut |range| {
             if range.start == 0 {
                 read((fill, items), 0..1, piece, &mut |first| {
                     let (last, survey) = (first[0].into(), Survey::new(first[0].into()));
@@ -160,9 +160,9 @@ impl Radix {
         })?;
         let Some(spread) = found.spread::<C>(ignored) else {
             if let Some(fill) = fill {
-                pace.each_in_stints(length, &mut |range| fill(range.start, &mut items[range]))?;
+                pace.each_in_batches(length, &mut |range| fill(range.start, &mut items[range]))?;
             }
-            return pace.each_in_stints(if found.rises { 0 } else { length / 2 }, &mut |range| {
+            return pace.each_in_batches(if found.rises { 0 } else { length / 2 }, &mut |range| {
                 let (front, back) = items.split_at_mut(length / 2);
                 let back = back.iter_mut().rev().skip(range.start);
                 front[range].iter_mut().zip(back).for_each(|(a, b)| std::mem::swap(a, b));
@@ -170,15 +170,15 @@ impl Radix {
         };
 
         let stored = self.spare.take(if fill.is_some() { 0 } else { length })?;
-        pace.each_in_stints(stored.len(), &mut |range| {
+        pace.each_in_batches(stored.len(), &mut |range| {
             stored[range.clone()].copy_from_slice(&items[range])
         })?;
         let bits = SPLIT_BITS.min(spread.high - spread.low);
         let digit = Digit { spread, shift: spread.high - bits, bits };
-        let digits = self.digits.take(digit::batches_for(PIECE))?;
+        let digits = self.digits.take(digit::vectors_for(PIECE))?;
         let (counts, buckets) =
             (digit::table::<_, DIGITS>(&mut self.counts)?, digit::table(&mut self.buckets)?);
-        pace.each_in_stints(length, &mut |range| {
+        pace.each_in_batches(length, &mut |range| {
             if range.start == 0 {
                 counts[..1 << bits].fill(0);
             }
@@ -187,7 +187,7 @@ impl Radix {
                 digit::count(digits, items.len(), counts);
             });
         })?;
-        pace.each_in_stints(length, &mut |range| {
+        pace.each_in_batches(length, &mut |range| {
             if range.start == 0 {
                 self.bucket_count = merge_digits(
                     digit,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::code::for_width;
-use super::pace::{Pace, Paced, Stints};
+use super::pace::{Pace, Paced, Resumable};
 use crate::data::Rows;
 use crate::data::Scratch;
 use crate::error::Result;
@@ -25,7 +25,7 @@ struct Banded<Whole> {
 
 pub(crate) struct RowWalk<'a> {
     rows: Rows,
-    /// The offsets or the count.
+    /// The offsets of ragged rows.
     bounds: &'a [[u8; 4]],
     inputs: Vec<Banded<&'a [u8]>>,
     outputs: Vec<Banded<&'a mut [u8]>>,
@@ -80,7 +80,7 @@ impl<'a> RowWalk<'a> {
         outputs: &'a mut [&mut [u8]],
         kept: Option<usize>,
     ) -> Result<Self> {
-        let (inputs, bounds) = inputs.split_at(inputs.len() - usize::from(!rows.is_dense()));
+        let (inputs, bounds) = inputs.split_at(inputs.len() - usize::from(rows.is_ragged()));
         let (length, total) = (rows.longest() as usize, rows.total() as usize);
         let written = kept.unwrap_or(length);
         let most_rows = if rows.is_strided() { rows.inner() as usize } else { 0 };
@@ -109,8 +109,8 @@ impl<'a> RowWalk<'a> {
     pub fn each(
         mut self,
         mut work: impl FnMut(&mut Row, &mut Pace) -> Paced + Sendable + 'a,
-    ) -> Stints<'a> {
-        Pace::stints(move |pace| self.resume(&mut work, pace))
+    ) -> Resumable<'a> {
+        Pace::start(move |pace| self.resume(&mut work, pace))
     }
 
     #[inline(never)]
@@ -146,13 +146,14 @@ impl<'a> RowWalk<'a> {
         let word =
             |at: usize| self.bounds.get(at).map_or(0, |word| u32::from_ne_bytes(*word)) as usize;
         match self.rows {
-            Rows::Dense { length, .. } => row * length as usize..(row + 1) * length as usize,
             Rows::Ragged { rows, total } => {
                 let end = if row + 1 == rows as usize { usize::MAX } else { word(row + 1) }
                     .min(total as usize);
                 if row == 0 { 0..end } else { word(row).min(end)..end }
             }
-            Rows::Counted { capacity } => 0..word(0).min(capacity as usize),
+            Rows::Dense { length, .. } | Rows::Counted { capacity: length } => {
+                row * length as usize..(row + 1) * length as usize
+            }
         }
     }
 
@@ -162,7 +163,7 @@ impl<'a> RowWalk<'a> {
         let (written, done) = (self.kept.unwrap_or(length), self.band.clone());
         // A range of the band's elements stands for as many of its columns.
         let columns = |range: Range<usize>, rows| range.start / rows..range.end / rows;
-        pace.each_in_stints(written * done.len(), &mut |range| {
+        pace.each_in_batches(written * done.len(), &mut |range| {
             let columns = columns(range, done.len());
             for Banded { whole, band, width } in &mut self.outputs {
                 let to =
@@ -173,7 +174,7 @@ impl<'a> RowWalk<'a> {
         })?;
         let rows =
             self.band_rows.min(inner - done.end % inner).min(self.rows.count() as usize - done.end);
-        pace.each_in_stints(length * rows, &mut |range| {
+        pace.each_in_batches(length * rows, &mut |range| {
             let columns = columns(range, rows);
             for Banded { whole, band, width } in &mut self.inputs {
                 let from = &whole[(address(done.end, length) + columns.start * inner) * *width..];

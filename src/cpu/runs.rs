@@ -1,7 +1,8 @@
 //! An order, and where its runs of ties start.
 
-use super::pace::{Pace, Paced};
+use super::pace::{Pace, Paced, in_batches};
 use super::positions::{Positions, RowNumbers, table_row};
+use crate::error::Result;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Runs<'a> {
@@ -14,6 +15,27 @@ impl Runs<'_> {
     #[inline]
     pub fn starts_at(self, place: usize) -> bool {
         self.ties[place] == 0
+    }
+
+    pub fn len(self) -> usize {
+        self.ties.len()
+    }
+
+    /// Gives each position the number of its run, from 1. Returns how many runs there are.
+    pub async fn write_ranks(self, ranks: &mut [u32]) -> Result<u32> {
+        let mut count = 0;
+        // In fresh memory, one batch of scattered writes would wait for every page.
+        in_batches(ranks.len(), |range| ranks[range].fill(0)).await?;
+        in_batches(self.len(), |places| {
+            let mut rank = count;
+            for place in places {
+                rank += u32::from(self.starts_at(place));
+                ranks[self.order.at(place)] = rank;
+            }
+            count = rank;
+        })
+        .await?;
+        Ok(count)
     }
 
     /// Writes u32s to three outputs: how many runs there are, their bounds, and their first rows.

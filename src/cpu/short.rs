@@ -4,7 +4,7 @@
 //! of them apart. The runs that still tie are then sorted in the same way.
 
 use super::code::Code;
-use super::digit::{self, Batch, Digit};
+use super::digit::{self, Digit, Vector};
 use super::few::{INSERTED, sort_if_few};
 use super::spread::Spread;
 use crate::data::Scratch;
@@ -33,7 +33,7 @@ pub(super) struct ShortSorter {
 }
 
 struct Passes<'a> {
-    digits: &'a mut [Batch],
+    digits: &'a mut [Vector],
     counts: &'a mut [u32; COUNTS],
     ignored: u32,
 }
@@ -51,7 +51,7 @@ impl ShortSorter {
         if sort_if_few(items) {
             return Ok(());
         }
-        let digits = self.digits.take(digit::batches_for(items.len()))?;
+        let digits = self.digits.take(digit::vectors_for(items.len()))?;
         let mut passes = Passes { digits, counts: digit::table(&mut self.counts)?, ignored };
         passes.sort(items, self.spare.take(items.len())?, bucket);
         Ok(())

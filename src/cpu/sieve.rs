@@ -129,7 +129,7 @@ fn keep_wanted_digits<C: Code>(
     let digit = |code: C| spread.above(code, spread.high - bits).into() as usize;
     counts.fill(0);
     let (ends, wanted) = counts.split_at_mut(1 << bits);
-    // WASM engines check for interrupts in every turn of a loop, and the compiler unrolls none.
+    // WASM engines check for interrupts in every iteration of a loop, and the compiler unrolls none.
     let (groups, rest) = codes.as_chunks();
     for &[a, b, c, d] in groups {
         let [a, b, c, d] = [digit(a), digit(b), digit(c), digit(d)];

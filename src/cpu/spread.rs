@@ -52,6 +52,11 @@ impl Survey {
         }
     }
 
+    /// The greatest item. Where only the top halves were read, that of those.
+    pub fn most(&self) -> u64 {
+        self.most
+    }
+
     /// `None` if the items are all equal above their low `ignored` bits.
     pub fn spread(&self, ignored: u32) -> Option<Spread> {
         let varying = self.varying >> ignored;

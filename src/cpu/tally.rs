@@ -52,7 +52,7 @@ impl Tally {
         })?;
         if let [rows] = rest {
             let (rows, keys) = (rows.as_chunks_mut().0, self.keys.all::<u16>());
-            pace.each_in_stints(length, &mut |range| {
+            pace.each_in_batches(length, &mut |range| {
                 for (entry, row) in keys[range.clone()].iter().zip(range.start as u32..) {
                     let next = &mut counts[usize::from(*entry)];
                     rows[*next as usize] = row.to_ne_bytes();
@@ -70,7 +70,7 @@ impl Tally {
         notes_keys: bool,
         pace: &mut Pace,
     ) -> Paced {
-        let SortColumn { encoding, keys, .. } = column;
+        let SortColumn { encoding, keys } = column;
         let noted = self.keys.take::<u16>(if notes_keys { length } else { 0 })?;
         let size = (length / 2).next_power_of_two().clamp(16, MOST_SLOTS);
         let (slots, room) = (self.slots.take::<u16>(size)?, size / 4);
@@ -100,7 +100,7 @@ impl Tally {
             }
             Some(entries)
         };
-        pace.each_in_stints(length, &mut |range| {
+        pace.each_in_batches(length, &mut |range| {
             let (mut codes, mut narrow) = ([0; CHUNK], [0; CHUNK]);
             for first in range.clone().step_by(CHUNK) {
                 let Some(entries) = self.entries.or((first == 0).then_some(0)) else { return };

@@ -54,7 +54,7 @@ impl Winners {
         self.positions.take::<u64>(self.room).map(drop)
     }
 
-    /// Takes the row's next keys, at most a stint of them, the first of which is at `first`.
+    /// Takes the row's next keys, at most a batch of them, the first of which is at `first`.
     pub fn offer(&mut self, keys: &[u8], first: usize, is_last: bool, pace: &mut Pace) -> Paced {
         let (width, is_wide) = (self.encoding.dtype.bytes() as usize, self.encoding.words() == 2);
         pace.repeat(&mut |pace| {

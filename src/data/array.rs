@@ -83,7 +83,7 @@ impl Input {
             match self.content {
                 Content::RowNumbers { below } if word >= below => refuse!(
                     OutOfRange,
-                    "{name}[{at}] is {word}, but must be below {below}, the length of columns[0]"
+                    "{name}[{at}] is {word}, but must be below {below}, the columns' length"
                 ),
                 Content::Offsets { total } => {
                     let least = if at as u64 + 1 == self.array.length { total } else { previous };

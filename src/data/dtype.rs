@@ -71,6 +71,10 @@ impl DType {
         }
     }
 
+    pub(crate) const fn is_float(self) -> bool {
+        matches!(self.kind(), Kind::Float { .. })
+    }
+
     /// The value of any top-aligned key.
     pub(crate) fn value_or_nan(self, key: u64) -> f64 {
         match self.kind() {

@@ -8,16 +8,17 @@ use super::dtype::{DType, Kind};
 
 const SIGN: u64 = 1 << 63;
 
-/// Where NaNs go. All NaNs are equal, whatever their sign or payload.
+/// Where NaNs go. All NaNs are equal, whatever their sign or payload. Unless a call says otherwise,
+/// they go to the same end as its [`Nulls`], between those and the numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Nan {
     /// Above positive infinity: last when ascending, first when descending.
-    #[default]
     Largest,
     /// First in the output, whatever the direction.
     First,
     /// Last in the output, whatever the direction.
+    #[default]
     Last,
 }
 
@@ -54,9 +55,22 @@ choices! {
 pub(crate) struct Order {
     pub descending: bool,
     pub nan: Nan,
+    pub nulls: Nulls,
     pub zeros: Zeros,
-    /// Only for unsigned keys, and at most their width.
+    /// How many of each key's low bits count, if not all.
     pub key_bits: Option<u32>,
+}
+
+impl Order {
+    pub fn nan_is_last(self) -> bool {
+        self.nan == Nan::Last || self.nan == Nan::Largest && !self.descending
+    }
+}
+
+impl From<Nulls> for Nan {
+    fn from(nulls: Nulls) -> Self {
+        if nulls == Nulls::First { Self::First } else { Self::Last }
+    }
 }
 
 /// One key type in one order. Two keys tie exactly when their codes are equal.
@@ -82,17 +96,12 @@ impl Encoding {
             Kind::Signed => (SIGN, 0),
             Kind::Float { exponent_bits } => (SIGN, !(u64::MAX >> exponent_bits) >> 1),
         };
-        let nan_last = match order.nan {
-            Nan::Largest => !order.descending,
-            Nan::First => false,
-            Nan::Last => true,
-        };
         Self {
             dtype,
             flip: if order.descending { !sign } else { sign },
             mask,
             infinity,
-            nan: if nan_last { mask } else { 0 },
+            nan: if order.nan_is_last() { mask } else { 0 },
             signed_zeros: order.zeros == Zeros::Signed,
         }
     }

@@ -9,7 +9,7 @@ use super::pipelines::Program;
 use super::recording::Recording;
 use super::scopes::{Errors, Scopes};
 use crate::data::{Content, Input, Output};
-use crate::error::{Number, Result, refuse};
+use crate::error::{Result, Shown, refuse};
 use crate::task::lock;
 
 /// How many sets of buffers keep their bind groups, which in turn keep those buffers alive.
@@ -181,7 +181,7 @@ impl Job {
         }
         let (at, alignment) = (offset as u64, if is_count { 4 } else { ALIGNMENT });
         if at as f64 != offset || !at.is_multiple_of(alignment) {
-            let offset = Number(offset);
+            let offset = Shown(offset);
             refuse!(
                 OutOfRange,
                 "the offset of {name} is {offset}, but must be 0 or a positive multiple of {alignment}"

@@ -2,7 +2,7 @@
 
 use super::host::Host;
 
-/// Two of these and a slow stint still fit a frame.
+/// Two of these and a slow batch still fit a frame.
 const SLICE_MS: f64 = 6.0;
 
 /// The turns that one call gives to the event loop.

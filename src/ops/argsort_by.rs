@@ -3,24 +3,38 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::arguments::{Argument, Arguments, BACKEND, Form, whole};
+use super::arguments::*;
+use super::call::{ColumnCall, Found, rows_at};
+use super::ordering::Ordered;
+use super::page::Page;
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
-use super::table::{COLUMNS, ON_A_COLUMN, ROW_NUMBERS, Table};
-use crate::cpu::{Orderer, Pace, Stints};
+use super::table::{ON_A_COLUMN, Table};
+use crate::columns::Buffer;
+use crate::cpu::{Orderer, Pace, Resumable};
 use crate::data::{DType, Input, Output, Rows};
-use crate::error::{Number, Result, refuse};
+use crate::error::Result;
 use crate::plan::{Plan, Slot};
 
-pub(super) static ARGSORT_BY: Signature = Signature {
+pub(crate) static ARGSORT_BY: Signature = Signature {
     name: "argsortBy",
     operands: &[COLUMNS],
-    options: &[
-        &[BACKEND, ROW_NUMBERS],
-        &[Argument::new("skip", Form::Number), Argument::new("limit", Form::Number)],
-    ],
+    options: &[&[BACKEND, ROWS, SKIP, LIMIT, SIGNAL, OUT]],
     hints: ON_A_COLUMN,
     is_job: false,
     check,
+    on_columns: |call, rows| Box::pin(on_columns(call, rows)),
+};
+
+/// The same for JavaScript's objects, whose keys are its columns.
+pub(crate) static SORT_BY: Signature = Signature {
+    name: "sortBy",
+    operands: &[BY],
+    options: &[&[BACKEND, ROWS, SKIP, LIMIT, SIGNAL]],
+    hints: &[(
+        &["descending", "nulls", "collator"],
+        "put it on a key, as in { key, descending: true }",
+    )],
+    ..ARGSORT_BY
 };
 
 struct ArgsortBy {
@@ -29,22 +43,44 @@ struct ArgsortBy {
     page: Option<Range<u32>>,
 }
 
+fn places_of(arguments: &Arguments, length: u32) -> Result<Range<u32>> {
+    let skip = whole("skip", arguments.skip.or(Some(0.0)), 0.0, f64::INFINITY)?;
+    let limit = arguments.limit.filter(|limit| *limit != f64::INFINITY).or(Some(length.into()));
+    let end = skip + whole("limit", limit, 0.0, f64::INFINITY)?;
+    Ok((skip as u32).min(length)..(end as u32).min(length))
+}
+
 fn check(arguments: &Arguments) -> Checked {
     let (table, rows) = Table::new(arguments)?;
-    let count = |name, default: f64| match arguments.number(name) {
-        Some(value) if value != default && whole(name, value, 0.0, f64::MAX).is_err() => {
-            refuse!(
-                OutOfRange,
-                "{name} is {}, but must be a whole number, 0 or more",
-                Number(value)
-            )
-        }
-        value => Ok(value.unwrap_or(default)),
-    };
-    let (skip, limit) = (count("skip", 0.0)?, count("limit", f64::INFINITY)?);
-    let page = (skip as u32).min(rows.total())..((skip + limit) as u32).min(rows.total());
-    let page = Some(page).filter(|page| *page != (0..rows.total()));
+    let page = Some(places_of(arguments, rows.total())?).filter(|page| *page != (0..rows.total()));
     Ok((Arc::new(ArgsortBy { table, page }), rows))
+}
+
+async fn on_columns<'a>(call: &'a ColumnCall<'a>, rows: Rows) -> Found<'a> {
+    if let Some(found) = call.run_resident(&ARGSORT_BY).await? {
+        return Ok(found);
+    }
+    let Range { start, end } = places_of(&call.arguments, rows.total())?;
+    order_of(call, call.rows().await?, start as usize..end as usize).await
+}
+
+/// Some places in the order of those rows, or else of all.
+pub(super) async fn order_of<'a>(
+    call: &'a ColumnCall<'a>,
+    rows: Option<Buffer<'a>>,
+    places: Range<usize>,
+) -> Found<'a> {
+    let Page { rows, places } = Page { rows, places }.narrowed(call).await?;
+    let (skip, limit) = (Some(places.start as f64), Some(places.len() as f64));
+    let arguments = Arguments { skip, limit, ..call.arguments.clone() };
+    let order = match call.order(rows.as_ref(), &ARGSORT_BY, &arguments, true).await? {
+        Ordered::InRounds { order, .. } if places.start == 0 => order.cut(places.end),
+        Ordered::InRounds { order, .. } => {
+            Buffer::of_words(places.len(), |at| order.words()[places.start + at]).await?
+        }
+        at_once => at_once.into_order(),
+    };
+    Ok(vec![rows_at(rows.as_ref(), order).await?])
 }
 
 impl Operation for ArgsortBy {
@@ -67,12 +103,12 @@ impl Operation for ArgsortBy {
         Some(Arc::new(Self { table: self.table.halved(), page }))
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Stints<'a>> {
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Resumable<'a>> {
         let (columns, row_numbers) = self.table.on_cpu(arrays.inputs);
         let Range { start, end } = self.page.clone().unwrap_or(0..rows.total());
         let (places, out) = (start as usize..end as usize, &mut *arrays.outputs[0]);
         let mut orderer = Orderer::only_for(places.clone());
-        Ok(Pace::stints(move |pace| {
+        Ok(Pace::start(move |pace| {
             let order = orderer.sort(&columns, row_numbers, rows.total() as usize, pace)?;
             order.at_places(places.clone()).write_rows(row_numbers, out, pace)
         }))

@@ -2,23 +2,27 @@
 
 use std::sync::Arc;
 
-use super::arguments::{Arguments, BACKEND};
+use super::arguments::*;
+use super::call::{ColumnCall, Found, rows_at};
+use super::ordering::Ordered;
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
-use super::table::{COLUMNS, ON_A_COLUMN, ROW_NUMBERS, Table};
-use crate::cpu::{Orderer, Pace, Stints, Tally};
+use super::table::{ON_A_COLUMN, Table};
+use crate::columns::Buffer;
+use crate::cpu::{Orderer, Pace, Resumable, Tally, in_batches};
 use crate::data::{DType, Input, Output, Rows};
 use crate::error::Result;
 use crate::plan::{Plan, Slot};
 use crate::primitives::gather::Gather;
 use crate::primitives::scan::scan;
 
-pub(super) static GROUP_BY: Signature = Signature {
+pub(crate) static GROUP_BY: Signature = Signature {
     name: "groupBy",
     operands: &[COLUMNS],
-    options: &[&[BACKEND, ROW_NUMBERS]],
+    options: &[&[BACKEND, ROWS, SIGNAL]],
     hints: ON_A_COLUMN,
     is_job: false,
     check,
+    on_columns: |call, _| Box::pin(on_columns(call)),
 };
 
 struct GroupBy(Table);
@@ -26,6 +30,44 @@ struct GroupBy(Table);
 fn check(arguments: &Arguments) -> Checked {
     let (table, rows) = Table::new(arguments)?;
     Ok((Arc::new(GroupBy(table)), rows))
+}
+
+/// Gives the rows in order, the bounds of their runs, and each run's first row.
+async fn on_columns<'a>(call: &'a ColumnCall<'a>) -> Found<'a> {
+    let (rows, ordered) = match call.run_resident(&GROUP_BY).await? {
+        Some(outputs) => (None, Ordered::AtOnce(outputs)),
+        None => {
+            let rows = call.rows().await?;
+            let ordered = call.order(rows.as_ref(), &GROUP_BY, &call.arguments, true).await?;
+            (rows, ordered)
+        }
+    };
+    let (order, (offsets, firsts)) = match ordered {
+        Ordered::AtOnce(outputs) => (outputs[3].clone(), cut_runs(&outputs).await?),
+        Ordered::InRounds { order, starts } => {
+            let (starts, mut count) = (starts.bytes(), 0);
+            in_batches(starts.len(), |range| {
+                count += starts[range].iter().filter(|it| **it == 1).count()
+            })
+            .await?;
+            let mut places =
+                (0..).zip(starts).filter(|(_, start)| **start == 1).map(|(place, _)| place);
+            let offsets =
+                Buffer::of_words(count + 1, |_| places.next().unwrap_or(starts.len() as u32))
+                    .await?;
+            let firsts = order.gather(Some(&offsets.words()[..count])).await?;
+            (order, (offsets, firsts))
+        }
+    };
+    Ok(vec![rows_at(rows.as_ref(), order).await?, offsets, rows_at(rows.as_ref(), firsts).await?])
+}
+
+/// Of the outputs below, the bounds and the first rows that are in use.
+pub(super) async fn cut_runs(
+    outputs: &[Buffer<'static>],
+) -> Result<(Buffer<'static>, Buffer<'static>)> {
+    let count = outputs[0].load().await?.words()[0] as usize;
+    Ok((outputs[1].cut(count + 1), outputs[2].cut(count)))
 }
 
 /// How many runs there are, their bounds, and the first row of each.
@@ -38,13 +80,16 @@ pub(super) fn run_outputs(rows: Rows) -> Vec<Output> {
 }
 
 /// Writes those outputs, and the order of the rows to a fourth if there is one.
-pub(super) fn find_runs_on_cpu<'a>(table: &Table, rows: Rows, arrays: OnCpu<'a, '_>) -> Stints<'a> {
+pub(super) fn find_runs_on_cpu<'a>(
+    table: &Table,
+    rows: Rows,
+    arrays: OnCpu<'a, '_>,
+) -> Resumable<'a> {
     let ((columns, row_numbers), outputs) = (table.on_cpu(arrays.inputs), arrays.outputs);
     let (mut tally, mut orderer, length) =
         (Tally::default(), Orderer::default(), rows.total() as usize);
-    Pace::stints(move |pace| {
+    Pace::start(move |pace| {
         if let ([column], None) = (&columns[..], row_numbers)
-            && column.validity.is_none()
             && tally.find_runs(*column, length, outputs, pace)?
         {
             return Ok(());
@@ -89,7 +134,7 @@ impl Operation for GroupBy {
         Some(Arc::new(Self(self.0.halved())))
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Stints<'a>> {
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Resumable<'a>> {
         Ok(find_runs_on_cpu(&self.0, rows, arrays))
     }
 }

@@ -3,7 +3,7 @@
 use futures_lite::future::yield_now as pause;
 
 use super::request::{OnCpu, Request};
-use crate::cpu::Stints;
+use crate::cpu::Resumable;
 use crate::data::{Arrays, Content, Scratch, cut_bytes};
 
 /// Positions are checked this many at a time, so that the GPU path does not grow WASM memory.
@@ -13,7 +13,7 @@ const COPIED_BYTES: usize = 1 << 20;
 
 impl Request {
     /// Checks the inputs that may not hold just anything, if there are any.
-    pub fn check_positions<'a>(&'a self, arrays: &'a mut dyn Arrays) -> Option<Stints<'a>> {
+    pub fn check_positions<'a>(&'a self, arrays: &'a mut dyn Arrays) -> Option<Resumable<'a>> {
         let inputs = self.inputs.iter().enumerate();
         let inputs = inputs.filter(|(_, input)| input.content != Content::Anything);
         inputs.clone().next()?;
@@ -39,14 +39,14 @@ impl Request {
     }
 
     /// After an error, outputs that are not fresh are as they were.
-    pub fn run_on_cpu<'a>(&'a self, arrays: &'a mut dyn Arrays) -> Stints<'a> {
+    pub fn run_on_cpu<'a>(&'a self, arrays: &'a mut dyn Arrays) -> Resumable<'a> {
         Box::pin(async move {
             if self.is_empty() {
                 return arrays.open_outputs();
             }
             if let Some((inputs, mut outputs)) = arrays.lend() {
                 let (inputs, outputs) = (&inputs[..], &mut outputs[..]);
-                return self.stints(OnCpu { inputs, outputs, stream: None })?.await;
+                return self.start_on_cpu(OnCpu { inputs, outputs, stream: None })?.await;
             }
 
             let (streams, mut copies) = (self.streams(), Vec::new());
@@ -78,7 +78,7 @@ impl Request {
             let inputs: Vec<_> = inputs.into_iter().map(|copy| &*copy).collect();
 
             let stream = streams.then_some(&mut *arrays as _);
-            self.stints(OnCpu { inputs: &inputs, outputs: &mut outputs, stream })?.await?;
+            self.start_on_cpu(OnCpu { inputs: &inputs, outputs: &mut outputs, stream })?.await?;
 
             arrays.open_outputs()?;
             for (at, output) in outputs.iter().enumerate() {

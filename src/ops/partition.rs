@@ -2,24 +2,31 @@
 
 use std::sync::Arc;
 
-use super::arguments::{Argument, Arguments, BACKEND, COLLATOR, Form, NULLS};
-use super::keys::{self, DESCENDING, DTYPE, KEYS, KEYS_SLOT, Keys, NAN, NOT_LARGEST, ROWS, ZEROS};
+use super::arguments::*;
+use super::arrange::arrange;
+use super::keys::{EXECUTION, KEYS_SLOT, LAYOUT, Layout, NOT_LARGEST, ORDER};
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
-use crate::cpu::{RowWalk, Selector, Stints};
+use crate::cpu::{Resumable, RowWalk, Selector};
 use crate::data::{DType, Encoding, Input, MAX_ELEMENTS, Output, Rows};
 use crate::error::Result;
 use crate::plan::{Plan, Slot};
 use crate::primitives::{Pair, Payload, Source, gather, select};
 
-const fn signature(name: &'static str, check: fn(&Arguments) -> Checked) -> Signature {
-    const OPERANDS: &[Argument] = &[KEYS, Argument::new("kth", Form::Number)];
-    let options: &[&[Argument]] =
-        &[ROWS, &[DESCENDING, NAN, ZEROS, DTYPE, BACKEND, NULLS, COLLATOR]];
-    Signature { name, operands: OPERANDS, options, hints: NOT_LARGEST, is_job: true, check }
-}
-
-pub(super) static PARTITION: Signature = signature("partition", |it| check(it, true));
-pub(super) static ARGPARTITION: Signature = signature("argpartition", |it| check(it, false));
+pub(crate) static PARTITION: Signature = Signature {
+    name: "partition",
+    operands: &[KEYS, KTH],
+    options: &[LAYOUT, ORDER, EXECUTION],
+    hints: NOT_LARGEST,
+    is_job: true,
+    check: |arguments| check(arguments, true),
+    on_columns: |call, _| Box::pin(arrange(call, &ARGPARTITION, call.arguments.order(), true)),
+};
+pub(crate) static ARGPARTITION: Signature = Signature {
+    name: "argpartition",
+    check: |arguments| check(arguments, false),
+    on_columns: |call, _| Box::pin(arrange(call, &ARGPARTITION, call.arguments.order(), false)),
+    ..PARTITION
+};
 
 struct Partition {
     encoding: Encoding,
@@ -29,12 +36,12 @@ struct Partition {
 }
 
 fn check(arguments: &Arguments, gives_keys: bool) -> Checked {
-    let Keys { dtype, rows, axis_length } = Keys::new(arguments)?;
+    let Layout { dtype, rows, axis_length } = Layout::new(arguments)?;
     // Ragged and empty rows take any position, and are left alone if they lack it.
     let length = axis_length.filter(|length| *length > 0.0).unwrap_or(f64::INFINITY);
     let most = f64::from(MAX_ELEMENTS + 1);
-    let kth = arguments.whole("kth", -length, length - 1.0)?.max(-most).min(most) as i32;
-    let encoding = Encoding::new(dtype, keys::order(arguments));
+    let kth = whole("kth", arguments.kth, -length, length - 1.0)?.max(-most).min(most) as i32;
+    let encoding = Encoding::new(dtype, arguments.order());
     Ok((Arc::new(Partition { encoding, kth, gives_keys }), rows))
 }
 
@@ -58,7 +65,7 @@ impl Operation for Partition {
         Some(Arc::new(Self { kth, ..*self }))
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Stints<'a>> {
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Resumable<'a>> {
         let mut selector = Selector::new(self.encoding);
         Ok(RowWalk::new(rows, arrays.inputs, arrays.outputs, None)?.each(move |row, pace| {
             let from_end = || row.length.wrapping_add_signed(self.kth as isize);

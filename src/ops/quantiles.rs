@@ -3,12 +3,14 @@
 
 use std::sync::Arc;
 
-use super::arguments::{Argument, Arguments, BACKEND, Form};
-use super::keys::{DTYPE, KEYS, KEYS_SLOT, Keys, ROWS};
+use super::arguments::*;
+use super::call::{ColumnCall, Found};
+use super::keys::{EXECUTION, KEYS_SLOT, LAYOUT, Layout};
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
-use crate::cpu::{RowWalk, Selector, Stints};
-use crate::data::{DType, Encoding, Input, MAX_ELEMENTS, Order, Output, Rows, Scratch, Zeros};
-use crate::error::{Number, Result, refuse};
+use crate::columns::{Buffer, Keys, Need, SPARSE};
+use crate::cpu::{Resumable, RowWalk, Selector};
+use crate::data::{DType, Encoding, Input, Order, Output, Rows, Scratch, Zeros};
+use crate::error::{Result, Shown, refuse};
 use crate::plan::{Finish, Plan, Slot};
 use crate::primitives::fractions::{self, Answer};
 use crate::primitives::{Payload, Source};
@@ -16,13 +18,14 @@ use crate::primitives::{Payload, Source};
 /// A calibration copies at most this many.
 const MOST_CALIBRATION_QS: usize = 1 << 20;
 
-pub(super) static QUANTILES: Signature = Signature {
+pub(crate) static QUANTILES: Signature = Signature {
     name: "quantiles",
-    operands: &[KEYS, Argument::new("qs", Form::Numbers { most: MAX_ELEMENTS })],
-    options: &[ROWS, &[DTYPE, BACKEND]],
+    operands: &[KEYS, QS],
+    options: &[LAYOUT, &[DTYPE], EXECUTION],
     hints: &[],
     is_job: false,
     check,
+    on_columns: |call, _| Box::pin(on_columns(call)),
 };
 
 #[derive(Clone)]
@@ -33,13 +36,50 @@ struct Quantiles {
 }
 
 fn check(arguments: &Arguments) -> Checked {
-    let (keys, qs) = (Keys::new(arguments)?, arguments.numbers("qs").cloned().unwrap_or_default());
+    let (keys, qs) = (Layout::new(arguments)?, arguments.qs.clone().unwrap_or_default());
     if let Some(at) = qs.iter().position(|q| !(0.0..=1.0).contains(q)) {
-        refuse!(OutOfRange, "qs[{at}] is {}, but must be from 0 to 1", Number(qs[at]));
+        refuse!(OutOfRange, "qs[{at}] is {}, but must be from 0 to 1", Shown(qs[at]));
     }
     keys.check_result("the result for qs", qs.len() as u64)?;
     let encoding = Encoding::new(keys.dtype, Order { zeros: Zeros::Signed, ..Order::default() });
     Ok((Arc::new(Quantiles { encoding, qs }), keys.rows))
+}
+
+/// Gives the quantiles and then, if it has just made them, the numbers of a kept column for its owner.
+async fn on_columns<'a>(call: &'a ColumnCall<'a>) -> Found<'a> {
+    async fn numbers_of<'a>(
+        call: &'a ColumnCall<'a>,
+        rows: Option<&'a Buffer<'a>>,
+    ) -> Result<Buffer<'a>> {
+        match call.readers[0].read(rows, Need::Values).await?.to_numbers().await? {
+            Some(numbers) => Ok(numbers),
+            None => refuse!(
+                InvalidArgument,
+                "keys holds text or binary values, but quantiles need numbers"
+            ),
+        }
+    }
+
+    let (rows, mut made) = (call.rows().await?, None);
+    let is_sparse = rows.as_ref().is_some_and(|rows| SPARSE * rows.length < call.length());
+    let buffer = match call.readers[0].kept().filter(|_| call.arguments.dtype.is_none()) {
+        Some(kept) if kept.numbers.is_some() || !is_sparse => {
+            let mut whole = match &kept.numbers {
+                Some(numbers) => numbers.clone(),
+                None => made.insert(numbers_of(call, None).await?).clone(),
+            };
+            whole.kept = Some(kept.id + 1);
+            if rows.is_some() {
+                whole.gather(rows.as_ref().map(Buffer::words)).await?
+            } else {
+                whole
+            }
+        }
+        _ => numbers_of(call, rows.as_ref()).await?,
+    };
+    let keys = Keys { buffer, order: Order::default(), numbers: None };
+    let found = call.run_plain(&call.on_keys(&QUANTILES, &keys).await?).await?;
+    Ok(found.into_iter().chain(made).collect())
 }
 
 /// The two ranks that `q` falls between, among at least one number, and how far along it falls.
@@ -103,7 +143,7 @@ impl Operation for Quantiles {
         only_qs_are_left.then(|| Arc::new(Self { qs: kept.to_vec().into(), ..*self }) as _)
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Stints<'a>> {
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Resumable<'a>> {
         let (qs, mut selector, mut ranks) =
             (&self.qs[..], Selector::new(self.encoding), Scratch::default());
         Ok(RowWalk::new(rows, arrays.inputs, arrays.outputs, Some(qs.len()))?.each(

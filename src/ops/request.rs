@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::arguments::{Argument, Arguments, Form, Use};
-use crate::cpu::Stints;
+use super::call::{ColumnCall, Found};
+use crate::cpu::Resumable;
 use crate::data::{Arrays, Content, DType, Encoding, Input, Output, Rows};
 use crate::error::{Error, Result};
 use crate::plan::{Plan, Profile, Slot, Written};
 use crate::primitives;
+use crate::task::Task;
 
 /// An operation with its arguments checked, but for its rows.
 pub(super) trait Operation: MaybeOnGpu + Send + Sync {
@@ -28,7 +30,7 @@ pub(super) trait Operation: MaybeOnGpu + Send + Sync {
         false
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Stints<'a>>;
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Resumable<'a>>;
 }
 
 /// An operation's steps on the GPU.
@@ -94,7 +96,11 @@ pub(crate) struct Signature {
     #[cfg_attr(not(all(target_family = "wasm", feature = "js")), allow(dead_code))]
     pub is_job: bool,
     pub(super) check: fn(&Arguments) -> Checked,
+    /// Makes the call on columns of any kind, given the rows that its arguments make.
+    pub(super) on_columns: OnColumns,
 }
+
+pub(super) type OnColumns = for<'a> fn(&'a ColumnCall<'a>, Rows) -> Task<'a, Found<'a>>;
 
 impl Signature {
     /// The fields of its options or of its spec.
@@ -105,22 +111,13 @@ impl Signature {
         options.chain(self.operands.iter().filter(is_field))
     }
 
-    /// The options of a call that can only run on the CPU.
-    #[cfg(all(target_family = "wasm", feature = "js"))]
-    pub fn sync_options(&self) -> impl Iterator<Item = &'static Argument> {
-        self.fields(Use::Call).filter(|option| !matches!(option.name, "backend" | "algorithm"))
-    }
-
-    pub fn check_names(&self, arguments: &Arguments) -> Result<()> {
-        let takes = |name| {
-            self.operands.iter().chain(self.fields(arguments.usage)).any(|it| it.name == name)
-        };
-        let odd = arguments.names().find(|name| !takes(*name));
-        odd.map_or(Ok(()), |name| Err(self.misapplied(name, arguments.usage)))
-    }
-
     pub fn request(&'static self, arguments: &Arguments) -> Result<Request> {
-        self.check_names(arguments)?;
+        let takes = |name| {
+            self.operands.iter().chain(self.fields(arguments.usage)).any(|it| it.field == name)
+        };
+        if let Some(name) = arguments.names().find(|name| !takes(*name)) {
+            return Err(self.misapplied(name, arguments.usage));
+        }
         let (operation, rows) = (self.check)(arguments)?;
         Ok(Request::new(self.name, operation, rows))
     }
@@ -199,7 +196,7 @@ impl Request {
     }
 
     /// The request must not be empty.
-    pub(super) fn stints<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Result<Stints<'a>> {
+    pub(super) fn start_on_cpu<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Result<Resumable<'a>> {
         self.operation.run_on_cpu(self.rows, arrays)
     }
 

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::arguments::{Argument, Arguments, BACKEND, COLLATOR, Form, NULLS, Use};
-use super::keys::{self, DESCENDING, DTYPE, KEYS, KEYS_SLOT, Keys, NAN, NOT_LARGEST, ROWS, ZEROS};
+use super::arguments::*;
+use super::arrange::arrange;
+use super::keys::{EXECUTION, KEYS_SLOT, LAYOUT, Layout, NOT_LARGEST, ORDER};
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
-use crate::cpu::{Counter, KeySorter, Orderer, RowWalk, SortColumn, Stints};
+use crate::cpu::{Counter, KeySorter, Orderer, Resumable, RowWalk, SortColumn};
 use crate::data::{Choice, DType, Encoding, Input, Output, Rows, check_same_length};
 use crate::error::Result;
 use crate::plan::{Plan, Slot};
@@ -13,48 +14,37 @@ use crate::primitives::gather::{self, Gather};
 use crate::primitives::sort::{self, Algorithm};
 use crate::primitives::{Pair, Payload, Source, fill};
 
-const OPTIONS: &[Argument] = &[
-    DESCENDING,
-    NAN,
-    ZEROS,
-    DTYPE,
-    Argument::new("keyBits", Form::Number),
-    Argument::choice::<Algorithm>("algorithm"),
-    BACKEND,
-    NULLS,
-    COLLATOR,
-];
+const OWN: &[Argument] = &[KEY_BITS, ALGORITHM];
 
-const fn signature(name: &'static str, check: fn(&Arguments) -> Checked) -> Signature {
-    Signature {
-        name,
-        operands: &[KEYS],
-        options: &[ROWS, OPTIONS],
-        hints: NOT_LARGEST,
-        is_job: true,
-        check,
-    }
-}
-
-pub(super) static SORT: Signature = signature("sort", |it| check(it, true, Beside::Nothing));
-pub(super) static ARGSORT: Signature = signature("argsort", |it| check(it, false, Beside::Indices));
-pub(super) static SORT_WITH_INDICES: Signature =
-    signature("sortWithIndices", |it| check(it, true, Beside::Indices));
-pub(super) static SORT_BY_KEY: Signature = Signature {
-    operands: &[KEYS, Argument::new("values", Form::Array(None))],
-    options: &[
-        ROWS,
-        OPTIONS,
-        &[Argument::choice::<DType>("valueDtype").only(&[Use::Spec, Use::Trace])],
-    ],
-    ..signature("sortByKey", |arguments| {
-        let given = arguments.array("values").map(|values| values.dtype);
-        check(
-            arguments,
-            true,
-            Beside::Values(given.or(arguments.choice("valueDtype")).unwrap_or(DType::U32)),
-        )
-    })
+pub(crate) static SORT: Signature = Signature {
+    name: "sort",
+    operands: &[KEYS],
+    options: &[LAYOUT, ORDER, OWN, EXECUTION],
+    hints: NOT_LARGEST,
+    is_job: true,
+    check: |arguments| check(arguments, true, Beside::Nothing),
+    on_columns: |call, _| Box::pin(arrange(call, &ARGSORT, call.arguments.order(), true)),
+};
+pub(crate) static ARGSORT: Signature = Signature {
+    name: "argsort",
+    check: |arguments| check(arguments, false, Beside::Indices),
+    on_columns: |call, _| Box::pin(arrange(call, &ARGSORT, call.arguments.order(), false)),
+    ..SORT
+};
+pub(crate) static SORT_WITH_INDICES: Signature = Signature {
+    name: "sortWithIndices",
+    check: |arguments| check(arguments, true, Beside::Indices),
+    ..SORT
+};
+pub(crate) static SORT_BY_KEY: Signature = Signature {
+    name: "sortByKey",
+    operands: &[KEYS, VALUES],
+    options: &[LAYOUT, ORDER, OWN, &[VALUE_DTYPE], EXECUTION],
+    check: |arguments| {
+        let dtype = arguments.values.map(|values| values.dtype).or(arguments.value_dtype);
+        check(arguments, true, Beside::Values(dtype.unwrap_or(DType::U32)))
+    },
+    ..SORT
 };
 
 /// What a sort puts out after its keys.
@@ -73,13 +63,13 @@ struct Sort {
 }
 
 fn check(arguments: &Arguments, gives_keys: bool, beside: Beside) -> Checked {
-    let Keys { dtype, rows, .. } = Keys::new(arguments)?;
-    let order = keys::order_of(dtype, arguments)?;
-    if let Some(values) = arguments.array("values") {
-        check_same_length("values", values.length, "keys", rows.total().into())?;
+    let Layout { dtype, rows, .. } = Layout::new(arguments)?;
+    arguments.check_key_bits(dtype)?;
+    if let Some((values, keys)) = arguments.values.zip(arguments.keys) {
+        check_same_length("values", values.length, "keys", keys.length)?;
     }
     let (encoding, algorithm) =
-        (Encoding::new(dtype, order), arguments.choice("algorithm").unwrap_or_default());
+        (Encoding::new(dtype, arguments.order()), arguments.algorithm.unwrap_or_default());
     Ok((Arc::new(Sort { encoding, gives_keys, beside, algorithm }), rows))
 }
 
@@ -112,7 +102,7 @@ impl Operation for Sort {
         Cost::new(&self.encoding, self.algorithm.name(), value_bytes)
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Stints<'a>> {
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Resumable<'a>> {
         let (encoding, mut sorter, mut orderer) =
             (self.encoding, KeySorter::new(self.encoding), Orderer::default());
         let (indices_alone, mut counter) = (!self.gives_keys, Counter::default());
@@ -125,12 +115,7 @@ impl Operation for Sort {
             if indices_alone && Counter::suits(encoding, row.output(0)) {
                 return counter.argsort(encoding, keys, row.output(0), pace);
             }
-            let order = orderer.sort(
-                &[SortColumn { encoding, keys, validity: None }],
-                None,
-                length,
-                pace,
-            )?;
+            let order = orderer.sort(&[SortColumn { encoding, keys }], None, length, pace)?;
             if self.gives_keys {
                 order.gather(keys, encoding.dtype.bytes() as usize, row.output(0), pace)?;
             }

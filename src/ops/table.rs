@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use super::arguments::{Argument, Arguments, Form};
-use super::keys::{self, DESCENDING, DTYPE, KEYS, NAN, ZEROS};
+use super::arguments::Arguments;
 use super::request::Cost;
 use crate::cpu::{RowNumbers, SortColumn};
-use crate::data::{Content, DType, Encoding, Input, Nulls, Order, Rows, check_same_length};
+use crate::data::{Content, DType, Encoding, Input, Order, Rows, check_same_length};
 use crate::error::{Result, refuse};
 use crate::plan::{Plan, Slot};
 use crate::primitives::gather::Gather;
@@ -15,24 +14,6 @@ use crate::primitives::page::Page;
 use crate::primitives::sort::{Algorithm, SKIPPING_TOTAL, sort};
 use crate::primitives::{Pair, Payload, Source, runs};
 
-/// A kept column is its ranks, as the bits of tiny floats, so that a null can be NaN. This says how
-/// many bits they take. It is no part of the API.
-pub(crate) const RANK_BITS: &str = "#rankBits";
-
-const COLUMN: &[Argument] = &[
-    KEYS,
-    Argument::new("validity", Form::Array(Some(DType::U8))),
-    DESCENDING,
-    NAN,
-    ZEROS,
-    DTYPE,
-    Argument::choice::<Nulls>("nulls"),
-    Argument::new("collator", Form::Taken),
-    Argument::new(RANK_BITS, Form::Number),
-];
-
-pub(super) const COLUMNS: Argument = Argument::new("columns", Form::Records(COLUMN));
-pub(super) const ROW_NUMBERS: Argument = Argument::new("rows", Form::Array(Some(DType::U32)));
 pub(super) const ON_A_COLUMN: &[(&[&str], &str)] = &[(
     &["descending", "nan", "zeros", "dtype", "validity", "nulls", "collator"],
     "put it on a column",
@@ -40,36 +21,23 @@ pub(super) const ON_A_COLUMN: &[(&[&str], &str)] = &[(
 
 #[derive(Clone)]
 pub(super) struct Table {
-    columns: Vec<Column>,
+    /// Each has an input.
+    columns: Vec<Encoding>,
     length: u32,
     /// Whether a last input lists the rows that take part.
     has_row_numbers: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Column {
-    encoding: Encoding,
-    /// Its keys' place among the inputs. Its validity follows them.
-    input: usize,
-    /// `None` for a column with no validity.
-    nulls: Option<Nulls>,
-}
-
 impl Table {
     /// Returns it with the rows that take part.
     pub fn new(arguments: &Arguments) -> Result<(Self, Rows)> {
-        let (mut columns, mut input, mut length) = (Vec::new(), 0, 0);
-        for (at, column) in arguments.records("columns").unwrap_or_default().iter().enumerate() {
+        let (mut columns, mut length) = (Vec::new(), None);
+        for (at, column) in arguments.columns.as_deref().unwrap_or_default().iter().enumerate() {
             let name = format!("columns[{at}]");
-            let Some(keys) = column.array("keys") else {
-                refuse!(InvalidArgument, "{name} has no keys")
-            };
-            if at == 0 {
-                length = keys.checked_length(&name)?;
-            }
+            let Some(keys) = column.keys else { refuse!(InvalidArgument, "{name} has no keys") };
+            let length = *length.get_or_insert(keys.checked_length(&name)?);
             check_same_length(&name, keys.length, "columns[0]", length.into())?;
-            let validity = column.array("validity");
-            if let Some(validity) = validity {
+            if let Some(validity) = column.validity {
                 check_same_length(
                     &format!("{name}.validity"),
                     validity.length,
@@ -77,33 +45,28 @@ impl Table {
                     keys.length,
                 )?;
             }
-            let dtype = keys::dtype_of(&format!("{name}.dtype"), keys, column)?;
-            let nulls = validity.map(|_| column.choice("nulls").unwrap_or_default());
-            let key_bits = column.number(RANK_BITS).filter(|_| dtype.bits() <= 32);
-            let key_bits = key_bits.map(|bits| (bits as u32).clamp(1, dtype.bits()));
-            let encoding = Encoding::new(dtype, Order { key_bits, ..keys::order(column) });
-            columns.push(Column { encoding, input, nulls });
-            input += 1 + usize::from(nulls.is_some());
+            let (dtype, mut order) =
+                (column.checked_dtype(keys, &format!("{name}."))?, column.order());
+            order.key_bits = order.key_bits.map(|bits| bits.clamp(1, dtype.bits()));
+            columns.push(Encoding::new(dtype, order));
         }
-        if columns.is_empty() {
-            refuse!(OutOfRange, "columns is empty, but must have at least one column");
-        }
-        let row_numbers = arguments.array("rows");
-        let count = row_numbers.map_or(Ok(length), |rows| rows.checked_length("rows"))?;
-        Ok((Self { columns, length, has_row_numbers: row_numbers.is_some() }, Rows::flat(count)))
+        let Some(length) = length else {
+            refuse!(OutOfRange, "columns is empty, but must have at least one column")
+        };
+        let count = arguments.rows.map_or(Ok(length), |rows| rows.checked_length("rows"))?;
+        Ok((Self { columns, length, has_row_numbers: arguments.rows.is_some() }, Rows::flat(count)))
     }
 
     pub fn of_one_column(encoding: Encoding, length: u32) -> Self {
-        let columns = vec![Column { encoding, input: 0, nulls: None }];
-        Self { columns, length, has_row_numbers: false }
+        Self { columns: vec![encoding], length, has_row_numbers: false }
     }
 
     pub fn inputs(&self, rows: Rows) -> Vec<Input> {
-        let mut inputs = Vec::new();
-        for column in &self.columns {
-            inputs.push(Input::new("keys", column.encoding.dtype, self.length));
-            inputs.extend(column.nulls.map(|_| Input::new("validity", DType::U8, self.length)));
-        }
+        let mut inputs: Vec<_> = self
+            .columns
+            .iter()
+            .map(|column| Input::new("keys", column.dtype, self.length))
+            .collect();
         if self.has_row_numbers {
             let content = Content::RowNumbers { below: self.length };
             inputs.push(Input { content, ..Input::new("rows", DType::U32, rows.total()) });
@@ -113,7 +76,7 @@ impl Table {
 
     pub fn cost(&self) -> Cost {
         let method = if self.has_row_numbers { "some rows" } else { "all rows" };
-        Cost::new(&self.columns[0].encoding, method, self.columns.len() as u32)
+        Cost::new(&self.columns[0], method, self.columns.len() as u32)
     }
 
     pub fn halved(&self) -> Self {
@@ -121,20 +84,22 @@ impl Table {
     }
 
     pub fn on_cpu<'a>(&self, inputs: &[&'a [u8]]) -> (Vec<SortColumn<'a>>, RowNumbers<'a>) {
-        let column = |&Column { encoding, input, nulls }| SortColumn {
-            encoding,
-            keys: inputs[input],
-            validity: nulls.map(|nulls| (inputs[input + 1], nulls)),
-        };
+        let column = |(&encoding, &keys)| SortColumn { encoding, keys };
         let row_numbers = inputs.last().filter(|_| self.has_row_numbers);
-        (self.columns.iter().map(column).collect(), row_numbers.map(|it| it.as_chunks().0))
+        (
+            self.columns.iter().zip(inputs).map(column).collect(),
+            row_numbers.map(|it| it.as_chunks().0),
+        )
     }
 
     pub fn on_gpu(&self, plan: &Plan) -> Words {
         let mut words = Vec::new();
-        for &Column { encoding, input, nulls } in &self.columns {
-            let source = Source::packed(Slot::Input(input), encoding, Payload::None);
-            pack::add_column(&mut words, source, nulls.map(|it| (Slot::Input(input + 1), it)));
+        for (input, &encoding) in self.columns.iter().enumerate() {
+            pack::add_column(
+                &mut words,
+                Source::packed(Slot::Input(input), encoding, Payload::None),
+                None,
+            );
         }
         Words {
             words,

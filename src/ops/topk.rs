@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use super::arguments::{Argument, Arguments, BACKEND, COLLATOR, Form};
-use super::keys::{self, DTYPE, KEYS, KEYS_SLOT, Keys, NAN, ROWS, ZEROS};
+use super::arguments::*;
+use super::arrange::arrange;
+use super::keys::{EXECUTION, KEYS_SLOT, LAYOUT, Layout};
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
 use crate::cpu::{
-    Orderer, Pace, Paced, Positions, Row, RowWalk, STINT, SortColumn, Stints, Winners,
+    BATCH, Orderer, Pace, Paced, Positions, Resumable, Row, RowWalk, SortColumn, Winners,
 };
 use crate::data::{
     Arrays, DType, Encoding, Input, MAX_ELEMENTS, NO_INDEX, Order, Output, Rows, Scratch,
@@ -22,19 +23,16 @@ use crate::primitives::{Pair, Payload, Source, gather, merge, transpose};
 const LONGEST_SORTED: u32 = 128;
 const LONGEST_SORTED_ON_CPU: usize = 96;
 /// The CPU reads a row this many keys at a time, which stay in its cache.
-const PIECE: usize = STINT / 2;
+const PIECE: usize = BATCH / 2;
 
-pub(super) static TOPK: Signature = Signature {
+pub(crate) static TOPK: Signature = Signature {
     name: "topk",
-    operands: &[KEYS, Argument::new("k", Form::Number)],
-    options: &[
-        ROWS,
-        &[Argument::new("largest", Form::Flag), Argument::new("sorted", Form::Flag)],
-        &[NAN, ZEROS, DTYPE, BACKEND, COLLATOR],
-    ],
+    operands: &[KEYS, K],
+    options: &[LAYOUT, &[LARGEST, SORTED, NAN, ZEROS, DTYPE, COLLATOR], EXECUTION],
     hints: &[(&["descending"], "use largest instead")],
     is_job: true,
     check,
+    on_columns: |call, _| Box::pin(arrange(call, &TOPK, order_of(&call.arguments), true)),
 };
 
 struct TopK {
@@ -43,14 +41,23 @@ struct TopK {
     sorted: bool,
 }
 
+fn order_of(arguments: &Arguments) -> Order {
+    Order { descending: arguments.largest.unwrap_or(true), ..arguments.order() }
+}
+
 fn check(arguments: &Arguments) -> Checked {
-    let keys = Keys::new(arguments)?;
-    let k = arguments.whole("k", 0.0, keys.axis_length.unwrap_or(MAX_ELEMENTS.into()))? as u32;
-    keys.check_result("the result for this k", k.into())?;
-    let descending = arguments.flag("largest").unwrap_or(true);
-    let encoding = Encoding::new(keys.dtype, Order { descending, ..keys::order(arguments) });
-    let sorted = arguments.flag("sorted").unwrap_or(true);
-    Ok((Arc::new(TopK { encoding, k, sorted }), keys.rows))
+    let layout = Layout::new(arguments)?;
+    // A filter can leave fewer keys than `k`. Among several dense rows, the result's shape would surprise.
+    let is_flat = arguments.shape.as_ref().is_none_or(|shape| shape.len() == 1);
+    let k = match layout.axis_length {
+        Some(length) if is_flat && arguments.k == Some(f64::INFINITY) => length,
+        Some(length) if is_flat => whole("k", arguments.k, 0.0, f64::INFINITY)?.min(length),
+        length => whole("k", arguments.k, 0.0, length.unwrap_or(MAX_ELEMENTS.into()))?,
+    } as u32;
+    layout.check_result("the result for this k", k.into())?;
+    let (encoding, sorted) =
+        (Encoding::new(layout.dtype, order_of(arguments)), arguments.sorted.unwrap_or(true));
+    Ok((Arc::new(TopK { encoding, k, sorted }), layout.rows))
 }
 
 impl TopK {
@@ -106,7 +113,7 @@ impl Operation for TopK {
         !rows.is_strided() && self.k <= 2048 && 256 * self.k.max(64) <= mean_length
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Stints<'a>> {
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Resumable<'a>> {
         let (OnCpu { inputs, outputs, stream }, encoding) = (arrays, self.encoding);
         let (k, width) = (self.k as usize, encoding.dtype.bytes() as usize);
         let mut picker = Picker {
@@ -120,14 +127,14 @@ impl Operation for TopK {
             let (length, found) = (row.length, row.length.min(k));
             if self.sorted && picker.stream.is_none() && length <= LONGEST_SORTED_ON_CPU.max(3 * k)
             {
-                let column = SortColumn { encoding, keys: row.input(0), validity: None };
+                let column = SortColumn { encoding, keys: row.input(0) };
                 let order = orderer.sort(&[column], None, length, pace)?.at_places(0..found);
                 order.gather(row.input(0), width, row.output(0), pace)?;
                 order.write_rows(None, row.output(1), pace)?;
             } else {
                 picker.pick(row, width, pace)?;
                 if self.sorted && found > 1 {
-                    let column = SortColumn { encoding, keys: row.output(0), validity: None };
+                    let column = SortColumn { encoding, keys: row.output(0) };
                     let order = orderer.sort(&[column], None, found, pace)?;
                     let copy = scratch.take(found * width.max(4))?;
                     for (output, width) in [(0, width), (1, 4)] {

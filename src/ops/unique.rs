@@ -2,30 +2,47 @@
 
 use std::sync::Arc;
 
-use super::arguments::{Arguments, BACKEND, COLLATOR, NULLS, ROW_NUMBERS, VALIDITY};
-use super::group_by::{find_runs_on_cpu, plan_runs, run_outputs};
-use super::keys::{self, DESCENDING, DTYPE, KEYS, Keys, NAN, NOT_LARGEST, ZEROS};
+use super::arguments::*;
+use super::call::{ColumnCall, Found, rows_at};
+use super::group_by::{cut_runs, find_runs_on_cpu, plan_runs, run_outputs};
+use super::keys::{Layout, NOT_LARGEST, ORDER};
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
 use super::table::Table;
-use crate::cpu::Stints;
+use crate::columns::Buffer;
+use crate::cpu::Resumable;
 use crate::data::{Encoding, Input, Output, Rows};
 use crate::error::Result;
 use crate::plan::Plan;
 
-pub(super) static UNIQUE: Signature = Signature {
+pub(crate) static UNIQUE: Signature = Signature {
     name: "unique",
     operands: &[KEYS],
-    options: &[&[DESCENDING, NAN, ZEROS, DTYPE, BACKEND, VALIDITY, NULLS, COLLATOR, ROW_NUMBERS]],
+    options: &[ORDER, &[VALIDITY, ROWS, BACKEND, SIGNAL]],
     hints: NOT_LARGEST,
     is_job: false,
     check,
+    on_columns: |call, _| Box::pin(on_columns(call)),
 };
 
 struct Unique(Encoding);
 
-fn check(arguments: &Arguments) -> Checked {
-    let Keys { dtype, rows, .. } = Keys::new(arguments)?;
-    Ok((Arc::new(Unique(Encoding::new(dtype, keys::order(arguments)))), rows))
+pub(super) fn check(arguments: &Arguments) -> Checked {
+    let Layout { dtype, rows, .. } = Layout::new(arguments)?;
+    Ok((Arc::new(Unique(Encoding::new(dtype, arguments.order()))), rows))
+}
+
+/// Gives each distinct key's count and first row.
+async fn on_columns<'a>(call: &'a ColumnCall<'a>) -> Found<'a> {
+    let rows = call.rows().await?;
+    // Few distinct keys are counted as quickly at any width.
+    let keys = call.keys(0, rows.as_ref(), call.arguments.order(), false).await?;
+    let (offsets, firsts) =
+        cut_runs(&call.run_plain(&call.on_keys(&UNIQUE, &keys).await?).await?).await?;
+    let offsets = offsets.load().await?;
+    let offsets = offsets.words();
+    let counts = Buffer::of_words(firsts.length, |at| offsets[at + 1] - offsets[at]).await?;
+    drop(keys);
+    Ok(vec![counts, rows_at(rows.as_ref(), firsts).await?])
 }
 
 impl Unique {
@@ -47,7 +64,7 @@ impl Operation for Unique {
         Cost::new(&self.0, "", 0)
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Stints<'a>> {
+    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Resumable<'a>> {
         Ok(find_runs_on_cpu(&self.table(rows), rows, arrays))
     }
 }

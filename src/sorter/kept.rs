@@ -28,34 +28,36 @@ impl KeptColumns {
 }
 
 /// The way to tell a sorter, if it is still there, that a column is gone.
-pub(crate) struct Keeper(Weak<Mutex<State>>);
+pub(crate) struct Registry(Weak<Mutex<State>>);
 
-impl Keeper {
+impl Registry {
     pub fn is_there(&self) -> bool {
         self.0.strong_count() > 0
     }
 
+    /// Ends what `Engine::register` began.
     pub fn forget(&self, id: u32) {
         let Some(state) = self.0.upgrade() else { return };
         let mut state = lock(&state);
-        let columns = &mut state.kept.columns;
-        let forgotten =
-            columns.iter().position(|column| column.0 == id).map(|at| columns.swap_remove(at));
+        let forgotten: Vec<_> =
+            state.kept.columns.extract_if(.., |column| column.0 & !1 == id).collect();
         drop(state);
         drop(forgotten);
     }
 }
 
 impl Engine {
-    pub fn keeper(&self) -> Keeper {
-        Keeper(Arc::downgrade(&self.state))
+    pub fn registry(&self) -> Registry {
+        Registry(Arc::downgrade(&self.state))
     }
 
-    /// Lets inputs with this number stay on the GPU until it is forgotten. False if they may already.
-    pub fn admit(&self, id: u32) -> bool {
+    /// Lets inputs with this even number, and with the next, stay on the GPU. False if they may already.
+    pub fn register(&self, id: u32) -> bool {
         let kept = &mut lock(&self.state).kept;
         let is_new = kept.copy_of(id).is_none();
-        kept.columns.extend(is_new.then_some((id, None)));
+        if is_new {
+            kept.columns.extend([(id, None), (id + 1, None)]);
+        }
         is_new
     }
 

@@ -14,7 +14,7 @@ mod tracer;
 
 use std::sync::{Arc, Mutex};
 
-pub(crate) use kept::Keeper;
+pub(crate) use kept::Registry;
 pub(crate) use on_cpu::Caller;
 pub(crate) use tracer::Tracer;
 
@@ -95,6 +95,18 @@ impl Engine {
         Self { host: host.into(), settings, state: Arc::default() }
     }
 
+    /// Where calls run unless they say otherwise.
+    #[cfg(all(target_family = "wasm", feature = "js"))]
+    pub fn backend(&self) -> Backend {
+        self.settings.backend
+    }
+
+    /// Counts a call that its caller finished by itself.
+    #[cfg(all(target_family = "wasm", feature = "js"))]
+    pub fn count_cpu_call(&self) {
+        lock(&self.state).cpu_calls += 1;
+    }
+
     pub fn host(&self) -> &dyn Host {
         &*self.host
     }
@@ -137,9 +149,9 @@ impl Engine {
                 outcome => return outcome,
             }
         }
-        let stints = caller.start_on_cpu(request).await;
+        let work = caller.start_on_cpu(request).await;
         let timer = self.start_timer();
-        let milliseconds = self.take_stints(stints, turns).await?;
+        let milliseconds = self.drive(work, turns).await?;
         timer.finish(request, Side::Cpu, milliseconds);
         if backend == Backend::Auto {
             self.after_cpu_call(request, milliseconds);
@@ -154,8 +166,8 @@ impl Engine {
         turns: &mut Turns<'_>,
     ) -> Result<()> {
         self.check_not_destroyed()?;
-        let Some(stints) = request.check_positions(arrays) else { return Ok(()) };
-        self.take_stints(stints, turns).await.map(drop)
+        let Some(work) = request.check_positions(arrays) else { return Ok(()) };
+        self.drive(work, turns).await.map(drop)
     }
 
     async fn run_on_gpu(

@@ -1,9 +1,9 @@
-//! Takes work on the CPU stint by stint, and gives the event loop its turns.
+//! Takes work on the CPU batch by batch, and gives the event loop its turns.
 
 use std::task::Poll;
 
 use super::Engine;
-use crate::cpu::{Stints, stint};
+use crate::cpu::{Resumable, resume};
 use crate::error::Result;
 use crate::gpu::{Slices, Transfers, Turns};
 use crate::ops::Request;
@@ -14,7 +14,7 @@ pub(crate) trait Caller: Sendable {
     fn arrays(&mut self) -> &mut dyn Transfers;
 
     /// Waits until there is room for the work.
-    fn start_on_cpu<'a>(&'a mut self, request: &'a Request) -> Task<'a, Stints<'a>>;
+    fn start_on_cpu<'a>(&'a mut self, request: &'a Request) -> Task<'a, Resumable<'a>>;
 }
 
 impl Caller for Slices<'_> {
@@ -22,25 +22,25 @@ impl Caller for Slices<'_> {
         self
     }
 
-    fn start_on_cpu<'a>(&'a mut self, request: &'a Request) -> Task<'a, Stints<'a>> {
+    fn start_on_cpu<'a>(&'a mut self, request: &'a Request) -> Task<'a, Resumable<'a>> {
         Box::pin(std::future::ready(request.run_on_cpu(self)))
     }
 }
 
 impl Engine {
-    /// Returns the milliseconds of the stints themselves. No turn follows the last one.
-    pub(super) async fn take_stints(
+    /// Returns the milliseconds of the batches themselves. No turn follows the last one.
+    pub(super) async fn drive(
         &self,
-        mut stints: Stints<'_>,
+        mut work: Resumable<'_>,
         turns: &mut Turns<'_>,
     ) -> Result<f64> {
         let mut total = 0.0;
         loop {
             self.check_not_destroyed()?;
             let start = self.host.now();
-            let mut progress = stint(&mut stints);
+            let mut progress = resume(&mut work);
             while progress.is_pending() && !turns.is_due() {
-                progress = stint(&mut stints);
+                progress = resume(&mut work);
             }
             let slice = self.host.now() - start;
             lock(&self.state).activity.note_slice(slice);

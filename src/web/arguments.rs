@@ -1,29 +1,31 @@
 //! Reads JS arguments as an operation's signature describes them. Only JS types are checked here.
 
-use js_sys::{Float64Array, Reflect, Uint32Array};
+use std::sync::Arc;
+
+use js_sys::{Array, Float64Array, Reflect, Uint32Array};
 use wasm_bindgen::prelude::*;
 
 use super::arrays::JsArrays;
-use super::fields::{Fields, flag, number, numbers, plain_length, position};
+use super::columns::{ColumnReader, Link, buffer_of};
+use super::fields::{Fields, flag, number, numbers, object, plain_length, position};
 use super::typed_array::{Class, TypedArray, UINT32};
-use super::value::{Thrown, interned, show};
-use crate::data::{MAX_ELEMENTS, zeroed};
-use crate::error::Number;
-use crate::ops::arguments::{Argument, Form};
-use crate::ops::{Arguments, CALLS, Request, Signature, Use, Value};
+use super::value::{Thrown, interned, property, record, show};
+use crate::columns::Reader;
+use crate::data::{self, DType, MAX_ELEMENTS, zeroed};
+use crate::error::Shown;
+use crate::ops::arguments::{Argument, Form, OFFSETS, OUT, ROWS, SIGNAL, Value};
+use crate::ops::{Arguments, CALLS, ColumnCall, Request, Signature, Use};
 
-/// The typed arrays among the arguments, in the order in which they are read.
-#[derive(Default)]
-struct Reader(Vec<TypedArray>);
-
-/// Whether a call returns a promise.
+/// Where a call comes from.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Entry {
     Async,
     Sync,
+    /// Another instance, which may give `out` for any call.
+    Inner,
 }
 
-/// A call as it was made.
+/// A call on typed arrays.
 pub(super) struct Call {
     pub signature: &'static Signature,
     pub arguments: Arguments,
@@ -31,58 +33,151 @@ pub(super) struct Call {
     pub arrays: JsArrays,
 }
 
-/// Reads a call, given its operands and then its options. Returns it with its `signal`.
-pub(super) fn read_call(
-    name: &JsValue,
-    given: [JsValue; 3],
-    entry: Entry,
-) -> Thrown<(Call, Option<JsValue>)> {
-    let signature = call_named("call", name, &CALLS)?;
-    let (mut reader, mut arguments, mut given) =
-        (Reader::default(), Arguments::default(), given.into_iter());
-    for (operand, value) in signature.operands.iter().zip(&mut given) {
-        arguments.set(operand.name, reader.read(operand.name, operand.form, value)?);
-    }
-    let mut options = Fields::options(given.next().unwrap_or_default())?;
-    let mut signal = None;
-    if options.are_absent() {
+/// A call as it was made.
+pub(super) struct Given {
+    signature: &'static Signature,
+    arguments: Arguments,
+    held: Held,
+}
+
+/// The objects behind the arguments.
+#[derive(Default)]
+struct Held {
+    /// Columns that are typed arrays, and those that are readers, each in order.
+    arrays: Vec<TypedArray>,
+    readers: Vec<JsValue>,
+    rows: Option<TypedArray>,
+    offsets: Option<TypedArray>,
+    row_lists: Vec<TypedArray>,
+    signal: Option<JsValue>,
+    out: Option<JsValue>,
+}
+
+impl Given {
+    /// Reads a call, given its operands and then its options.
+    pub fn read(
+        name: &JsValue,
+        given: &mut dyn Iterator<Item = JsValue>,
+        entry: Entry,
+    ) -> Thrown<Self> {
+        let signature = call_named("call", name, CALLS)?;
+        let (mut held, mut arguments) = (Held::default(), Arguments::default());
+        for (operand, value) in signature.operands.iter().zip(&mut *given) {
+            arguments.set(operand.field, held.read(operand.name, operand, value)?);
+        }
+        let mut options = Fields::options(given.next().unwrap_or_default())?;
         // Asking for each would be a good part of a small call.
-    } else if entry == Entry::Async {
-        reader.read_fields(&mut options, &mut signature.fields(Use::Call), &mut arguments)?;
-        signal = options.given("signal")?;
-    } else {
-        reader.read_fields(&mut options, &mut signature.sync_options(), &mut arguments)?;
+        if !options.are_absent() {
+            let is_barred = |name: &str| {
+                entry == Entry::Sync && matches!(name, "backend" | "algorithm" | "signal")
+            };
+            let wanted = &mut signature.fields(Use::Call).filter(|it| !is_barred(it.name));
+            held.read_fields(&mut options, wanted, &mut arguments)?;
+            if entry == Entry::Inner {
+                held.out = options.given(OUT.name)?;
+            }
+            if let Some(name) = options.first_unread()? {
+                if is_barred(&name) {
+                    throw!(
+                        InvalidArgument,
+                        "the option {name} does not apply to wgsort/sync: leave it out, or import from wgsort"
+                    );
+                }
+                finish(options, signature, Use::Call)?;
+            }
+        }
+        Ok(Self { signature, arguments, held })
     }
-    let out = options.given("out")?;
-    if let Some(name) = options.first_unread()? {
-        if entry == Entry::Sync && matches!(&*name, "backend" | "algorithm" | "signal") {
+
+    pub fn take_signal(&mut self) -> Option<JsValue> {
+        self.held.signal.take()
+    }
+
+    pub fn into_call(self) -> Thrown<Call> {
+        let Self { signature, arguments, held } = self;
+        let (request, mut inputs) = (signature.request(&arguments)?, held.arrays);
+        inputs.extend(held.rows.into_iter().chain(held.offsets));
+        // Only a getter that changes its mind can get a column past the package's own look at it.
+        if inputs.len() != request.inputs.len()
+            || !held.readers.is_empty()
+            || arguments.validity.is_some()
+        {
             throw!(
                 InvalidArgument,
-                "the option {name} does not apply to wgsort/sync: leave it out, or import from wgsort"
+                "the arguments of {} changed while they were read",
+                signature.name
             );
         }
-        finish(options, signature, Use::Call)?;
+        let arrays = JsArrays::for_call(&request, inputs, held.out)?;
+        Ok(Call { signature, arguments, request, arrays })
     }
-    let request = signature.request(&arguments)?;
-    let arrays = JsArrays::for_call(&request, reader.0, out)?;
-    Ok((Call { signature, arguments, request, arrays }, signal))
+
+    pub fn into_column_call(self, link: Option<Link>) -> Thrown<ColumnCall<'static>> {
+        let Self { signature, arguments, held } = self;
+        let reader = |reader| Ok(Box::new(ColumnReader::new(reader)?) as Box<dyn Reader>);
+        let readers = held.readers.into_iter().map(reader).collect::<Thrown<_>>()?;
+        let [rows, offsets] = [held.rows, held.offsets].map(|array| Some(buffer_of(vec![array?])));
+        // The linker can then leave the way to a sorter out of `wgsort/sync`.
+        let runner = link.filter(|_| !cfg!(feature = "js-sync")).map(|link| Box::new(link) as _);
+        let row_lists = held.row_lists.into_iter().map(|list| buffer_of(vec![list])).collect();
+        Ok(ColumnCall { signature, arguments, readers, rows, offsets, row_lists, runner })
+    }
 }
 
 /// Reads the spec of `prepare` or `explain`.
 pub(super) fn read_spec(spec: JsValue) -> Thrown<Request> {
-    Reader::default().read_spec(spec, Use::Spec, Arguments::default())
+    Held::default().read_spec(spec, Arguments { usage: Use::Spec, ..Arguments::default() })
 }
 
 pub(super) fn read_trace(keys: JsValue, spec: JsValue) -> Thrown<(Request, JsArrays)> {
-    let (mut reader, mut arguments) = (Reader::default(), Arguments::default());
-    arguments.set("keys", reader.read("keys", Form::Array(None), keys)?);
-    let request = reader.read_spec(spec, Use::Trace, arguments)?;
+    let (mut held, keys) = (Held::default(), TypedArray::new("keys", keys)?);
+    let request = held.read_spec(
+        spec,
+        Arguments { usage: Use::Trace, keys: Some(keys.describe()), ..Arguments::default() },
+    )?;
     // A trace reads no values, so the keys stand in for them.
-    while reader.0.len() < request.inputs.len() {
-        reader.0.insert(0, reader.0[0].clone());
-    }
-    let arrays = JsArrays::for_trace(&request, reader.0);
+    let mut inputs = vec![keys; request.inputs.len() - usize::from(held.offsets.is_some())];
+    inputs.extend(held.offsets);
+    let arrays = JsArrays::for_trace(&request, inputs);
     Ok((request, arrays))
+}
+
+/// The reverse of `Given::read`, for a call on these arrays that goes to another instance.
+pub(super) fn restate(
+    signature: &Signature,
+    arguments: &Arguments,
+    arrays: Vec<JsValue>,
+    out: JsValue,
+) -> Array {
+    fn fields(
+        wanted: &mut dyn Iterator<Item = &Argument>,
+        arguments: &Arguments,
+        arrays: &mut std::vec::IntoIter<JsValue>,
+    ) -> Vec<(&'static str, JsValue)> {
+        let restated = |&Argument { name, field, form, .. }| {
+            let value = match (arguments.get(field)?, form) {
+                (Value::Flag(flag), Form::Flag) => flag.into(),
+                (Value::Number(number), _) => number.into(),
+                (Value::Numbers(numbers), _) => Float64Array::from(&numbers[..]).into(),
+                (Value::Choice(at), Form::Choice(names)) => interned(names[at]),
+                (Value::Array(_), _) => arrays.next()?,
+                (Value::Records(records), Form::Records(wanted)) => records
+                    .iter()
+                    .map(|it| record(&fields(&mut wanted.iter(), it, arrays)))
+                    .collect::<Array>()
+                    .into(),
+                _ => return None,
+            };
+            Some((name, value))
+        };
+        wanted.filter_map(restated).collect()
+    }
+
+    let arrays = &mut arrays.into_iter();
+    let operands = fields(&mut signature.operands.iter(), arguments, arrays);
+    let mut options = fields(&mut signature.fields(Use::Call), arguments, arrays);
+    options.push((OUT.name, out));
+    operands.into_iter().map(|(_, operand)| operand).chain([record(&options)]).collect()
 }
 
 /// The one of `calls` that has this name.
@@ -101,29 +196,23 @@ fn call_named(
 /// Refuses the fields that were not read.
 fn finish(fields: Fields, call: &Signature, usage: Use) -> Thrown<()> {
     let Some(name) = fields.first_unread()? else { return Ok(()) };
-    for other in CALLS {
-        for other_use in [Use::Call, Use::Spec] {
-            if other.fields(other_use).any(|field| field.name == name) {
-                return Err(call.misapplied(&name, usage).into());
-            }
-        }
+    let takes_it = |other: &&Signature| {
+        other.fields(Use::Call).chain(other.fields(Use::Spec)).any(|it| it.name == name)
+    };
+    if CALLS.iter().any(takes_it) {
+        Err(call.misapplied(&name, usage).into())
+    } else {
+        fields.finish()
     }
-    fields.finish()
 }
 
-impl Reader {
-    fn read_spec(
-        &mut self,
-        spec: JsValue,
-        usage: Use,
-        mut arguments: Arguments,
-    ) -> Thrown<Request> {
+impl Held {
+    fn read_spec(&mut self, spec: JsValue, mut arguments: Arguments) -> Thrown<Request> {
         let mut spec = Fields::new("spec", spec, "an object such as { op, dtype, shape }")?;
-        let jobs: Vec<_> = CALLS.into_iter().filter(|call| call.is_job).collect();
+        let jobs: Vec<_> = CALLS.iter().copied().filter(|call| call.is_job).collect();
         let call = call_named("spec.op", &spec.value("op")?, &jobs)?;
-        arguments.usage = usage;
-        self.read_fields(&mut spec, &mut call.fields(usage), &mut arguments)?;
-        finish(spec, call, usage)?;
+        self.read_fields(&mut spec, &mut call.fields(arguments.usage), &mut arguments)?;
+        finish(spec, call, arguments.usage)?;
         Ok(call.request(&arguments)?)
     }
 
@@ -133,35 +222,78 @@ impl Reader {
         wanted: &mut dyn Iterator<Item = &Argument>,
         arguments: &mut Arguments,
     ) -> Thrown<()> {
-        for &Argument { name, form, .. } in wanted {
-            if matches!(form, Form::Taken) {
-                fields.mention(name);
-            } else if let Some(value) = fields.given(name)? {
+        for argument in wanted {
+            if let Some(value) = fields.given(argument.name)? {
                 // Lists go by their bare names, as in the messages about their contents.
-                let is_list = matches!(form, Form::Numbers { .. } | Form::Positions);
-                let path = if is_list { name.to_owned() } else { fields.path(name) };
-                arguments.set(name, self.read(&path, form, value)?);
+                let is_list = matches!(argument.form, Form::Numbers { .. } | Form::Positions);
+                let path =
+                    if is_list { argument.name.to_owned() } else { fields.path(argument.name) };
+                arguments.set(argument.field, self.read(&path, argument, value)?);
             }
         }
         Ok(())
     }
 
-    fn read(&mut self, name: &str, form: Form, value: JsValue) -> Thrown<Value> {
-        let array = match form {
-            Form::Flag => return Ok(Value::Flag(flag(name, &value)?)),
-            Form::Number => return Ok(Value::Number(number(name, &value)?)),
-            Form::Numbers { most } => {
-                return Ok(Value::Numbers(to_vec(&numbers(name, &value, most)?)?.into()));
+    fn read(&mut self, path: &str, argument: &Argument, value: JsValue) -> Thrown<Value> {
+        Ok(match argument.form {
+            Form::Flag => Value::Flag(flag(path, &value)?),
+            Form::Number => Value::Number(number(path, &value)?),
+            Form::Numbers { most } => Value::Numbers(to_vec(&numbers(path, &value, most)?)?.into()),
+            Form::Choice(names) => Value::Choice(position(path, names, &value)?),
+            Form::Records(fields) => Value::Records(self.read_records(path, fields, &value)?),
+            Form::Column => Value::Array(self.read_column(path, value)?),
+            Form::Positions if argument.name == OFFSETS.name => {
+                Value::Array(self.offsets.insert(read_positions(path, value)?).describe())
             }
-            Form::Choice(names) => return Ok(Value::Choice(position(name, names, &value)?)),
-            Form::Records(fields) => {
-                return Ok(Value::Records(self.read_records(name, fields, &value)?));
+            Form::Positions => {
+                Value::Array(self.row_lists.push_mut(read_positions(path, value)?).describe())
             }
-            Form::Array(None) | Form::Taken => TypedArray::new(name, value)?,
-            Form::Array(Some(dtype)) => TypedArray::of_class(Class::holding(dtype), name, value)?,
-            Form::Positions => read_positions(name, value)?,
-        };
-        Ok(Value::Array(self.0.push_mut(array).describe()))
+            Form::Array(dtype) => {
+                let array = TypedArray::of_class(Class::storing(dtype), path, value)?;
+                let described = Value::Array(array.describe());
+                // A reader applies its own validity.
+                if argument.name == ROWS.name {
+                    self.rows = Some(array);
+                }
+                described
+            }
+            Form::Groups => {
+                let (mut groups, mut layout) =
+                    (Fields::new(path, value, "a result of groupBy")?, Arguments::default());
+                self.read_fields(&mut groups, &mut [ROWS, OFFSETS].iter(), &mut layout)?;
+                if layout.rows.is_none() || layout.offsets.is_none() {
+                    throw!(
+                        InvalidArgument,
+                        "{path} lacks rows or offsets, but must be a result of groupBy"
+                    );
+                }
+                Value::Records(Arc::new([layout]))
+            }
+            Form::Object(method, class) => {
+                let value = object(path, value, method, class)?;
+                if argument.name == SIGNAL.name {
+                    self.signal = Some(value);
+                }
+                Value::Flag(true)
+            }
+            Form::Out => {
+                self.out = Some(value);
+                Value::Flag(true)
+            }
+        })
+    }
+
+    fn read_column(&mut self, name: &str, column: JsValue) -> Thrown<data::Array> {
+        if let Some(class) = Class::of(&column) {
+            return Ok(self
+                .arrays
+                .push_mut(TypedArray::with_class(class, name, column)?)
+                .describe());
+        }
+        let dtype = Class::of(&property(&column, "typed")?).map_or(DType::U32, |class| class.dtype);
+        let length = property(&column, "length")?.as_f64().unwrap_or(0.0) as u64;
+        self.readers.push(column);
+        Ok(data::Array { dtype, length })
     }
 
     fn read_records(
@@ -169,26 +301,25 @@ impl Reader {
         name: &str,
         fields: &[Argument],
         list: &JsValue,
-    ) -> Thrown<Vec<Arguments>> {
+    ) -> Thrown<Arc<[Arguments]>> {
         let (Some(length), [first, others @ ..]) = (plain_length(list)?, fields) else {
-            throw!(InvalidArgument, "{name} is {}, but must be an Array of {name}", show(list));
+            throw!(InvalidArgument, "{name} is {}, but must be an Array", show(list));
         };
         let mut records = Vec::new();
         for at in 0..length {
             let (name, record) = (format!("{name}[{at}]"), Reflect::get_u32(list, at)?);
             let arguments = records.push_mut(Arguments::default());
-            if Class::of(&record).is_some() || plain_length(&record)?.is_some() {
-                arguments.set(first.name, self.read(&name, first.form, record)?);
+            if Class::of(&record).is_some() {
+                arguments.set(first.field, self.read(&name, first, record)?);
                 continue;
             }
-            let wanted = format!("a typed array, or an object with one as {}", first.name);
-            let mut record = Fields::new(&name, record, &wanted)?;
+            let mut record = Fields::new(&name, record, "a column")?;
             let value = record.value(first.name)?;
-            arguments.set(first.name, self.read(&record.path(first.name), first.form, value)?);
+            arguments.set(first.field, self.read(&record.path(first.name), first, value)?);
             self.read_fields(&mut record, &mut others.iter(), arguments)?;
             record.finish()?;
         }
-        Ok(records)
+        Ok(records.into())
     }
 }
 
@@ -206,8 +337,8 @@ fn read_positions(name: &str, positions: JsValue) -> Thrown<TypedArray> {
             if f64::from(*words.push_mut(position as u32)) != position {
                 throw!(
                     OutOfRange,
-                    "{name}[{at}] is {}, but must be a whole position in keys",
-                    Number(position)
+                    "{name}[{at}] is {}, but must be a whole number, 0 or more",
+                    Shown(position)
                 );
             }
         }

@@ -6,7 +6,7 @@ use super::fields::Fields;
 use super::typed_array::{Class, TypedArray, UINT32};
 use super::value::{Thrown, record};
 use crate::data::{Arrays, Output, check_same_length};
-use crate::error::{Result, joined};
+use crate::error::{Error, Result};
 use crate::ops::Request;
 
 #[derive(Clone)]
@@ -25,7 +25,7 @@ pub(super) fn split_out(outputs: &[Output], out: JsValue) -> Thrown<Vec<(String,
         return Ok(vec![("out".to_owned(), out)]);
     }
     let names: Vec<_> = outputs.iter().map(|output| output.field).collect();
-    let mut fields = Fields::new("out", out, &format!("{{ {} }}", joined(&names, ", ")))?;
+    let mut fields = Fields::new("out", out, &format!("{{ {} }}", names.join(", ")))?;
     let mut parts = Vec::new();
     for name in names {
         parts.push((fields.path(name), fields.value(name)?));
@@ -42,7 +42,7 @@ impl JsArrays {
     ) -> Thrown<Self> {
         let with_class = |output: &Output| {
             let like = request.inputs.iter().position(|input| input.name == output.name);
-            (*output, like.map_or(Class::holding(output.array.dtype), |at| inputs[at].class))
+            (*output, like.map_or(Class::storing(output.array.dtype), |at| inputs[at].class))
         };
         let (wanted, mut outputs): (Vec<_>, Vec<TypedArray>) =
             (request.outputs.iter().map(with_class).collect(), Vec::new());
@@ -71,6 +71,20 @@ impl JsArrays {
             are_fresh: true,
             out: None,
         }
+    }
+
+    /// Copies the inputs of a small call, so that its caller may reuse them at once.
+    pub fn snapshot_if_small(&mut self) -> Result<()> {
+        /// The offsets of 1,000 rows.
+        const MOST_ELEMENTS: u64 = 1001;
+        if self.inputs.iter().all(|input| input.length <= MOST_ELEMENTS) {
+            for input in &mut self.inputs {
+                let copy = TypedArray::allocate(input.class, input.length)?;
+                copy.view.copy_in(&input.view).map_err(|_| Error::no_memory(input.length))?;
+                *input = copy;
+            }
+        }
+        Ok(())
     }
 
     /// What a call that succeeded resolves to.

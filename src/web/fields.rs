@@ -4,9 +4,8 @@ use js_sys::{Array, Float64Array, Reflect};
 use wasm_bindgen::prelude::*;
 
 use super::typed_array::{Class, FLOAT64, TypedArray};
-use super::value::{Thrown, class_of, interned, property, show};
+use super::value::{Thrown, class_of, has_method, interned, property, show};
 use crate::data::{Choice, DType};
-use crate::error::joined;
 
 #[wasm_bindgen]
 extern "C" {
@@ -70,11 +69,6 @@ impl<'a> Fields<'a> {
         property(&self.object, field)
     }
 
-    /// Lists a field among the known ones, without reading it.
-    pub fn mention(&mut self, field: &'static str) {
-        self.known.push(field);
-    }
-
     pub fn given(&mut self, field: &'static str) -> Thrown<Option<JsValue>> {
         Ok(Some(self.value(field)?).filter(|value| !value.is_undefined()))
     }
@@ -85,6 +79,15 @@ impl<'a> Fields<'a> {
 
     pub fn number(&mut self, field: &'static str) -> Thrown<Option<f64>> {
         self.given(field)?.map(|value| number(&self.path(field), &value)).transpose()
+    }
+
+    pub fn object(
+        &mut self,
+        field: &'static str,
+        method: &'static str,
+        class: &str,
+    ) -> Thrown<Option<JsValue>> {
+        self.given(field)?.map(|value| object(&self.path(field), value, method, class)).transpose()
     }
 
     pub fn choice<T: Choice>(&mut self, field: &'static str) -> Thrown<Option<T>> {
@@ -111,7 +114,7 @@ impl<'a> Fields<'a> {
         if let Some(field) = self.first_unread()? {
             let path = self.path(&field);
             self.known.retain(|name| !name.starts_with('#'));
-            let known = joined(&self.known, ", ");
+            let known = self.known.join(", ");
             throw!(InvalidArgument, "{path} is unknown here: the known names are {known}");
         }
         Ok(())
@@ -132,6 +135,14 @@ pub(super) fn number(name: &str, value: &JsValue) -> Thrown<f64> {
     }
 }
 
+/// An object is known by a method, as it may come from another realm.
+pub(super) fn object(name: &str, value: JsValue, method: &'static str, class: &str) -> Thrown {
+    if !has_method(&value, method) {
+        throw!(InvalidArgument, "{name} is {}, but must be {class}", show(&value));
+    }
+    Ok(value)
+}
+
 /// Which of `names` a value is.
 pub(super) fn position(name: &str, names: &[&'static str], value: &JsValue) -> Thrown<usize> {
     match names.iter().position(|name| interned(name) == *value) {
@@ -140,7 +151,7 @@ pub(super) fn position(name: &str, names: &[&'static str], value: &JsValue) -> T
             InvalidArgument,
             "{name} is {}, but must be one of '{}'",
             show(value),
-            joined(names, "', '")
+            names.join("', '")
         ),
     }
 }

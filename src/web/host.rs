@@ -11,7 +11,7 @@ use super::backend::{Device, adopt_device, mapped_bytes, request_device};
 use super::value::{Thrown, message_of, property, settled};
 use crate::error::{Error, Result};
 use crate::gpu::{Adapter, Host, Mapped};
-use crate::task::Task;
+use crate::task::{Signal, Task};
 
 #[wasm_bindgen]
 extern "C" {
@@ -50,6 +50,9 @@ async fn open_navigators_gpu() -> Thrown<(wgpu::Device, Adapter)> {
 }
 
 /// Waits for one turn of the event loop. A hidden tab delays timers by a second, but not messages.
+///
+/// Calls take their turns one after another, so that however many are in flight, a task holds only one
+/// time slice.
 pub(super) async fn next_turn() {
     /// An open port keeps Node alive, also when the call that waits for it has been dropped.
     struct Open(MessagePort);
@@ -58,6 +61,15 @@ pub(super) async fn next_turn() {
         fn drop(&mut self) {
             self.0.close();
         }
+    }
+
+    thread_local! {
+        static LATEST: RefCell<Option<Signal>> = const { RefCell::new(None) };
+    }
+    let taken = Signal::default();
+    let (earlier, _settles) = (LATEST.replace(Some(taken.clone())), taken.guard());
+    if let Some(earlier) = earlier {
+        earlier.wait().await.ok();
     }
 
     let Ok(channel) = MessageChannel::new() else { return };

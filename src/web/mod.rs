@@ -9,13 +9,16 @@ macro_rules! throw {
 
 mod arguments;
 mod arrays;
-mod errors;
+mod columns;
+mod decimals;
 mod fields;
+mod hooks;
 mod typed_array;
 mod value;
 mod work;
 
-pub use errors::start;
+pub use hooks::start;
+pub(crate) use value::show;
 
 /// It is 2 KB smaller to download than the standard one.
 #[global_allocator]
@@ -24,13 +27,15 @@ static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_all
 #[cfg(not(feature = "js-sync"))]
 mod abort;
 #[cfg(not(feature = "js-sync"))]
-mod apart;
-#[cfg(not(feature = "js-sync"))]
 mod backend;
 #[cfg(not(feature = "js-sync"))]
 mod host;
 #[cfg(not(feature = "js-sync"))]
+mod instances;
+#[cfg(not(feature = "js-sync"))]
 mod job;
+#[cfg(not(feature = "js-sync"))]
+mod queue;
 #[cfg(not(feature = "js-sync"))]
 mod sorter;
 #[cfg(not(feature = "js-sync"))]

@@ -3,25 +3,31 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use js_sys::Promise;
+use js_sys::{Array, Promise};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
-use super::abort::{read_signal, unless_aborted};
-use super::arguments::{Call, Entry, read_call, read_spec, read_trace};
+use super::abort::unless_aborted;
+use super::arguments::{Call, Entry, Given, read_spec, read_trace};
 use super::arrays::JsArrays;
 use super::backend::Device;
+use super::columns::KEPT;
 use super::fields::Fields;
+use super::hooks::Work;
 use super::host::{JsHost, next_turn};
+use super::instances::Running;
 use super::job::Job;
-use super::value::{Thrown, has_method, property, record, show};
+use super::value::{Thrown, property, record};
 use crate::gpu::Turns;
 use crate::ops::Backend;
 use crate::sorter::{Engine, Settings, Tracer};
 use crate::task::Task;
 
+/// A call on no more bytes than this runs at once, even if other calls have used up the time slice.
+const MOST_BYTES_UNPAUSED: u64 = 1 << 15;
+
 /// Takes a boxed task, so that the code that drives a promise is compiled once.
-fn promise(task: Task<'static, Thrown>) -> Promise {
+pub(super) fn promise(task: Task<'static, Thrown>) -> Promise {
     future_to_promise(task)
 }
 
@@ -34,11 +40,17 @@ pub fn next_turn_promise() -> Promise {
     }))
 }
 
-fn note_kept_inputs(call: &mut Call) -> Thrown<()> {
+/// Reads the plain call that a call on columns has come to.
+fn read_plain(name: &JsValue, given: &Array) -> Thrown<Call> {
+    let mut call = Given::read(name, &mut given.iter(), Entry::Inner)?.into_call()?;
     for (input, array) in call.request.inputs.iter_mut().zip(&call.arrays.inputs) {
-        input.kept = property(&array.view, "#kept")?.as_f64().map(|id| id as u32);
+        input.kept = property(&array.view, KEPT)?.as_f64().map(|id| id as u32);
     }
-    Ok(())
+    Ok(call)
+}
+
+fn read_signal(options: &mut Fields) -> Thrown<Option<JsValue>> {
+    options.object("signal", "addEventListener", "an AbortSignal")
 }
 
 /// What `createSorter` wraps.
@@ -58,18 +70,8 @@ impl Sorter {
     /// Resolves to a sorter that has its device, or knows why it has none.
     pub fn create(options: JsValue) -> Result<Promise, JsValue> {
         let mut options = Fields::options(options)?;
-        let mut object = |field, class, method| match options.given(field)? {
-            Some(value) if !has_method(&value, method) => {
-                throw!(
-                    InvalidArgument,
-                    "options.{field} is {}, but must be a {class}",
-                    show(&value)
-                )
-            }
-            value => Thrown::Ok(value),
-        };
-        let device = object("device", "GPUDevice", "createBuffer")?;
-        let gpu = object("gpu", "GPU, like navigator.gpu", "requestAdapter")?;
+        let device = options.object("device", "createBuffer", "a GPUDevice")?;
+        let gpu = options.object("gpu", "requestAdapter", "a GPU, like navigator.gpu")?;
         if device.is_some() && gpu.is_some() {
             throw!(InvalidArgument, "options has both device and gpu, but must have at most one");
         }
@@ -77,7 +79,7 @@ impl Sorter {
             backend: options.choice("backend")?.unwrap_or_default(),
             subgroups: options.flag("subgroups")?.unwrap_or(true),
         };
-        let signal = read_signal(options.given("signal")?)?;
+        let signal = read_signal(&mut options)?;
         options.finish()?;
         let engine = Engine::new(Box::new(JsHost { device, gpu: RefCell::new(gpu) }), settings);
         Ok(promise(Box::pin(async move {
@@ -89,66 +91,99 @@ impl Sorter {
         })))
     }
 
-    /// Runs the call on typed arrays that has this name. One that comes from reading columns says when
-    /// its slice started.
+    /// Runs the call on typed arrays that has this name.
     pub fn call(
         &self,
         name: &JsValue,
         first: JsValue,
         second: JsValue,
         third: JsValue,
-        slice_start: Option<f64>,
     ) -> Result<Promise, JsValue> {
-        let (mut call, signal) = read_call(name, [first, second, third], Entry::Async)?;
-        if slice_start.is_some() {
-            note_kept_inputs(&mut call)?;
-        }
-        let (signal, engine) = (read_signal(signal)?, self.engine.clone());
-        // Not when the work starts, so that calls that are made together share a slice.
-        let slice_start = slice_start.unwrap_or_else(|| engine.host().now());
-        Ok(promise(Box::pin(async move {
-            let (request, backend) = (call.request.clone(), call.arguments.choice("backend"));
-            let out = call.arrays.hold_back_large_out();
+        let mut given = Given::read(name, &mut [first, second, third].into_iter(), Entry::Async)?;
+        let (signal, mut call) = (given.take_signal(), given.into_call()?);
+        call.arrays.snapshot_if_small()?;
+        // Not when the work starts, so that calls that are made together share a time slice.
+        Ok(self.run(Running { call, origin: None, thrown: None }, signal, self.engine.host().now()))
+    }
+
+    /// The same for a call on columns, whose time slice has started. It resolves to an array of the
+    /// outputs, which is empty if the CPU has left them in `origin`.
+    #[wasm_bindgen(js_name = callFor)]
+    pub fn call_for(
+        &self,
+        origin: Work,
+        name: &JsValue,
+        given: &Array,
+        signal: JsValue,
+        slice_start: f64,
+    ) -> Result<Promise, JsValue> {
+        let running =
+            Running { call: read_plain(name, given)?, origin: Some(origin), thrown: None };
+        Ok(self.run(running, Some(signal).filter(JsValue::is_object), slice_start))
+    }
+
+    fn run(&self, mut running: Running, signal: Option<JsValue>, slice_start: f64) -> Promise {
+        let engine = self.engine.clone();
+        promise(Box::pin(async move {
+            let (request, backend) = (running.call.request.clone(), running.call.arguments.backend);
+            let out = running.call.arrays.hold_back_large_out();
             let run = Box::pin(async {
                 let turns = &mut Turns::since(engine.host(), slice_start);
-                engine.run(&request, backend, &mut call, turns).await?;
+                if request.bytes() > MOST_BYTES_UNPAUSED {
+                    turns.offer().await;
+                }
+                let outcome = engine.run(&request, backend, &mut running, turns).await;
+                outcome.map_err(|error| running.thrown.take().unwrap_or_else(|| error.into()))?;
                 if !out.is_empty() {
                     next_turn().await;
                 }
                 Ok(JsValue::UNDEFINED)
             });
             unless_aborted(signal, run).await?;
-            if !out.is_empty() {
-                call.arrays.fill(out, &mut Turns::new(engine.host())).await?;
+            let mut arrays = running.call.arrays;
+            if running.origin.is_some() {
+                return Ok(arrays
+                    .outputs
+                    .iter()
+                    .map(|output| &output.view)
+                    .collect::<Array>()
+                    .into());
             }
-            Ok(call.arrays.into_result())
-        })))
+            if !out.is_empty() {
+                arrays.fill(out, &mut Turns::new(engine.host())).await?;
+            }
+            Ok(arrays.into_result())
+        }))
     }
 
-    /// Lets the arrays that have this number as `#kept` stay on the GPU.
-    pub fn admit(&self, id: u32) {
-        self.engine.admit(id);
+    /// Lets the arrays of the kept column with this number stay on the GPU.
+    pub fn register(&self, id: u32) {
+        self.engine.register(id);
     }
 
     /// Ends that.
     pub fn forget(&self, id: u32) {
-        self.engine.keeper().forget(id);
+        self.engine.registry().forget(id);
     }
 
     /// Whether this call would run on the GPU. If not, but it could pay, gets ready in the background.
-    pub fn warm(
-        &self,
-        name: &JsValue,
-        first: JsValue,
-        second: JsValue,
-        third: JsValue,
-    ) -> Result<bool, JsValue> {
-        let (mut call, _) = read_call(name, [first, second, third], Entry::Async)?;
-        note_kept_inputs(&mut call)?;
-        let Call { request, arguments, mut arrays, .. } = call;
-        Ok(self.engine.warm(request, arguments.choice("backend"), |warming| {
+    pub fn warm(&self, name: &JsValue, given: &Array) -> Result<bool, JsValue> {
+        let Call { request, arguments, mut arrays, .. } = read_plain(name, given)?;
+        Ok(self.engine.warm(request, arguments.backend, |warming| {
             Box::pin(async move { warming.run(&mut arrays).await })
         }))
+    }
+
+    /// Whether calls must run on the GPU, unless they say otherwise.
+    #[wasm_bindgen(js_name = forcesGpu)]
+    pub fn forces_gpu(&self) -> bool {
+        self.engine.backend() == Backend::Gpu
+    }
+
+    /// Counts a call that never came to `callFor`.
+    #[wasm_bindgen(js_name = countCpuCall)]
+    pub fn count_cpu_call(&self) {
+        self.engine.count_cpu_call();
     }
 
     /// Throws once the sorter is destroyed.
@@ -160,7 +195,7 @@ impl Sorter {
     pub fn prepare(&self, spec: JsValue, options: JsValue) -> Result<Promise, JsValue> {
         let (request, engine, mut options) =
             (read_spec(spec)?, self.engine.clone(), Fields::options(options)?);
-        let signal = read_signal(options.given("signal")?)?;
+        let signal = read_signal(&mut options)?;
         options.finish()?;
         let prepare = Box::pin(async move { Ok(Job::new(engine.prepare(request).await?).into()) });
         Ok(promise(Box::pin(unless_aborted(signal, prepare))))

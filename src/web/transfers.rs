@@ -4,19 +4,13 @@ use std::ops::Range;
 
 use js_sys::Uint8Array;
 
-use super::apart::MOST_BYTES_HERE;
-use super::arguments::Call;
 use super::arrays::JsArrays;
 use super::backend::{mapped_bytes, write_bytes};
 use super::typed_array::{TypedArray, UINT8};
-use crate::cpu::Stints;
 use crate::data::Arrays;
 use crate::error::Result;
 use crate::gpu::transfers::Piece;
 use crate::gpu::{Transfers, Turns};
-use crate::ops::Request;
-use crate::sorter::Caller;
-use crate::task::Task;
 
 /// An `out` of up to this many bytes is written in one go.
 const MOST_BYTES_AT_ONCE: usize = 8 << 20;
@@ -70,19 +64,6 @@ impl Transfers for JsArrays {
             target.set(&source, 0);
         }
         Ok(())
-    }
-}
-
-impl Caller for Call {
-    fn arrays(&mut self) -> &mut dyn Transfers {
-        &mut self.arrays
-    }
-
-    fn start_on_cpu<'a>(&'a mut self, request: &'a Request) -> Task<'a, Stints<'a>> {
-        if request.copied_bytes() > MOST_BYTES_HERE {
-            return Box::pin(self.start_apart());
-        }
-        Box::pin(std::future::ready(request.run_on_cpu(&mut self.arrays)))
     }
 }
 

@@ -91,18 +91,27 @@ pub(super) fn view_of(buffer: &JsValue, byte_offset: f64, length: usize) -> Thro
 }
 
 impl Class {
-    /// The usual class for a type.
-    pub fn holding(dtype: DType) -> Self {
-        CLASSES.iter().find(|class| class.dtype == dtype).copied().unwrap_or(UINT8)
+    /// The usual class for a type. Not every host has one for 16-bit floats.
+    pub fn storing(dtype: DType) -> Self {
+        let stored = if dtype.bits() == 16 && dtype.is_float() { DType::U16 } else { dtype };
+        CLASSES.iter().find(|class| class.dtype == stored).copied().unwrap_or(UINT8)
     }
 
-    /// The built-in `toStringTag` getter reads an internal slot, so no realm or subclass fools it.
+    /// The built-in `toStringTag` getter reads an internal slot, so no realm or subclass fools it. A
+    /// view of another instance's memory says which class it is like.
     pub fn of(value: &JsValue) -> Option<Self> {
         thread_local! {
             static GETTER: (Uint8Array, Symbol) = (Uint8Array::new_with_length(0), Symbol::to_string_tag());
         }
-        let tag = GETTER.with(|(owner, key)| inherited_getter(owner, key, value));
-        let tag = tag.ok().filter(|tag| !tag.is_undefined())?;
+        let tag_of = |value: &JsValue| {
+            GETTER
+                .with(|(owner, key)| inherited_getter(owner, key, value))
+                .ok()
+                .filter(|tag| !tag.is_undefined())
+        };
+        let tag = tag_of(value).or_else(|| {
+            tag_of(&property(Some(value).filter(|it| it.is_object())?, "#like").ok()?)
+        })?;
         CLASSES.iter().find(|class| interned(class.name) == tag).copied()
     }
 }
@@ -126,6 +135,10 @@ impl TypedArray {
             };
             throw!(InvalidArgument, "{name} is {}, but must be a typed array{hint}", show(&value));
         };
+        Self::with_class(class, name, value)
+    }
+
+    pub fn with_class(class: Class, name: &str, value: JsValue) -> Thrown<Self> {
         let view: View = value.unchecked_into();
         let length = view.byte_length()? as u64 / u64::from(class.dtype.bytes());
         if length == 0 && view.keys().is_err() {
@@ -144,7 +157,7 @@ impl TypedArray {
             let hint = if is_array { format!(": use {}.from", class.name) } else { String::new() };
             throw!(InvalidArgument, "{name} is {shown}, but must be {wanted}{hint}");
         }
-        Self::new(name, value)
+        Self::with_class(class, name, value)
     }
 
     /// A new array of this realm, over plain memory of its own.
@@ -185,9 +198,14 @@ impl TypedArray {
 
     /// The same elements, in a view that does not grow with its buffer.
     pub fn fixed(&self) -> Result<JsValue> {
+        self.viewed_as(self.class)
+    }
+
+    /// The same with a class of their width.
+    pub fn viewed_as(&self, class: Class) -> Result<JsValue> {
         let bytes = self.bytes(0, 0)?;
         let offset = self.view.byte_offset().unwrap_or(0.0);
-        (self.class.new)(&bytes.buffer(), offset, self.length as f64)
+        (class.new)(&bytes.buffer(), offset, self.length as f64)
             .map_err(|thrown| Error::OutOfMemory(message_of(&thrown)))
     }
 

@@ -67,7 +67,7 @@ pub(super) fn class_of(value: &JsValue) -> String {
 }
 
 /// How an error message shows a value.
-pub(super) fn show(value: &JsValue) -> String {
+pub(crate) fn show(value: &JsValue) -> String {
     const MOST_CHARACTERS: u32 = 60;
     if value.is_object() || value.is_function() {
         return with_article(&class_of(value));

@@ -1,39 +1,23 @@
 // Finds the buffers of an Arrow vector, which Arrow JS and flechette name differently.
 
 import type { TypedArray } from '../../options.js';
-import { inStints, type Task } from '../../task.js';
-import { copy, viewAs, words } from '../arrays.js';
-
-/** The format's type ids. */
-export const DICTIONARY = -1;
-export const NULL_TYPE = 1;
-export const INT = 2;
-export const FLOAT = 3;
-export const BOOL = 6;
-export const DECIMAL = 7;
-export const DATE_TYPE = 8;
-export const TIME = 9;
-export const TIMESTAMP = 10;
-export const DURATION = 18;
-export const TEXT_TYPES = [5, 20, 24];
-export const BINARY_TYPES = [4, 15, 19, 23];
-const VIEW_TYPES = [23, 24];
-
-export interface ArrowType {
-  typeId: number;
-  bitWidth?: number;
-  precision?: number;
-  scale?: number;
-  unit?: number;
-  dictionary?: ArrowType;
-  byteWidth?: number;
-  stride?: number;
-  isOrdered?: boolean;
-  ordered?: boolean;
-}
+import { inBatches, type Task } from '../../task.js';
+import { allocate, classLike, copy, viewAs, words } from '../arrays.js';
+import type { Buffers } from '../reader.js';
+import { checkTextBytes } from '../strings.js';
+import {
+  type ArrowType,
+  BOOL,
+  DECIMAL,
+  fixedWidthOf,
+  hasOffsets,
+  isView,
+  isWideInstant,
+  NULL_TYPE,
+} from './types.js';
 
 /** Arrow JS's `Data`, or flechette's `Batch`. */
-export interface Held {
+export interface Piece {
   length: number;
   nullCount: number;
   offset?: number;
@@ -49,16 +33,19 @@ export interface Held {
 
 export interface Vector {
   type: ArrowType;
-  data: Held[];
+  data: Piece[];
 }
 
 export interface Chunk {
   /** Its first row in the whole vector. */
   start: number;
   length: number;
+  /** How many rows its buffers hold. Arrow JS pads a short column with nulls that have none. */
+  stored: number;
   /** Where its first row is in a bitmap. The other buffers start at that row. */
   firstBit: number;
-  validity: Uint8Array | undefined;
+  bitmap: Uint8Array | undefined;
+  /** A decimal has several words, and a view four. */
   values: TypedArray;
   offsets: TypedArray | undefined;
   /** The text that views point into. */
@@ -71,29 +58,52 @@ export function isVector(value: unknown): value is Vector {
   return typeof type?.typeId === 'number' && Array.isArray(data);
 }
 
-const hasRows = ({ length }: Held): boolean => length > 0;
+export const bitAt = (bits: TypedArray, at: number): number =>
+  ((bits[at >> 3] as number) >> (at & 7)) & 1;
 
-function chunkOf(held: Held, start: number): Chunk {
-  const bitmap = held.nullBitmap ?? held.validity;
-  return {
-    start,
-    length: held.length,
-    firstBit: held.offset ?? 0,
-    // Arrow JS would count a slice's nulls in one go if it were asked.
-    validity: bitmap?.length && (held.offset || held.nullCount !== 0) ? bitmap : undefined,
-    values: held.values ?? new Uint8Array(0),
-    offsets: held.valueOffsets ?? held.offsets,
-    heaps: held.variadicBuffers ?? held.data ?? [],
-    dictionary: held.dictionary,
-  };
+export function isValid({ bitmap, firstBit, stored }: Chunk, at: number): boolean {
+  return at < stored && (bitmap === undefined || bitAt(bitmap, firstBit + at) === 1);
 }
 
-export function chunksOf({ data }: Vector): Chunk[] {
+/** How many of a chunk's `values` each row takes, where that is fixed. */
+export const strideOf = (type: ArrowType): number =>
+  type.typeId === DECIMAL
+    ? (type.bitWidth ?? 128) / 32
+    : isView(type)
+      ? 16
+      : (fixedWidthOf(type) ?? 1);
+
+function chunkOf(name: string, type: ArrowType, piece: Piece, start: number): Chunk {
+  const { length, offset: firstBit = 0, dictionary } = piece;
+  const [bits, offsets] = [piece.nullBitmap ?? piece.validity, piece.valueOffsets ?? piece.offsets];
+  const bitmap = piece.nullCount !== 0 && bits?.length ? bits : undefined;
+  let values = piece.values ?? new Uint8Array(0);
+  if (type.typeId === DECIMAL) values = viewAs(Int32Array, values);
+  // Arrow JS 14 and 15 hold each as two halves.
+  if (isWideInstant(type) && values.BYTES_PER_ELEMENT === 4) {
+    values = viewAs(BigInt64Array, values.byteOffset % 8 ? values.slice() : values);
+  }
+
+  let room = Math.floor(values.length / strideOf(type));
+  if (type.typeId === BOOL) room = 8 * values.length - firstBit;
+  if (hasOffsets(type)) room = (offsets?.length ?? 0) - 1;
+  const stored = room < length ? Math.max(room, 0) : length;
+  const heaps = piece.variadicBuffers ?? piece.data ?? [];
+  for (let at = stored; at < length && type.typeId !== NULL_TYPE; at++) {
+    if (bitmap && !bitAt(bitmap, firstBit + at)) continue;
+    throw new TypeError(`${name}[${start + at}] is not null, but its Arrow buffers end before it`);
+  }
+  return { start, length, stored, firstBit, bitmap, values, offsets, heaps, dictionary };
+}
+
+export function chunksOf(name: string, { type, data }: Vector): Chunk[] {
   let end = 0;
-  return data.filter(hasRows).map((held) => {
-    end += held.length;
-    return chunkOf(held, end - held.length);
-  });
+  return data
+    .filter(({ length }) => length > 0)
+    .map((piece) => {
+      end += piece.length;
+      return chunkOf(name, type, piece, end - piece.length);
+    });
 }
 
 /** The chunk that holds a row. */
@@ -107,38 +117,64 @@ export function chunkAt(chunks: Chunk[], row: number): Chunk {
   return chunks[low] as Chunk;
 }
 
-export const bitAt = (bits: TypedArray, at: number): number =>
-  ((bits[at >> 3] as number) >> (at & 7)) & 1;
-
-export function isValid({ validity, firstBit }: Chunk, at: number): boolean {
-  return validity === undefined || bitAt(validity, firstBit + at) === 1;
-}
-
-/** Lists the nulls among a chunk's rows from `count` on, and returns the new count. */
-export function listNulls(
-  chunk: Chunk,
-  from: number,
-  to: number,
-  nulls: Uint32Array,
-  count: number,
-) {
-  const { validity, firstBit, start } = chunk;
-  const [first, end] = [firstBit + from, firstBit + to];
-  for (let byte = first >> 3; validity && 8 * byte < end; byte++) {
-    for (let unset = ~(validity[byte] as number) & 0xff; unset !== 0; unset &= unset - 1) {
-      const bit = 8 * byte + 31 - Math.clz32(unset & -unset);
-      if (bit >= first && bit < end) nulls[count++] = start + bit - firstBit;
-    }
-  }
-  return count;
-}
-
-/** Gives `work` every chunk's rows, a stint at a time. */
-export function* eachPiece(
+/** Gives `work` the rows that each chunk stores, a batch at a time. */
+export function* eachStored(
   chunks: Chunk[],
   work: (chunk: Chunk, from: number, to: number) => void,
 ): Task {
-  for (const chunk of chunks) yield* inStints(chunk.length, (from, to) => work(chunk, from, to));
+  for (const chunk of chunks) yield* inBatches(chunk.stored, (from, to) => work(chunk, from, to));
+}
+
+/** A byte for each row: its bit in each chunk's `bitsOf`, 1 if there are none, and 0 if it is not stored. */
+export function* expandBits(
+  chunks: Chunk[],
+  length: number,
+  bitsOf: (chunk: Chunk) => TypedArray | undefined,
+): Task<Uint8Array> {
+  const bytes = allocate(Uint8Array, length);
+  yield* eachStored(chunks, (chunk, from, to) => {
+    const [bits, { firstBit, start }] = [bitsOf(chunk), chunk];
+    const [first, end] = [firstBit + from, firstBit + to];
+    bytes.fill(1, start + from, start + to);
+    for (let byte = first >> 3; bits && 8 * byte < end; byte++) {
+      for (let unset = ~(bits[byte] as number) & 0xff; unset !== 0; unset &= unset - 1) {
+        const bit = 8 * byte + 31 - Math.clz32(unset & -unset);
+        if (bit >= first && bit < end) bytes[start + bit - firstBit] = 0;
+      }
+    }
+  });
+  return bytes;
+}
+
+/** The values of all the rows, with zeros for those that are not stored. */
+export function piecesOf(chunks: Chunk[], stride: number): TypedArray[] {
+  return chunks.flatMap(({ values, stored, length }) => {
+    const own = values.subarray(0, stored * stride);
+    return stored < length ? [own, allocate(classLike(values), (length - stored) * stride)] : [own];
+  });
+}
+
+/** Text or binary values with offsets. Whatever lies under a null comes too. */
+export function* joinOffsets(name: string, chunks: Chunk[], length: number): Task<Buffers> {
+  const [values, joined] = [[] as TypedArray[], words(length + 1)];
+  for (const { start, length, stored, offsets = [], values: bytes } of chunks) {
+    const [first, last] = stored > 0 ? [Number(offsets[0]), Number(offsets[stored])] : [0, 0];
+    const shift = (joined[start] as number) - first;
+    checkTextBytes(name, shift + last);
+    values.push(bytes.subarray(first, last));
+    yield* inBatches(length, (from, to) => {
+      for (let at = from + 1; at <= to; at++) {
+        const end = at <= stored ? Number(offsets[at]) : last;
+        if (!(end + shift >= (joined[start + at - 1] as number) && end <= bytes.length)) {
+          throw new TypeError(
+            `${name}[${start + at - 1}] has Arrow offsets that fall, or that pass its bytes`,
+          );
+        }
+        joined[start + at] = end + shift;
+      }
+    });
+  }
+  return { values, offsets: joined };
 }
 
 /** A row of any text or binary type, which is not null. */
@@ -148,70 +184,41 @@ export function bytesAt(
   at: number,
 ): Uint8Array {
   const bytes = values as Uint8Array;
-  if (VIEW_TYPES.includes(type.typeId)) {
-    const view = new DataView(bytes.buffer, bytes.byteOffset + 16 * at, 16);
-    const length = view.getInt32(0, true);
-    const [heap, start] =
-      length > 12 ? [heaps[view.getInt32(8, true)], view.getInt32(12, true)] : [bytes, 16 * at + 4];
-    return (heap as Uint8Array).subarray(start, start + length);
-  }
-  const width = type.byteWidth ?? type.stride;
-  if (width !== undefined) return bytes.subarray(at * width, (at + 1) * width);
-  return bytes.subarray(Number(offsets?.[at]), Number(offsets?.[at + 1]));
+  if (offsets && hasOffsets(type))
+    return bytes.subarray(Number(offsets[at]), Number(offsets[at + 1]));
+  const stride = strideOf(type);
+  if (!isView(type)) return bytes.subarray(at * stride, (at + 1) * stride);
+  const view = new DataView(bytes.buffer, bytes.byteOffset + 16 * at, 16);
+  const length = view.getInt32(0, true);
+  const [heap, start] =
+    length > 12 ? [heaps[view.getInt32(8, true)], view.getInt32(12, true)] : [bytes, 16 * at + 4];
+  return (heap as Uint8Array).subarray(start, start + length);
 }
 
-export function hasOffsets({ typeId, byteWidth, stride }: ArrowType): boolean {
-  return !VIEW_TYPES.includes(typeId) && (byteWidth ?? stride) === undefined;
-}
-
-/** A decimal's unscaled value. */
-export function decimalAt({ bitWidth = 128 }: ArrowType, { values }: Chunk, at: number): bigint {
-  const [parts, count] = [viewAs(Int32Array, values), bitWidth / 32];
-  let value = BigInt(parts[(at + 1) * count - 1] as number);
-  for (let part = count - 2; part >= 0; part--) {
-    value = (value << 32n) | BigInt((parts[at * count + part] as number) >>> 0);
-  }
-  return value;
-}
-
-/** Only a chunk's own bytes, for those of a slice lie among all of its parent's. */
-function* copyText({ values, offsets, length }: Chunk): Task<Partial<Held>> {
-  const [first, starts] = [Number(offsets?.[0]), words(length + 1)];
-  yield* inStints(length + 1, (from, to) => {
-    for (let at = from; at < to; at++) starts[at] = Number(offsets?.[at]) - first;
-  });
-  return {
-    values: yield* copy(values.subarray(first, Number(offsets?.[length]))),
-    offsets: starts,
-  };
-}
-
-/** A vector over copies of the buffers. `copies` keeps what chunks share from being copied twice. */
-export function* copyVector(vector: Vector, copies = new Map<unknown, unknown>()): Task<Vector> {
-  function* copied<T extends TypedArray | Vector | undefined>(part: T): Task<T> {
-    if (part && !copies.has(part)) {
-      copies.set(part, isVector(part) ? yield* copyVector(part, copies) : yield* copy(part));
-    }
+/** Chunks over copies of the buffers. What they share is copied once, and of a slice's text only its own. */
+export function* copyChunks(name: string, type: ArrowType, chunks: Chunk[]): Task<Chunk[]> {
+  const [copies, copied] = [new Map<unknown, unknown>(), [] as Chunk[]];
+  function* once<T extends TypedArray | undefined>(part: T): Task<T> {
+    if (part && !copies.has(part)) copies.set(part, yield* copy(part));
     return copies.get(part) as T;
   }
-  function* copyHeld(held: Held): Task<Held> {
-    const chunk = chunkOf(held, 0);
+  for (const chunk of chunks) {
     const heaps = [];
-    for (const heap of chunk.heaps) heaps.push(yield* copied(heap));
-    return {
-      length: chunk.length,
-      nullCount: -1,
-      offset: chunk.firstBit,
-      validity: yield* copied(chunk.validity),
-      ...(chunk.offsets ? yield* copyText(chunk) : { values: yield* copied(chunk.values) }),
-      dictionary: yield* copied(chunk.dictionary),
-      data: heaps,
-    };
+    for (const heap of chunk.heaps) heaps.push(yield* once(heap));
+    const text = hasOffsets(type)
+      ? yield* joinOffsets(name, [{ ...chunk, start: 0 }], chunk.length)
+      : undefined;
+    const values = yield* once(
+      text ? ((text.values as TypedArray[])[0] as TypedArray) : chunk.values,
+    );
+    copied.push({
+      ...chunk,
+      bitmap: yield* once(chunk.bitmap),
+      values,
+      offsets: text?.offsets,
+      heaps,
+      dictionary: undefined,
+    });
   }
-  const data: Held[] = [];
-  for (const held of vector.data.filter(hasRows)) {
-    if (!copies.has(held)) copies.set(held, yield* copyHeld(held));
-    data.push(copies.get(held) as Held);
-  }
-  return { type: vector.type, data };
+  return copied;
 }

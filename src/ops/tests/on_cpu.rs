@@ -1,7 +1,7 @@
 //! What the public API cannot ask for. `tests/native` covers the rest.
 
 use super::{Value, array, request, table};
-use crate::cpu::stint;
+use crate::cpu::batch;
 use crate::data::DType::U32;
 use crate::data::{Output, Rows};
 use crate::ops::Request;
@@ -17,10 +17,10 @@ fn run_unaligned(request: &Request, inputs: &[&[u32]]) -> Vec<u32> {
     let mut outputs: Vec<_> = request.outputs.iter().map(blank).collect();
     let mut lent: Vec<_> = outputs.iter_mut().map(|output| &mut output[1..]).collect();
     let inputs: Vec<_> = inputs.iter().map(|input| &input[1..]).collect();
-    let mut stints =
-        request.stints(OnCpu { inputs: &inputs, outputs: &mut lent, stream: None }).unwrap();
-    while stint(&mut stints).map(Result::unwrap).is_pending() {}
-    drop(stints);
+    let mut work =
+        request.batches(OnCpu { inputs: &inputs, outputs: &mut lent, stream: None }).unwrap();
+    while resume(&mut work).map(Result::unwrap).is_pending() {}
+    drop(work);
     bytemuck::pod_collect_to_vec(&outputs[0][1..])
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use pollster::block_on;
 
 use crate::api::{background::Background, host::WgpuHost};
-use crate::cpu::Stints;
+use crate::cpu::Resumable;
 use crate::data::{DType, Rows};
 use crate::gpu::{Adapter, Mapped, Slices};
 use crate::ops::Value;
@@ -116,12 +116,12 @@ impl Caller for SlowOnCpu<'_> {
         &mut self.0
     }
 
-    fn start_on_cpu<'a>(&'a mut self, request: &'a Request) -> Task<'a, Stints<'a>> {
-        let stints: Stints = Box::pin(async move {
+    fn start_on_cpu<'a>(&'a mut self, request: &'a Request) -> Task<'a, Resumable<'a>> {
+        let work: Resumable = Box::pin(async move {
             self.1.minutes.fetch_add(1, Relaxed);
             request.run_on_cpu(&mut self.0).await
         });
-        Box::pin(std::future::ready(stints))
+        Box::pin(std::future::ready(work))
     }
 }
 

@@ -9,8 +9,8 @@ import { ON_HARDWARE } from '../page/settings.js';
 import { countTurns, watchInstances } from '../page/turns.js';
 
 /** The most keys that the CPU may take between two chances to yield. */
-const STINT = 2 ** 16;
-const LONG = 3 * STINT + 1;
+const BATCH = 2 ** 16;
+const LONG = 3 * BATCH + 1;
 
 const cpuSorter = once(() => createSorter({ backend: 'cpu' }));
 const withOptions = (call, options) => ({ ...call, options: { ...call.options, ...options } });
@@ -58,7 +58,7 @@ async function abortAtEachTurn(sorter, call, expected = reference(call)) {
 const tests = {};
 
 for (const op of OPS) {
-  tests[`${op} on the CPU yields at each stint, and stops at any`] = async (random) => {
+  tests[`${op} on the CPU yields at each batch, and stops at any`] = async (random) => {
     const dtype = random.pick(['f32', 'f64', 'i32']);
     const call = makeCall(
       random,
@@ -68,7 +68,7 @@ for (const op of OPS) {
       { pattern: 'hard', ...(op === 'topk' && { k: 500 }) },
     );
     const { turns, tooLate } = await abortAtEachTurn(await cpuSorter(), call);
-    assert(turns >= (LONG >> 1) / STINT, `only ${turns} turns`);
+    assert(turns >= (LONG >> 1) / BATCH, `only ${turns} turns`);
     assertEqual(tooLate, 0, 'aborts that came too late');
     return `${turns} turns`;
   };
@@ -77,15 +77,15 @@ for (const op of OPS) {
 export default Object.assign(tests, {
   async 'short, empty and strided rows, and a streamed top-k, yield too'(random) {
     const calls = [
-      makeCall(random, 'sort', 'f32', { shape: [STINT, 3] }),
+      makeCall(random, 'sort', 'f32', { shape: [BATCH, 3] }),
       makeCall(
         random,
         'argsort',
         'u16',
         ragged(Array.from({ length: 40_000 }, (_, row) => +(row % 9 === 0))),
       ),
-      makeCall(random, 'sort', 'f32', { shape: [STINT + 1, 3], axis: 0 }),
-      makeCall(random, 'topk', 'f32', { shape: [2, 2 * STINT + 5] }, { k: 40, pattern: 'hard' }),
+      makeCall(random, 'sort', 'f32', { shape: [BATCH + 1, 3], axis: 0 }),
+      makeCall(random, 'topk', 'f32', { shape: [2, 2 * BATCH + 5] }, { k: 40, pattern: 'hard' }),
     ];
     for (const call of calls) {
       const { turns } = await abortAtEachTurn(await cpuSorter(), call);

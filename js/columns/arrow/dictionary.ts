@@ -1,0 +1,204 @@
+// An Arrow dictionary: a vector of entries, and for each row the index of one.
+
+import { show } from '../../arguments.js';
+import { inBatches, type Task } from '../../task.js';
+import { allocate, gatherItems, positions, type RowNumbers, words } from '../arrays.js';
+import type { Buffers, ColumnOptions, Probe, Reader, Snapshot } from '../reader.js';
+import { BYTES, type Exact } from '../value.js';
+import { readValues } from '../values.js';
+import {
+  type Chunk,
+  chunksOf,
+  copyChunks,
+  eachStored,
+  type Piece,
+  piecesOf,
+  type Vector,
+} from './chunks.js';
+import { type DeclaredOrder, declaredOrder } from './declared-order.js';
+import { type ArrowType, kindOfType } from './types.js';
+import { Chunked, VectorReader } from './vector.js';
+
+/** One dictionary made of those that the chunks have. The calls on a kept column share it. */
+interface Joined {
+  open(name: string, options: ColumnOptions): VectorReader;
+  /** By each chunk's first row: where its own entries start and end among all. */
+  spans: Map<number, [first: number, end: number]>;
+  order?: DeclaredOrder;
+}
+
+function* join(name: string, type: ArrowType, chunks: Chunk[]): Task<Joined> {
+  const [data, spans] = [[] as Piece[], new Map() as Joined['spans']];
+  // After a delta, a dictionary begins with the pieces of the one before, so the last is taken first.
+  const [known, byFirstPiece] = [
+    new Map<Vector | undefined, [number, number]>(),
+    new Map<unknown, [Piece[], number]>(),
+  ];
+  let count = 0;
+  const longestFirst = (a: Chunk, b: Chunk) =>
+    (b.dictionary?.data.length ?? 0) - (a.dictionary?.data.length ?? 0);
+  for (const { start, dictionary } of chunks.slice().sort(longestFirst)) {
+    if (!known.has(dictionary)) {
+      const pieces = dictionary?.data ?? [];
+      const [longer, longerFirst] = byFirstPiece.get(pieces[0]) ?? [[], 0];
+      const [shared, length] = measure(pieces, longer);
+      known.set(dictionary, shared ? [longerFirst, longerFirst + length] : [count, count + length]);
+      if (!shared) {
+        byFirstPiece.set(pieces[0], [pieces, count]);
+        for (const piece of pieces) data.push(piece);
+        count += length;
+      }
+      yield;
+    }
+    spans.set(start, known.get(dictionary) as [number, number]);
+  }
+  const entries = chunksOf(name, { type, data });
+  return { spans, open: (name, options) => new VectorReader(name, type, entries, options) };
+}
+
+/** Whether `longer` starts with these pieces, and how many entries they have. */
+function measure(pieces: Piece[], longer: Piece[]): [boolean, number] {
+  let [isShared, length] = [true, 0];
+  for (let at = 0; at < pieces.length; at++) {
+    isShared &&= pieces[at] === longer[at];
+    length += (pieces[at] as Piece).length;
+  }
+  return [isShared, length];
+}
+
+export class DictionaryReader extends Chunked implements Reader {
+  readonly kind: number | undefined;
+  readonly isCostly = false;
+  private entries!: VectorReader;
+
+  constructor(
+    name: string,
+    private readonly type: ArrowType,
+    chunks: Chunk[],
+    options: ColumnOptions,
+    private joined?: Joined,
+  ) {
+    super(name, chunks, options);
+    this.kind = kindOfType(name, type.dictionary as ArrowType);
+  }
+
+  /** Needles are only values, whatever order their dictionary declares. */
+  get isOrdered(): boolean {
+    return this.name !== 'needles' && !!(this.type.isOrdered ?? this.type.ordered);
+  }
+
+  *prepare(): Task {
+    const { name, options } = this;
+    this.joined ??= yield* join(name, this.type.dictionary as ArrowType, this.chunks);
+    this.entries = this.joined.open(name, { collator: options.collator });
+    if (!this.isOrdered) return;
+    this.joined.order ??= yield* declaredOrder(
+      this.entries,
+      Array.from(this.joined.spans.values(), ([first]) => first),
+    );
+  }
+
+  private get ranks(): Uint32Array | undefined {
+    return this.isOrdered ? this.joined?.order?.ranks : undefined;
+  }
+
+  private spanOf({ start }: Chunk): [number, number] {
+    return this.joined?.spans.get(start) as [number, number];
+  }
+
+  private refuseIndex(chunk: Chunk, at: number): never {
+    const index = show(chunk.values[at]);
+    throw new TypeError(
+      `${this.name}[${chunk.start + at}] has the index ${index}, which its Arrow dictionary lacks`,
+    );
+  }
+
+  /** A row's entry, or one past the last for a null. */
+  private entryAt(row: number): number {
+    const chunk = this.chunkOf(row);
+    if (chunk === undefined) return this.entries.length;
+    const [first, end] = this.spanOf(chunk);
+    const entry = first + Number(chunk.values[row - chunk.start]);
+    return entry >= first && entry < end ? entry : this.refuseIndex(chunk, row - chunk.start);
+  }
+
+  private liveEntryAt(row: number): number {
+    return this.isMasked(row) ? this.entries.length : this.entryAt(row);
+  }
+
+  at(row: number): Exact {
+    const [entry, { ranks }] = [this.liveEntryAt(row), this];
+    return ranks ? ranks[entry] || null : this.entries.at(entry);
+  }
+
+  valueAt(row: number): Exact {
+    return this.entries.valueAt(this.liveEntryAt(row));
+  }
+
+  probe(name: string, needle: NonNullable<Exact>): Probe {
+    const [value, at] = this.entries.probe(name, needle);
+    if (!this.isOrdered) return [value, (row) => at(this.liveEntryAt(row))];
+    const rank = this.joined?.order?.rankOf(value);
+    if (rank !== undefined) return [rank, (row) => this.at(row)];
+    throw new RangeError(`${name} is ${show(needle)}, but must be in the ordered dictionary`);
+  }
+
+  *read(rows: Uint32Array | undefined, needsValues: boolean): Task<Buffers> {
+    const { name, length, options, entries, chunks } = this;
+    const ranks = needsValues ? undefined : this.ranks;
+    // The rows may be far fewer than the entries, as those of a slice are.
+    if (rows || 4 * length < entries.length) {
+      const at = (row: number) =>
+        needsValues ? entries.shownAt(this.liveEntryAt(row)) : this.at(row);
+      return yield* readValues({ name, length, options, at }, rows, needsValues);
+    }
+    const read: Buffers = ranks
+      ? { values: ranks, validity: this.joined?.order?.validity }
+      : yield* entries.read(undefined, needsValues);
+    let validity = yield* this.validity();
+    const isAsGiven = (chunk: Chunk) =>
+      chunk.values.BYTES_PER_ELEMENT === 4 && `${this.spanOf(chunk)}` === `0,${entries.length}`;
+    if (!read.indices && !read.validity && chunks.every(isAsGiven))
+      return { ...read, indices: piecesOf(chunks, 1), validity };
+
+    const [indices, places, areValid] = [
+      words(length),
+      read.indices as Uint32Array | undefined,
+      read.validity,
+    ];
+    if (areValid) validity = validity?.slice() ?? allocate(Uint8Array, length).fill(1);
+    yield* eachStored(chunks, (chunk, from, to) => {
+      const [{ start, values }, [first, end], nulls] = [chunk, this.spanOf(chunk), validity];
+      for (let at = from; at < to; at++) {
+        if (nulls !== undefined && nulls[start + at] === 0) continue;
+        const entry = first + Number(values[at]);
+        if (entry < first || entry >= end) this.refuseIndex(chunk, at);
+        if (areValid !== undefined && areValid[entry] === 0) (nulls as Uint8Array)[start + at] = 0;
+        indices[start + at] = places ? (places[entry] as number) : entry;
+      }
+    });
+    return { ...read, indices, validity };
+  }
+
+  *elements(rows: RowNumbers): Task<unknown[]> {
+    const { entries } = this;
+    if (this.kind === BYTES || rows.length < entries.length) {
+      return yield* this.listed(rows, (row) => entries.elementAt(this.entryAt(row)));
+    }
+    // Each entry is decoded once.
+    const [all, found] = [
+      yield* entries.elements(yield* positions(entries.length)),
+      words(rows.length),
+    ];
+    yield* inBatches(rows.length, (from, to) => {
+      for (let at = from; at < to; at++) found[at] = this.entryAt(rows[at] as number);
+    });
+    return yield* gatherItems(all, found);
+  }
+
+  *snapshot(): Task<Snapshot> {
+    const [{ type }, chunks] = [this, yield* copyChunks(this.name, this.type, this.chunks)];
+    const joined = { ...(this.joined as Joined), open: yield* this.entries.snapshot() };
+    return (name, options) => new DictionaryReader(name, type, chunks, options, joined);
+  }
+}

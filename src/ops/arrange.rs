@@ -1,0 +1,80 @@
+//! What the sorts, the partitions and top-k share on columns of any kind. The engine finds indices, and
+//! the caller takes its own elements from where they point.
+
+use super::call::{ColumnCall, Found};
+use super::request::Signature;
+use crate::columns::Buffer;
+use crate::data::{NO_INDEX, Order, Rows};
+
+/// Gives the call's indices, and with `gives_keys` each one's position in the whole column.
+/// `for_indices` is the operation that finds the former.
+pub(super) async fn arrange<'a>(
+    call: &'a ColumnCall<'a>,
+    for_indices: &'static Signature,
+    order: Order,
+    gives_keys: bool,
+) -> Found<'a> {
+    let rows = call.rows().await?;
+    // Top-k reads each key once, as narrowing it would.
+    let keys = call.keys(0, rows.as_ref(), order, call.arguments.k.is_none()).await?;
+    let plain = call.on_keys(for_indices, &keys).await?;
+    let mut found = call.run_plain(&plain).await?;
+    found.drain(..found.len() - 1);
+    let layout = plain.request.rows;
+    if rows.is_none() && (!gives_keys || layout.count() == 1) {
+        found.extend(found.first().filter(|_| gives_keys).cloned());
+        return Ok(found);
+    }
+
+    let (indices, offsets) = (found[0].load().await?, plain.inputs.get(1).map(Buffer::words));
+    let (indices, rows) = (indices.words(), rows.as_ref().map(Buffer::words));
+    let is_cut = call.arguments.k.is_some();
+    let mut starts = Starts {
+        layout,
+        offsets,
+        is_cut,
+        kept: indices.len() / layout.count().max(1) as usize,
+        row: 0,
+    };
+    let origins = Buffer::of_words(indices.len(), |at| match indices[at] {
+        NO_INDEX => NO_INDEX,
+        index => {
+            let position = starts.of(at) + (index * layout.inner()) as usize;
+            rows.map_or(position as u32, |rows| rows.get(position).copied().unwrap_or(NO_INDEX))
+        }
+    });
+    let origins = origins.await?;
+    if rows.is_some() {
+        found[0] = origins.clone();
+    }
+    found.extend(gives_keys.then_some(origins));
+    Ok(found)
+}
+
+/// Tells where the input row of each of a result's places starts, for one place after another.
+struct Starts<'a> {
+    layout: Rows,
+    offsets: Option<&'a [u32]>,
+    /// Whether ragged rows give `kept` places each, as dense ones do.
+    is_cut: bool,
+    kept: usize,
+    row: usize,
+}
+
+impl Starts<'_> {
+    #[inline]
+    fn of(&mut self, place: usize) -> usize {
+        let (length, inner) = (self.layout.longest() as usize, self.layout.inner() as usize);
+        match self.offsets {
+            Some(offsets) if self.is_cut => offsets[place / self.kept] as usize,
+            Some(offsets) => {
+                while offsets[self.row + 1] as usize <= place {
+                    self.row += 1;
+                }
+                offsets[self.row] as usize
+            }
+            None if self.layout.count() == 1 => 0,
+            None => place / (self.kept * inner) * length * inner + place % inner,
+        }
+    }
+}
