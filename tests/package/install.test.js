@@ -55,7 +55,7 @@ async function assertSortsAt(context, url) {
 test('the tarball holds the built package alone, and has no dependencies', async () => {
   const files = (await output(app, ['tar', '-tzf', tarball])).split('\n');
   const others = files.filter((file) => !file.startsWith('package/dist/')).sort();
-  const expected = ['LICENSE-APACHE', 'LICENSE-MIT', 'README.md', 'package.json'];
+  const expected = ['CHANGELOG.md', 'LICENSE-APACHE', 'LICENSE-MIT', 'README.md', 'package.json'];
   assert.deepEqual(
     others,
     expected.map((name) => `package/${name}`),
