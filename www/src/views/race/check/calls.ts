@@ -1,4 +1,4 @@
-import type { KeptColumn, Sorter } from 'wgsort';
+import { columnOf, type KeptColumn, type Sorter } from 'wgsort';
 import type { Sample } from './sample.ts';
 
 type Options = { backend: 'gpu' | 'cpu' };
@@ -26,6 +26,17 @@ const EVERY_CALL: Record<string, Call> = {
     sorter.argsortBy([teams, { keys: floats, descending: true }], on),
   sortBy: (sorter, { towns, floats }, on) =>
     sorter.sortBy([...towns.keys()], [(row) => towns[row], (row) => floats[row]], on),
+  columnOf: (sorter, { towns, floats }, on) => {
+    const items = towns.map((town, row) => ({ town, sale: { price: floats[row] } }));
+    return sorter.argsortBy([columnOf(items, 'town'), columnOf(items, 'sale.price')], on);
+  },
+  updateOrder: async (sorter, { teams, floats, ids, size }, on) => {
+    const keys = floats.slice();
+    const order = await sorter.argsortBy([teams, keys], { backend: 'cpu' });
+    const changed = ids.slice(0, size >> 5).map((id) => id % size);
+    for (const row of changed) keys[row] = floats[size - 1 - row];
+    return sorter.updateOrder(order, [teams, keys], changed, on);
+  },
   keep: (sorter, { floats }, on) =>
     withKept(sorter, floats, (kept) => sorter.argsortBy([{ keys: kept, descending: true }], on)),
   groupBy: (sorter, { towns, teams }, on) => sorter.groupBy([towns, teams], on),
