@@ -1,6 +1,9 @@
 import type { Sorter } from 'wgsort';
 import { formatTime } from './format.ts';
 
+/** Browsers round their clocks, so a short call can read as 0. */
+export const formatCall = (ms: number) => (ms < 0.1 ? 'under 0.1 ms' : formatTime(ms));
+
 /** Runs one call, and says how long it took and where it ran. Calls must not overlap. */
 export async function timeCall<T>(sorter: Sorter, call: () => Promise<T>) {
   const before = sorter.stats().gpuCalls;
@@ -8,8 +11,7 @@ export async function timeCall<T>(sorter: Sorter, call: () => Promise<T>) {
   const result = await call();
   const ms = performance.now() - start;
   const side = sorter.stats().gpuCalls > before ? 'GPU' : 'CPU';
-  // Browsers round their clocks, so a short call can read as 0.
-  return { result, took: `${ms < 0.1 ? 'under 0.1 ms' : formatTime(ms)} on the ${side}` };
+  return { result, took: `${formatCall(ms)} on the ${side}` };
 }
 
 /** Long enough that a clock which ticks once a millisecond is off by a tenth at most. */

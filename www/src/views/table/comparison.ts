@@ -1,6 +1,5 @@
 import { find } from '../../shared/dom.ts';
-import { formatTime } from '../../shared/format.ts';
-import { timeCall } from '../../shared/timing.ts';
+import { formatCall, timeCall } from '../../shared/timing.ts';
 import type { Page } from '../../shared/view.ts';
 import { type Source, sortInWorker } from './data/jobs.ts';
 import { sortColumns } from './kept-table.ts';
@@ -56,7 +55,7 @@ export class Comparison {
         report,
       );
       if (!isSameOrder) throw new Error('The built-in sort and wgsort gave different orders.');
-      this.write('builtin-time', `${ms < 0.1 ? 'under 0.1 ms' : formatTime(ms)}, same order`);
+      this.write('builtin-time', `${formatCall(ms)}, same order`);
     });
   }
 }

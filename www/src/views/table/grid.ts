@@ -17,10 +17,26 @@ const alignment = ({ kind }: Column) => (kind === 'number' ? 'number' : '');
 const widthOf = ({ name, width }: Column) =>
   Math.min(Math.max(width, name.length + 3), LONGEST_CELL) + 3;
 
+/** Leaves equal text alone, and so any selection in it. */
+function write(cell: Element, text: string): void {
+  if (cell.textContent !== text) cell.textContent = text;
+}
+
 interface Handlers {
   sort(column: number, add: boolean): void;
   read(table: Table, row: number): void;
   fail(error: unknown): void;
+}
+
+interface Shown {
+  query: Query;
+  /** Where the cells come from. */
+  table: Table;
+  /** The part of the order that is at hand starts here. */
+  skip: number;
+  rows: Uint32Array;
+  isFetching?: boolean;
+  isMarked?(row: number): boolean;
 }
 
 /** A table that holds only the rows in sight. They stay put, and scrolling changes their text. */
@@ -29,9 +45,7 @@ export class Grid {
   private readonly handlers: Handlers;
   private readonly scroll: LongScroll;
   private headers: HTMLElement[] = [];
-  private shown:
-    | { query: Query; skip: number; rows: Uint32Array; isFetching?: boolean }
-    | undefined;
+  private shown: Shown | undefined;
 
   constructor(scroller: HTMLElement, handlers: Handlers) {
     this.scroller = scroller;
@@ -69,11 +83,22 @@ export class Grid {
   }
 
   show(query: Query, firstPage: Uint32Array): void {
-    this.shown = { query, skip: 0, rows: firstPage };
+    this.shown = { query, table: query.table, skip: 0, rows: firstPage };
     this.scroller.classList.remove('outdated');
     find(this.scroller, 'table').ariaRowCount = `${countRows(query) + 1}`;
     this.scroll.reset(Math.max(countRows(query) - VISIBLE_ROWS, 0) * ROW_HEIGHT);
     void this.draw();
+  }
+
+  /** Shows the whole `order` of a changed copy of the query's table, and stays where it is scrolled. */
+  showChanged(query: Query, table: Table, order: Uint32Array, isMarked: Shown['isMarked']): void {
+    this.shown = { query, table, skip: 0, rows: order, isMarked };
+    void this.draw();
+  }
+
+  placesInSight(query: Query): [first: number, end: number] {
+    const first = Math.round(this.scroll.offset / ROW_HEIGHT);
+    return [first, Math.min(first + VISIBLE_ROWS, countRows(query))];
   }
 
   /** One call at a time, and none is cancelled, so that rows keep coming while the thumb is dragged. */
@@ -81,8 +106,7 @@ export class Grid {
     const { shown } = this;
     if (!shown || shown.isFetching) return;
     const { query } = shown;
-    const first = Math.round(this.scroll.offset / ROW_HEIGHT);
-    const end = Math.min(first + VISIBLE_ROWS, countRows(query));
+    const [first, end] = this.placesInSight(query);
     const isAtHand = first >= shown.skip && end <= shown.skip + shown.rows.length;
     if (!isAtHand) {
       shown.isFetching = true;
@@ -99,28 +123,32 @@ export class Grid {
       if (query.options.signal.aborted) return;
       this.scroller.classList.remove('outdated');
     }
-    this.writeRows(query.table, first, shown.rows.subarray(first - shown.skip, end - shown.skip));
+    this.writeRows(shown, first, shown.rows.subarray(first - shown.skip, end - shown.skip));
     if (!isAtHand) await this.draw();
   }
 
-  private writeRows(table: Table, first: number, rows: Uint32Array): void {
-    const lines = Array.from(rows, (row, i) => {
-      const cells = table.columns.map((column) =>
-        element('td', { className: alignment(column) }, [cellText(column, row)]),
-      );
-      const button = element('button', { type: 'button', title: 'Read the whole row' }, [
-        formatNumber(first + i + 1),
-      ]);
-      const place = element('th', { scope: 'row', className: 'number place' }, [button]);
+  private addLine(body: HTMLTableSectionElement, { columns }: Table): HTMLTableRowElement {
+    const button = element('button', { type: 'button', title: 'Read the whole row' });
+    const place = element('th', { scope: 'row', className: 'number place' }, [button]);
+    const cells = columns.map((column) => element('td', { className: alignment(column) }));
+    return body.appendChild(element('tr', {}, [place, ...cells]));
+  }
+
+  /** Lines are reused, or a tick would take the focus, and swallow a click that had begun. */
+  private writeRows({ table, isMarked }: Shown, first: number, rows: Uint32Array): void {
+    const body = find<HTMLTableSectionElement>(this.scroller, 'tbody');
+    while (body.rows.length > rows.length) body.deleteRow(-1);
+    for (const [i, row] of rows.entries()) {
+      const line = body.rows[i] ?? this.addLine(body, table);
+      const [button, ...cells] = line.querySelectorAll('button, td');
+      write(button, formatNumber(first + i + 1));
+      for (const [at, cell] of cells.entries()) write(cell, cellText(table.columns[at], row));
+      line.ariaRowIndex = `${first + i + 2}`;
+      line.classList.toggle('changed', isMarked?.(row) ?? false);
       // A drag that selects text ends in a click too.
-      const onclick = ({ target }: Event) => {
+      line.onclick = ({ target }) => {
         if (target === button || !getSelection()?.toString()) this.handlers.read(table, row);
       };
-      return element('tr', { ariaRowIndex: `${first + i + 2}`, onclick }, [place, ...cells]);
-    });
-    const body = find(this.scroller, 'tbody');
-    // Or the keys that scroll would stop working once the focused row is gone.
-    if (body.contains(document.activeElement)) this.scroller.focus({ preventScroll: true });
-    body.replaceChildren(...lines);
+    }
   }
 }

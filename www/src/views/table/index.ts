@@ -6,6 +6,7 @@ import { timeCall } from '../../shared/timing.ts';
 import { type Page, tryAgain } from '../../shared/view.ts';
 import { Comparison } from './comparison.ts';
 import type { SortKey } from './data/builtin-sort.ts';
+import { Feed } from './feed.ts';
 import { Filter } from './filter.ts';
 import { Grid, PAGE_ROWS } from './grid.ts';
 import { Insights } from './insights.ts';
@@ -13,7 +14,7 @@ import { release } from './kept-table.ts';
 import { Lane } from './lane.ts';
 import { type Loaded, Loader } from './loader.ts';
 import { SAMPLES } from './origins.ts';
-import { afterClick, describeOrder, pageOf } from './query.ts';
+import { afterClick, describeOrder, firstOrder, pageOf } from './query.ts';
 import { RowCard } from './row-card.ts';
 
 export { default as markup } from './view.html?raw';
@@ -22,6 +23,7 @@ const CODE = [
   'const [origin, delay] = [await keep(origins, { collator }), await keep(delays)];',
   'const visible = await argsortBy([origin, { keys: delay, descending: true }], { rows, skip, limit, signal });',
   'const boxes = await quantiles(delay, [0.25, 0.5, 0.75], { groups: await groupBy([origin], { rows }) });',
+  'order = await updateOrder(order, [{ keys: delays, descending: true }], changed, { rows });',
 ];
 
 function describeMatches(rows: Uint32Array | undefined, rowCount: number): string {
@@ -37,9 +39,11 @@ export function mount(page: Page): void {
   let by: SortKey[] = [];
 
   const adding = toggle('Clicks add a column', false);
+  const changing = toggle('Rows change live', false);
   const backendChoice = backendControl(adapter);
-  showControls(page, [adding, backendChoice], () => {});
-  backendChoice.element.addEventListener('input', update);
+  showControls(page, [adding, changing, backendChoice], () => {});
+  for (const control of [changing, backendChoice])
+    control.element.addEventListener('input', update);
   const lane = new Lane(page, '#querying');
   const filter = new Filter(find(root, '.filter'), update);
   const insights = new Insights(page);
@@ -53,13 +57,16 @@ export function mount(page: Page): void {
     },
     fail: (error) => page.report(error, tryAgain(update)),
   });
+  const feed = new Feed(page, grid);
 
   function update(): void {
     if (!shown) return;
     const { table, source } = shown;
+    if (changing.value() && by.length === 0) by = firstOrder(table);
     void lane.start(async (signal, showProgress) => {
       comparison.clear();
       insights.pause();
+      feed.stop(changing.value());
       grid.expect(by);
       find(root, '#order').textContent = describeOrder(table, by);
       showProgress('Filtering…');
@@ -73,7 +80,10 @@ export function mount(page: Page): void {
       grid.show(query, result);
       find(root, '#matches').textContent = describeMatches(rows, table.rowCount);
       comparison.offer(query, source, took);
-      void insights.show(query);
+      // The ticks come after the cards, or each would add to the other's times.
+      void insights.show(query).then(() => {
+        if (changing.value() && !signal.aborted) void feed.start(query);
+      });
     });
   }
 

@@ -14,7 +14,7 @@ export interface KeptTable extends Table {
 
 const LONGEST_TURN_MS = 30;
 
-function toArrow({ bytes, offsets, codes }: Texts) {
+export function toArrow({ bytes, offsets, codes }: Texts) {
   const entries = makeData({ type: new Utf8(), data: bytes, valueOffsets: offsets });
   const type = new Dictionary(new Utf8(), codes instanceof Uint8Array ? new Uint8() : new Uint32());
   return makeVector(makeData({ type, data: codes, dictionary: makeVector(entries) }));

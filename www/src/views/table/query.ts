@@ -31,6 +31,12 @@ export function afterClick(table: KeptTable, by: SortKey[], column: number, add:
   return present ? by.map((other) => (other === present ? key : other)) : [...by, key];
 }
 
+/** An order for a table that needs one: by its first column of numbers, if it has any. */
+export function firstOrder(table: KeptTable): SortKey[] {
+  const column = table.columns.findIndex(({ kind }) => kind === 'number');
+  return afterClick(table, [], Math.max(column, 0), false);
+}
+
 export function describeOrder({ columns }: KeptTable, by: SortKey[]): string {
   const parts = by.map((key) => `${columns[key.column].name} ${key.descending ? '↓' : '↑'}`);
   return by.length === 0 ? 'In file order' : `By ${parts.join(', then ')}`;
