@@ -51,7 +51,7 @@ export function table(head, body) {
  */
 export function softwareText({ browser, results }) {
   const versions = Object.values(results).flatMap(({ measure, version }) =>
-    measure && version ? `${measure.by.split(' ')[0]} ${version}` : [],
+    measure && version ? `${measure.by.replace(/ (portable|OneSweep)$/, '')} ${version}` : [],
   );
   return [browser, ...new Set(versions)].join(', ');
 }

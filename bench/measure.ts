@@ -51,7 +51,9 @@ export type Data =
   | '20 distinct'
   | '500,000 distinct'
   | '2 needles through rows'
-  | 'kept columns';
+  | 'kept columns'
+  | 'quotes as objects'
+  | 'quotes as typed columns';
 
 export interface Work {
   op:
@@ -69,7 +71,8 @@ export interface Work {
     | 'groupBy'
     | 'rank'
     | 'unique'
-    | 'searchsorted';
+    | 'searchsorted'
+    | 'updateOrder';
   dtype: keyof typeof KEY_BYTES;
   shape: [length: number] | [rows: number, columns: number];
   /** Works down the columns, instead of along the last axis. */
@@ -100,6 +103,10 @@ export interface Work {
   limit?: number;
   /** Each call asks for another page, and not for the first. */
   anySkip?: true;
+  /** How many rows have changed since the order was made. */
+  changed?: number;
+  /** A filter has since left half of the rows. */
+  narrowed?: true;
   /** The contender's first call in a new page, whatever its stage. Ours includes the import. */
   first?: true;
 }
@@ -110,7 +117,7 @@ export type Baseline = (typeof BASELINES)[number];
 
 const TABLE_BASELINES = ['comparator', 'heap of objects', 'Map and sort'] as const;
 /** Other libraries, timed in turns with our calls on tables. */
-const TABLE_PEERS = ['Arquero', 'd3', 'DuckDB-Wasm'] as const;
+const TABLE_PEERS = ['Arquero', 'd3', 'DuckDB-Wasm', 'AG Grid'] as const;
 
 /** Who can do a piece of work, by how it is measured. Stages run in this order. */
 export const STAGES = {
@@ -127,7 +134,7 @@ export const STAGES = {
   ],
   resource: ['scratch', 'frames', 'repeated calls'],
   call: ['gpu', 'round trip', 'auto', 'cpu', 'sync', ...BASELINES],
-  table: ['table on cpu', 'bare typed array', ...TABLE_BASELINES, ...TABLE_PEERS],
+  table: ['table on cpu', 'bare typed array', 'whole sort', ...TABLE_BASELINES, ...TABLE_PEERS],
   click: [
     'first click',
     'click on gpu',
@@ -227,6 +234,8 @@ export function describe(work: Work): string {
     work.collated && 'collated',
     work.limit && `limit ${work.limit}`,
     work.anySkip && 'any skip',
+    work.changed && `with ${describeSize(work.changed)} changed`,
+    work.narrowed && 'narrowed to half',
     work.first && 'first call',
   ]
     .filter(Boolean)

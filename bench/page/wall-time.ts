@@ -32,6 +32,8 @@ export const PACES = {
 export interface Attempt {
   run(): unknown;
   isRight(output: unknown): boolean;
+  /** Frees what would otherwise outlive the timing. */
+  release?(): void;
 }
 
 /** Times `attempts` in turn, and checks each output once the clock has stopped. */

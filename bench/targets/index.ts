@@ -1,5 +1,6 @@
 // Every target. A run measures whatever the chosen rows name, once each.
 
+import { CHANGE_TARGETS } from './changes.js';
 import { COST_TARGETS } from './costs.js';
 import { CPU_TARGETS } from './cpu.js';
 import { GPU_TARGETS } from './gpu.js';
@@ -13,5 +14,6 @@ export const TARGETS = [
   ...TABLE_TARGETS,
   ...KEPT_TARGETS,
   ...GROUP_TARGETS,
+  ...CHANGE_TARGETS,
   ...COST_TARGETS,
 ];
