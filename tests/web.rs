@@ -13,6 +13,16 @@ wasm_bindgen_test_configure!(run_in_browser);
 
 const SEED: u32 = 1;
 
+/// Of the package's hooks, those that small calls on typed arrays need.
+const HOOKS: &str = "return {
+    error: (code, message) => ({ code, message }),
+    panic(message) { throw new Error(message); },
+    view: (memory, like, byteOffset, byteLength) => ({
+        '#like': like, byteOffset, byteLength, keys() {}, get buffer() { return memory.buffer; },
+    }),
+    begin() {},
+}";
+
 /// Several tiles and a partial one, for every kernel.
 const LONG: u32 = 20_001;
 
@@ -54,7 +64,7 @@ async fn invoke(target: &JsValue, method: &str, args: &[&JsValue]) -> JsValue {
 
 /// It rejects without an adapter and never falls back, so every result below is the GPU's.
 async fn gpu_sorter(fields: &[(&str, &JsValue)]) -> JsValue {
-    start(Function::new_with_args("code, message", "return { code, message }").into());
+    start(Function::new_no_args(HOOKS).call0(&JsValue::NULL).unwrap().unchecked_into());
     let sorter = Sorter::create(object(r#"{ "backend": "gpu" }"#, fields)).unwrap();
     JsFuture::from(sorter).await.unwrap()
 }

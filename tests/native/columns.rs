@@ -3,7 +3,7 @@
 use std::slice::from_ref;
 
 use pollster::block_on;
-use wgsort::{Column, Error, NO_INDEX, Nan, Nulls, Operation, Options};
+use wgsort::{Column, Error, NO_INDEX, Nan, Nulls, Options};
 
 use crate::support::Pattern::*;
 use crate::support::*;
@@ -22,9 +22,7 @@ fn nulls_go_to_either_end_of_every_type_and_order() {
             for (target, keeper) in [(&CPU, None), (&CPU, Some(CPU.sorter())), (&PORTABLE, None)] {
                 let what = describe_table(target, table, Some(&rows));
                 let got = with_columns(table, keeper, |columns| {
-                    target.call(&what, |it| {
-                        block_on(it.indices_of(Operation::Argsort, columns[0], &options))
-                    })
+                    target.call(&what, |it| block_on(it.argsort(columns[0], &options)))
                 });
                 assert_same(&got, &want, &what);
             }
@@ -68,6 +66,18 @@ fn calls_on_slices_take_validity_and_rows() {
 }
 
 #[test]
+fn options_override_the_order_of_a_column_and_add_to_its_nulls() {
+    let column = Column::new(&[40, 7, 10, 8, 30]).descending(true).validity(&[1, 0, 1, 1, 2]);
+    let rising = Options::new().descending(false).validity(&[2, 1, 1, 0, 1]);
+    for target in BOTH {
+        let order =
+            |options: &Options| target.call("both", |it| block_on(it.argsort(column, options)));
+        assert_eq!(order(&rising), [2, 4, 0, 1, 3]);
+        assert_eq!(order(&Options::new()), [0, 4, 2, 3, 1]);
+    }
+}
+
+#[test]
 fn text_is_in_code_point_order() {
     let (rng, letters) = (&mut rng(0), ['\0', 'a', 'z', 'é', '\u{FF21}', '\u{1F680}']);
     let word = |_| (0..rng.usize(..4)).map(|_| letters[rng.usize(..6)]).collect();
@@ -84,12 +94,10 @@ fn text_is_in_code_point_order() {
         BOTH.into_iter().flat_map(|it| [(it, column), (it, Column::kept(&kept))])
     {
         let got = target.call("text", |it| {
-            block_on(it.argsort_by(&[column.descending(true)], None, &Options::new()))
+            block_on(it.argsort_by(&[column.descending(true)], &Options::new()))
         });
         assert_same(&got, &want, "text");
-        let top = target.call("text", |it| {
-            block_on(it.indices_of(Operation::TopK { k: 290 }, column, &Options::new()))
-        });
+        let top = target.call("text", |it| block_on(it.topk_indices(column, 290, &Options::new())));
         assert_same(&top, &want[..290], "the top of text");
     }
 }
@@ -102,8 +110,8 @@ fn bad_columns_and_options_are_named() {
     let (rows, valid) = (plain.clone().rows(&[2]), plain.clone().validity(&[1, 1]));
     let outcomes = block_on(async {
         [
-            (it.argsort_by(&columns, Some(&[0]), &rows).await.err(), "rows is given twice"),
-            (it.argsort_by(&columns, None, &valid).await.err(), "put it on a column"),
+            (it.argsort_by(&columns, &rows).await.err(), "rows[0] is 2"),
+            (it.argsort_by(&columns, &valid).await.err(), "put it on a column"),
             (it.sort(&keys, &rows).await.err(), "rows[0] is 2"),
             (it.group_by(&columns, &rows).await.err(), "rows[0] is 2"),
             (it.searchsorted(&keys, &keys, &rows).await.err(), "rows[0] is 2"),
@@ -120,7 +128,7 @@ fn bad_columns_and_options_are_named() {
                 "offsets does not apply",
             ),
             (it.rank(&kept, &valid).await.err(), "which is kept"),
-            (it.quantiles_of(text, &[0.5], &plain).await.err(), "holds text"),
+            (it.quantiles(text, &[0.5], &plain).await.err(), "holds text"),
             (it.searchsorted(&keys, text, &plain).await.err(), "needles must be numbers"),
         ]
     });

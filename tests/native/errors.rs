@@ -67,13 +67,13 @@ fn lengths_that_do_not_match() {
     let (none, column) = (Options::new(), || Column::new(KEYS));
     for sorter in BOTH.map(Target::sorter) {
         assert_refused!(sorter.sort_by_key(KEYS, &[1u8], &none), OutOfRange, "values");
-        assert_refused!(sorter.argsort_by(&[], None, &none), OutOfRange, "columns");
+        assert_refused!(sorter.argsort_by(&[], &none), OutOfRange, "columns");
         for second in [Column::new(&[1.0f64]), column().validity(&[1])] {
             let table = [column(), second];
-            assert_refused!(sorter.argsort_by(&table, None, &none), OutOfRange, "columns[1]");
+            assert_refused!(sorter.argsort_by(&table, &none), OutOfRange, "columns[1]");
         }
-        let rows = Some(&[0, 6][..]);
-        assert_refused!(sorter.argsort_by(&[column()], rows, &none), OutOfRange, "rows[1] is 6");
+        let rows = Options::new().rows(&[0, 6]);
+        assert_refused!(sorter.argsort_by(&[column()], &rows), OutOfRange, "rows[1] is 6");
     }
 }
 
@@ -87,7 +87,7 @@ fn options_that_do_not_apply() {
     assert_refused!(sorter.sort(KEYS, &both), InvalidArgument, "offsets");
     assert_refused!(sorter.sort(KEYS, &new().rows(&[0]).limit(1)), InvalidArgument, "to sort");
     let (text, bits) = (Column::text(&["a"]), new().key_bits(3));
-    assert_refused!(sorter.indices_of(Operation::Sort, text, &bits), InvalidArgument, "text");
+    assert_refused!(sorter.argsort(text, &bits), InvalidArgument, "keyBits");
 }
 
 #[test]
@@ -103,8 +103,6 @@ fn what_is_said_twice() {
         assert_refused!(sorter.sort(KEYS, &options), InvalidArgument, named);
     }
     assert_refused!(sorter.unique(KEYS, &new().groups(&groups)), InvalidArgument, "groups");
-    let (rising, falling) = (Column::new(KEYS).descending(false), new().descending(true));
-    assert_refused!(sorter.rank(rising, &falling), InvalidArgument, "descending is given twice");
 }
 
 #[test]

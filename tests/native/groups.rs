@@ -16,7 +16,7 @@ pub fn check_groups(
     rows: Option<&[u32]>,
     is_kept: bool,
 ) {
-    let options = rows.map_or(Options::new(), |rows| Options::new().rows(rows));
+    let options = on_rows(rows);
     let order = reference::argsort_by(table, rows);
     let offsets = reference::run_bounds(table, &order);
     with_columns(table, is_kept.then(|| CPU.sorter()), |columns| {
@@ -71,7 +71,7 @@ fn the_cpu_counts_few_distinct_keys_and_sorts_many() {
 #[track_caller]
 pub fn check_ranks(targets: &[&Target], column: &TableColumn, layout: &Layout, is_kept: bool) {
     let skipped =
-        [TableColumn { order: Order { nan: Nan::Last, ..column.order }, ..column.clone() }];
+        [TableColumn { order: Order { nan: Some(Nan::Last), ..column.order }, ..column.clone() }];
     let is_counted = |row: &u32| {
         let is_valid = column.validity.as_ref().is_none_or(|(valid, _)| valid[*row as usize] != 0);
         is_valid && !reference::is_nan(column.keys.number(*row as usize))

@@ -32,7 +32,7 @@ fn a_kept_column_stays_until_it_is_trimmed_or_dropped() {
     let sorter = gpu_sorter(&request_device(wgpu::Limits::default(), false));
     let keys: Vec<_> = (0..301).map(|at| f64::from(at * 5 % 301)).collect();
     let kept = block_on(CPU.sorter().keep(&keys)).unwrap();
-    let median = || block_on(sorter.quantiles_of(&kept, &[0.5], &Options::new())).unwrap();
+    let median = || block_on(sorter.quantiles(&kept, &[0.5], &Options::new())).unwrap();
     let held = || sorter.stats().gpu_bytes;
 
     assert_eq!(median(), [150.0]);
@@ -40,13 +40,13 @@ fn a_kept_column_stays_until_it_is_trimmed_or_dropped() {
     assert_eq!(held(), 0);
     assert_eq!(median(), [150.0]);
     assert_eq!(
-        block_on(sorter.argsort_by(&[Column::kept(&kept)], None, &Options::new())).unwrap()[1],
+        block_on(sorter.argsort_by(&[Column::kept(&kept)], &Options::new())).unwrap()[1],
         241
     );
     let (before, clone) = (held(), kept.clone());
     drop(kept);
     assert_eq!(held(), before);
     drop(clone);
-    // Its numbers and its ranks.
-    assert_eq!(before - held(), 301 * (8 + 4));
+    // Its numbers and its ranks, of 16 bits each.
+    assert_eq!(before - held(), 301 * 8 + (301 * 2u64).next_multiple_of(4));
 }

@@ -64,7 +64,7 @@ fn the_cpu_reports_every_failed_allocation() {
     }
     let qs = vec![0.5; LENGTH];
     starve(|sorter| block_on(sorter.quantiles(&keys, &qs, &Options::new())));
-    starve(|sorter| block_on(sorter.argsort_by(&[Column::new(&keys)], None, &Options::new())));
+    starve(|sorter| block_on(sorter.argsort_by(&[Column::new(&keys)], &Options::new())));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Tables ordered by several columns.
 
 use pollster::block_on;
-use wgsort::{Column, Nulls, Options};
+use wgsort::{Column, Nulls};
 
 use crate::support::Pattern::*;
 use crate::support::*;
@@ -110,8 +110,8 @@ pub fn check_pages(
             for target in targets {
                 let what =
                     format!("{limit} from {skip} of {}", describe_table(target, table, rows));
-                let page = Options::new().skip(skip).limit(limit);
-                let got = target.call(&what, |it| block_on(it.argsort_by(columns, rows, &page)));
+                let page = on_rows(rows).skip(skip).limit(limit);
+                let got = target.call(&what, |it| block_on(it.argsort_by(columns, &page)));
                 assert_same(&got, &whole[skip.min(length)..length.min(skip + limit)], &what);
             }
         }
@@ -137,16 +137,15 @@ fn pages_with_text_are_slices_of_the_order() {
     let rows: Vec<_> = (0..1500).map(|_| rng.u32(..2000)).collect();
     let text = Column::text(&names);
     let nullable = text.validity(&validity).descending(true).nulls(Nulls::First);
-    let order = |table: &[Column], rows, options| {
-        block_on(CPU.sorter().argsort_by(table, rows, &options)).unwrap()
-    };
+    let order =
+        |table: &[Column], options| block_on(CPU.sorter().argsort_by(table, &options)).unwrap();
     for keeper in [None, Some(CPU.sorter())] {
         with_columns(&mixed_table(2000), keeper, |columns| {
             let pairs = columns.iter().flat_map(|&it| [[it, text], [text, it], [nullable, it]]);
             for (table, rows) in pairs.flat_map(|it| [(it, None), (it, Some(&rows[..]))]) {
-                let whole = order(&table, rows, Options::new());
+                let whole = order(&table, on_rows(rows));
                 for (skip, limit) in [(0, 1), (0, 100), (700, 30), (whole.len() - 2, 9)] {
-                    let page = order(&table, rows, Options::new().skip(skip).limit(limit));
+                    let page = order(&table, on_rows(rows).skip(skip).limit(limit));
                     assert_eq!(page, whole[skip..whole.len().min(skip + limit)], "from {skip}");
                 }
             }

@@ -5,8 +5,10 @@ mod kernels;
 mod on_cpu;
 mod plans;
 
-use super::{Arguments, Request, Use, Value};
+use super::arguments::Value;
+use super::{Arguments, CALLS, Request};
 use crate::data::{Array, DType, MAX_ELEMENTS, Rows};
+use crate::error::Result;
 use crate::plan::{Items, Kernel, Profile};
 use crate::primitives::sort::Algorithm;
 
@@ -68,9 +70,15 @@ fn array(dtype: DType, length: u32) -> Value {
 
 fn arguments(given: impl IntoIterator<Item = Given>) -> Arguments {
     let mut arguments = Arguments::default();
-    given.into_iter().for_each(|(name, value)| _ = arguments.set(name, value));
-    assert_eq!(arguments.usage, Use::Call);
+    given.into_iter().for_each(|(name, value)| {
+        arguments.set(name, value);
+        assert!(arguments.get(name).is_some(), "{name} is no argument, or is of another type");
+    });
     arguments
+}
+
+fn request_by_name(call: &str, arguments: &Arguments) -> Result<Request> {
+    CALLS.iter().find(|signature| signature.name == call).unwrap().request(arguments)
 }
 
 /// `None` if the result would be past the limit.
@@ -84,7 +92,7 @@ fn try_request(call: &str, dtype: DType, rows: Rows, own: &[Given]) -> Option<Re
         Rows::Counted { .. } => Vec::new(),
     };
     let given = [&[("keys", array(dtype, rows.total()))], &layout[..], own].concat();
-    match super::request(call, &arguments(given)) {
+    match request_by_name(call, &arguments(given)) {
         Ok(request) if matches!(rows, Rows::Counted { .. }) => request.counted(),
         Ok(request) => Some(request),
         Err(error) if error.message().contains("limit") => None,
@@ -96,14 +104,11 @@ pub(crate) fn request(call: &str, dtype: DType, rows: Rows, own: &[Given]) -> Re
     try_request(call, dtype, rows, own).unwrap()
 }
 
-/// A call on a table of columns with validity or without.
-fn table(call: &str, dtype: DType, length: u32, validity: &[bool], own: &[Given]) -> Request {
-    let column = |valid: &bool| {
-        let validity = valid.then(|| ("validity", array(DType::U8, length)));
-        arguments(validity.into_iter().chain([("keys", array(dtype, length))]))
-    };
-    let columns = ("columns", Value::Records(validity.iter().map(column).collect()));
-    super::request(call, &arguments([&[columns], own].concat())).unwrap()
+/// A call on a table with columns of these types.
+fn table(call: &str, dtypes: &[DType], length: u32, own: &[Given]) -> Request {
+    let column = |dtype: &DType| arguments([("keys", array(*dtype, length))]);
+    let columns = ("columns", Value::Records(dtypes.iter().map(column).collect()));
+    request_by_name(call, &arguments([&[columns], own].concat())).unwrap()
 }
 
 /// Every operation in its main forms, each with a description. With `key_bits`, only the sorts.
@@ -158,11 +163,11 @@ pub(crate) fn requests(dtype: DType, key_bits: Option<u32>, rows: Rows) -> Vec<(
         let page = [chosen.clone(), number("limit", 1)];
         let search = arguments([keys.clone(), ("needles", array(dtype, length))]);
         for request in [
-            table("argsortBy", dtype, length, &[true, false], &[chosen]),
-            table("argsortBy", dtype, length, &[false], &page),
-            table("groupBy", dtype, length, &[true], &[]),
-            super::request("unique", &arguments([keys])).unwrap(),
-            super::request("searchsorted", &search).unwrap(),
+            table("argsortBy", &[DType::U8, dtype, dtype], length, &[chosen]),
+            table("argsortBy", &[dtype], length, &page),
+            table("groupBy", &[DType::U8, dtype], length, &[]),
+            request_by_name("unique", &arguments([keys])).unwrap(),
+            request_by_name("searchsorted", &search).unwrap(),
         ] {
             requests.push((format!("{} of {length} {dtype:?}", request.name), request));
         }

@@ -1,7 +1,7 @@
 //! What the public API cannot ask for. `tests/native` covers the rest.
 
 use super::{Value, array, request, table};
-use crate::cpu::batch;
+use crate::cpu::resume;
 use crate::data::DType::U32;
 use crate::data::{Output, Rows};
 use crate::ops::Request;
@@ -18,7 +18,7 @@ fn run_unaligned(request: &Request, inputs: &[&[u32]]) -> Vec<u32> {
     let mut lent: Vec<_> = outputs.iter_mut().map(|output| &mut output[1..]).collect();
     let inputs: Vec<_> = inputs.iter().map(|input| &input[1..]).collect();
     let mut work =
-        request.batches(OnCpu { inputs: &inputs, outputs: &mut lent, stream: None }).unwrap();
+        request.start_on_cpu(OnCpu { inputs: &inputs, outputs: &mut lent, stream: None }).unwrap();
     while resume(&mut work).map(Result::unwrap).is_pending() {}
     drop(work);
     bytemuck::pod_collect_to_vec(&outputs[0][1..])
@@ -29,14 +29,6 @@ fn arrays_need_no_alignment() {
     let keys: Vec<_> = (0..1000).map(|at| at * 37 % 1000).collect();
     let sorted = run_unaligned(&request("sort", U32, Rows::flat(1000), &[]), &[&keys]);
     assert!(sorted.into_iter().eq(0..1000));
-}
-
-#[test]
-fn a_count_is_clamped_and_leaves_the_rest_alone() {
-    let counted = request("sort", U32, Rows::Counted { capacity: 3 }, &[]);
-    let unwritten = u32::from_ne_bytes([UNWRITTEN; 4]);
-    assert_eq!(run_unaligned(&counted, &[&[9, 8, 7], &[2]]), [8, 9, unwritten]);
-    assert_eq!(run_unaligned(&counted, &[&[9, 8, 7], &[u32::MAX]]), [7, 8, 9]);
 }
 
 #[test]
@@ -58,7 +50,7 @@ fn offsets_that_changed_after_validation_spoil_only_their_own_rows() {
 
 #[test]
 fn rows_that_changed_after_validation_are_still_listed() {
-    let table = table("argsortBy", U32, 2, &[false], &[("rows", array(U32, 3))]);
+    let table = table("argsortBy", &[U32], 2, &[("rows", array(U32, 3))]);
     assert_eq!(run_unaligned(&table, &[&[9, 8], &[0, u32::MAX, 1]]), [u32::MAX, 1, 0]);
 }
 

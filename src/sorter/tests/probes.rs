@@ -10,7 +10,7 @@ use super::rig::{IDLE_KERNEL, Rig, Spoil};
 use crate::data::{DType, Rows};
 use crate::error::Error;
 use crate::gpu::{Owner, Pipelines};
-use crate::ops::Value;
+use crate::ops::arguments::Value;
 use crate::ops::tests::{COMPATIBILITY, MALI, NVIDIA, for_each_request_on, request};
 use crate::plan::{
     Dialect, Kernel, Placement, Plan, Probe, Prober, Profile, Slot, Step, Subject, Written,

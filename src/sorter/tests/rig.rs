@@ -10,7 +10,7 @@ use crate::api::{background::Background, host::WgpuHost};
 use crate::cpu::Resumable;
 use crate::data::{DType, Rows};
 use crate::gpu::{Adapter, Mapped, Slices};
-use crate::ops::Value;
+use crate::ops::arguments::Value;
 use crate::ops::tests::request;
 use crate::plan::Vendor;
 use crate::primitives::sort::Algorithm;

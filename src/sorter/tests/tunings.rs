@@ -5,8 +5,9 @@ use pollster::block_on;
 use super::rig::Rig;
 use crate::data::{DType, Rows};
 use crate::gpu::{Slices, Turns};
+use crate::ops::arguments::Value;
 use crate::ops::tests::request;
-use crate::ops::{Backend, Request, Value};
+use crate::ops::{Backend, Request};
 use crate::plan::{Items, Vendor};
 use crate::task::lock;
 

@@ -49,7 +49,8 @@ impl Op {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Order {
     pub descending: bool,
-    pub nan: Nan,
+    /// `None` leaves the option out.
+    pub nan: Option<Nan>,
     pub zeros: Zeros,
     pub key_bits: Option<u32>,
 }
@@ -59,7 +60,7 @@ impl Order {
     pub fn all() -> Vec<Self> {
         let mut all = Vec::new();
         for descending in [false, true] {
-            for nan in [Nan::Largest, Nan::First, Nan::Last] {
+            for nan in [None, Some(Nan::Largest), Some(Nan::First), Some(Nan::Last)] {
                 for zeros in [Zeros::Equal, Zeros::Signed] {
                     all.push(Self { descending, nan, zeros, key_bits: None });
                 }
@@ -205,7 +206,7 @@ impl Case {
     /// Adds the order and the algorithm, as far as they apply to `op`.
     pub fn options<'a>(&self, op: Op, rows: Options<'a>) -> Options<'a> {
         let Order { descending, nan, zeros, key_bits } = self.order;
-        let ordered = rows.clone().nan(nan).zeros(zeros);
+        let ordered = nan.into_iter().fold(rows.clone(), Options::nan).zeros(zeros);
         let options = match op {
             Op::Quantiles(_) => rows,
             Op::TopK(_) => ordered.largest(descending),

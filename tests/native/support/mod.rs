@@ -12,7 +12,7 @@ pub use case::{Answer, Case, Layout, Op, Order, SORTS};
 pub(crate) use keys::with_type;
 pub use keys::{DTYPES, Keys};
 pub use patterns::{PATTERNS, Pattern, offsets_of, rng};
-pub use table::{TableColumn, check_table, describe_table, with_columns};
+pub use table::{TableColumn, check_table, describe_table, on_rows, with_columns};
 pub use target::*;
 pub use wgsort::DType::*;
 

@@ -16,7 +16,8 @@ pub fn is_nan(number: Number) -> bool {
 fn compare(a: Number, b: Number, order: Order) -> Ordering {
     if is_nan(a) || is_nan(b) {
         let nans_last = is_nan(a).cmp(&is_nan(b));
-        let first = order.nan == Nan::First || (order.nan == Nan::Largest && order.descending);
+        let first =
+            order.nan == Some(Nan::First) || (order.nan == Some(Nan::Largest) && order.descending);
         return if first { nans_last.reverse() } else { nans_last };
     }
     let ascending = match (a, b, order.key_bits) {
@@ -193,7 +194,11 @@ pub fn compare_rows(columns: &[TableColumn], a: u32, b: u32) -> Ordering {
             let nulls_last = (valid[a] == 0).cmp(&(valid[b] == 0));
             if *nulls == Nulls::First { nulls_last.reverse() } else { nulls_last }
         }
-        _ => compare(column.keys.number(a), column.keys.number(b), column.order),
+        validity => {
+            let beside_nulls = matches!(validity, Some((_, Nulls::First))).then_some(Nan::First);
+            let order = Order { nan: column.order.nan.or(beside_nulls), ..column.order };
+            compare(column.keys.number(a), column.keys.number(b), order)
+        }
     };
     columns.iter().map(by_column).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
 }

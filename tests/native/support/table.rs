@@ -57,14 +57,22 @@ pub fn with_columns<T>(
         if order.descending {
             *column = column.descending(true);
         }
-        if (order.nan, order.zeros) != Default::default() {
-            *column = column.nan(order.nan).zeros(order.zeros);
+        if let Some(nan) = order.nan {
+            *column = column.nan(nan);
+        }
+        if order.zeros != Default::default() {
+            *column = column.zeros(order.zeros);
         }
         if let Some((_, Nulls::First)) = validity {
             *column = column.nulls(Nulls::First);
         }
     }
     work(&columns)
+}
+
+/// The options for those rows, or else for all.
+pub fn on_rows(rows: Option<&[u32]>) -> Options<'_> {
+    rows.into_iter().fold(Options::new(), Options::rows)
 }
 
 pub fn describe_table(target: &Target, table: &[TableColumn], rows: Option<&[u32]>) -> String {
@@ -83,8 +91,7 @@ pub fn check_table(targets: &[&Target], table: &[TableColumn], rows: Option<&[u3
     with_columns(table, None, |columns| {
         for target in targets {
             let what = describe_table(target, table, rows);
-            let got =
-                target.call(&what, |it| block_on(it.argsort_by(columns, rows, &Options::new())));
+            let got = target.call(&what, |it| block_on(it.argsort_by(columns, &on_rows(rows))));
             assert_same(&got, &want, &what);
         }
     });
