@@ -27,6 +27,7 @@ for (const path of COPIED.filter(fs.existsSync)) {
 for (const name of DATA) {
   fs.cpSync(join('node_modules/vega-datasets/data', name), join(STAGE, 'data', name));
 }
+await run(['node', 'tests/browser/duckdb-orders.js', join(STAGE, 'data')]);
 fs.writeFileSync(join(STAGE, 'package.json'), '{ "private": true, "type": "module" }\n');
 
 const installed = join(STAGE, 'node_modules/wgsort');

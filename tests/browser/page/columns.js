@@ -41,6 +41,18 @@ export async function checkBothBackends(call, expected = columnReference(call)) 
   for (const backend of ['gpu', 'cpu']) await callOn(backend, await ownSorter(), call, expected);
 }
 
+/** `start` makes one call with the options that it is given, which must count on that side alone. */
+export async function onBothBackends(start, checkResult) {
+  const sorter = await ownSorter();
+  for (const backend of ['gpu', 'cpu']) {
+    const before = sorter.stats();
+    checkResult(await start(sorter, { backend }), backend);
+    const added = (side) => sorter.stats()[`${side}Calls`] - before[`${side}Calls`];
+    for (const side of ['gpu', 'cpu'])
+      assertEqual(added(side), Number(side === backend), `${side} calls for ${start}`);
+  }
+}
+
 /** Long enough for `'auto'` to want the GPU for a kept column. */
 export const WORTH_THE_GPU = 140_000;
 

@@ -131,7 +131,11 @@ function isValid(call) {
 
   if (op === 'sortByKey')
     return (isTyped(values) || Array.isArray(values)) && values.length === keys.length;
-  if (op === 'topk') return isWhole(k, 0, Math.min(length, 2 ** 27));
+  if (op === 'topk') {
+    const isFlat = options.offsets === undefined && (options.shape?.length ?? 1) === 1;
+    if (isFlat) return k === Infinity || isWhole(k, 0, Infinity);
+    return isWhole(k, 0, Math.min(length, 2 ** 27));
+  }
   if (op === 'quantiles') {
     const hasText = keys.some((key) => typeof key === 'string');
     return !hasText && numbersIn(qs)?.every((q) => q >= 0 && q <= 1);

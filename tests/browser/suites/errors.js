@@ -40,7 +40,7 @@ async function allReject(kind, rows) {
 export default {
   'the package exports what it promises, and no more'() {
     const calls =
-      'argpartition argsort argsortBy createSorter groupBy keep partition quantiles rank searchsorted sort sortBy sortByKey sortWithIndices topk unique';
+      'argpartition argsort argsortBy columnOf createSorter groupBy keep partition quantiles rank searchsorted sort sortBy sortByKey sortWithIndices topk unique updateOrder';
     assertEqual(Object.keys(wgsort).join(' '), `NO_INDEX SortError ${calls}`, 'exports');
     assertEqual(wgsort.NO_INDEX, 0xffffffff, 'NO_INDEX');
   },
@@ -112,7 +112,7 @@ export default {
       [() => sort(keys, { offsets: [0, 2.5, 6] }), 'offsets', '2.5'],
       [() => sort(keys, { offsets: [0, 2 ** 32 + 6] }), 'offsets'],
       [() => sort(words, { keyBits: 33 }), 'keyBits', '33', '32'],
-      [() => topk(keys, 7), 'k', '7', '6'],
+      [() => topk(keys, 4, { shape: [2, 3] }), 'k', '4', '3'],
       [() => topk(keys, -1), 'k', '-1'],
       [() => partition(keys, 6), 'kth', '6'],
       [() => argpartition(keys, -7), 'kth', '-7'],
@@ -187,7 +187,7 @@ export default {
       [{ dtype: undefined }, TypeError, 'dtype'],
       [{ k: 3 }, TypeError, 'k'],
       [{ offsets: [0, 8] }, TypeError, 'offsets'],
-      [{ op: 'topk', k: 9 }, RangeError, 'k'],
+      [{ op: 'topk', shape: [2, 4], k: 5 }, RangeError, 'k'],
       [{ shape: [2 ** 27 + 1] }, RangeError, 'shape'],
       [{ segments: 2, shape: [2, 4] }, RangeError, '[2, 4]'],
       [{ segments: 1.5 }, RangeError, 'segments'],
