@@ -15,7 +15,7 @@ const WASM_SOURCES = [
   'Cargo.toml',
   'Cargo.lock',
   '.cargo',
-  'build',
+  'build.rs',
   'src',
   'shaders',
   'scripts/build.js',

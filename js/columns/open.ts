@@ -4,7 +4,7 @@ import { classOf, refuse, show } from '../arguments.js';
 import { checkAttached, isTyped } from './arrays.js';
 import { chunksOf, isVector } from './arrow/chunks.js';
 import { DictionaryReader } from './arrow/dictionary.js';
-import { DICTIONARY } from './arrow/types.js';
+import { DICTIONARY, kindOfType } from './arrow/types.js';
 import { VectorReader } from './arrow/vector.js';
 import { isKept, openKept } from './kept.js';
 import { type Key, PlainReader } from './plain.js';
@@ -71,6 +71,7 @@ function readerOf(name: string, column: unknown, options: ColumnOptions): Reader
   }
   if (isKept(column)) return openKept(name, column, options);
   if (isVector(column)) {
+    kindOfType(name, column.type.dictionary ?? column.type);
     const Class = column.type.typeId === DICTIONARY ? DictionaryReader : VectorReader;
     return new Class(name, column.type, chunksOf(name, column), options);
   }

@@ -108,18 +108,22 @@ class Search {
 
   /** The kinds of a sorted plain array are in order too. */
   private kindAtTheEnds(): number | undefined {
-    const keyAt = (place: number) =>
-      place >= 0 && place < this.length ? this.at(this.rowAt(place)) : null;
-    const first = keyAt(0) ?? keyAt(this.placeOf([null, this.at], true));
-    const last = keyAt(this.length - 1) ?? keyAt(this.placeOf([null, this.at], false) - 1);
-    return first !== null && last !== null && kindOf(first) === kindOf(last)
-      ? kindOf(first)
-      : undefined;
+    const keyAt = (place: number) => this.at(this.rowAt(place));
+    let [low, high] = [0, this.length];
+    for (const missing of [null, Number.NaN]) {
+      const probe: Probe = [missing, this.at];
+      if (low < high && Object.is(keyAt(low), missing)) low = this.placeOf(probe, true);
+      if (low < high && Object.is(keyAt(high - 1), missing)) high = this.placeOf(probe, false);
+    }
+    const [first, last] = low < high ? [keyAt(low), keyAt(high - 1)] : [null, null];
+    if (first === null || last === null || kindOf(first) !== kindOf(last)) return undefined;
+    return kindOf(first);
   }
 
   probe(name: string, needle: Exact): Probe {
     const { keys, kind } = this;
-    if (needle === null) return [null, this.at];
+    if (needle === null || (Number.isNaN(needle) && keys instanceof PlainReader))
+      return [needle, this.at];
     const own = kindOf(needle);
     // Dates and numbers meet as milliseconds, unless the type of the keys says that they are no dates.
     const meets =

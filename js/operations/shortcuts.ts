@@ -38,6 +38,7 @@ export function* orderByComparing({
   const { rows, groups, shape, offsets, keyBits, skip, limit } = options;
   if (!mayShortcut || (rows ?? groups ?? shape ?? offsets ?? keyBits) !== undefined)
     return undefined;
+  if (readers.some(({ kept }) => kept)) return undefined;
   const isPage = (skip ?? limit) !== undefined;
   if (length <= MOST_COMPARED) {
     const order = [];
@@ -46,7 +47,7 @@ export function* orderByComparing({
     return isPage ? order.slice(skip as number).slice(0, limit as number) : order;
   }
   // The engine has its own look at columns that it need only copy.
-  if (isPage || !readers.every((reader) => reader.sieve && !reader.kept)) return undefined;
+  if (isPage || !readers.every((reader) => reader.sieve)) return undefined;
   const compare = rowComparer(readers);
   return looksOrdered(length, compare)
     ? yield* mergeSort(yield* positions(length), compare)

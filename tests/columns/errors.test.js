@@ -93,7 +93,7 @@ test('a number that does not fit is a RangeError', () =>
     [({ sort }) => sort(keys, { shape: [3] }), /shape/, /3/],
     [({ sort }) => sort(Array(2 ** 27 + 1)), /keys/, /134217729/],
     [({ argsort }) => argsort(keys, { rows, out: new Uint32Array(4) }), /out/, /4/, /2/],
-    [({ topk }) => topk(keys, 3, { rows }), /k/, /3/],
+    [({ topk }) => topk(keys, 3, { shape: [2, 2] }), /k/, /3/],
     [({ partition }) => partition(keys, 2, { rows }), /kth/, /2/],
     [({ sortByKey }) => sortByKey(keys, ['a', 'b'], { rows }), /values/, /2/, /4/],
     [({ argsortBy }) => argsortBy([keys, ['a']]), /columns\[1\]/, /1/, /4/],
@@ -113,8 +113,9 @@ test('skip and limit may be far past the end', async () => {
 });
 
 test('a column may have at most 2,000,000,000 bytes of text', () => {
-  const text = Array(21).fill('x'.repeat(1e8));
-  return allRefused(RangeError, [[({ argsort }) => argsort(text), /keys/, /2,?000,?000,?000/]]);
+  const long = 'x'.repeat(1e8);
+  const text = Array.from({ length: 21 }, (_, at) => long.slice(at));
+  return allRefused(RangeError, [[({ unique }) => unique(text), /keys/, /2,?000,?000,?000/]]);
 });
 
 test('a call that fails on its last row leaves out alone', async () => {
@@ -131,7 +132,7 @@ test("an exception of the caller's own code comes back as it is", async () => {
   const withGetter = [{ size: 1 }, Object.defineProperty({}, 'size', { get: fail })];
   for (const entry of Object.values(ENTRIES)) {
     for (const start of [
-      () => entry.sortBy(items, (_, index) => (index === 3 ? fail() : index)),
+      () => entry.sortBy(items, (item) => (item === items[3] ? fail() : item.size)),
       () => entry.sortBy(withGetter, 'size'),
       () => entry.sort(['b', 'a'], { collator: { compare: fail } }),
     ]) {

@@ -115,7 +115,7 @@ for (const [name, make] of [
         shift + count(*) OVER (${within}) AS max,
         shift + dense_rank() OVER (${within}) AS dense,
         shift + row_number() OVER (${within}, rowid) AS ordinal
-      FROM data ORDER BY rowid % 3, rowid`);
+      FROM data ORDER BY rowid`);
     ranks.average = ranks.min.map((min, at) => (min + ranks.max[at]) / 2);
     const places = duckdbNumbers(`
       SELECT rank() OVER (ORDER BY ${order}) - 1 AS "left", count(*) OVER (ORDER BY ${order}) AS "right"

@@ -122,14 +122,14 @@ for (const [library, read] of Object.entries(READERS)) {
     }
   });
 
-  test(`nanoseconds and decimals are not rounded in a search: ${library}`, async () => {
+  test(`a number is sought as results show it, and any other needle exactly: ${library}`, async () => {
     const now = 1_700_000_000n * 10n ** 9n;
     const times = column('Timestamp ns', [now - 1n, now, now + 1n]);
-    await checkPlaces(times, [1_700_000_000_000], [1], [2]);
+    await checkPlaces(times, [1_700_000_000_000, now], [0, 1], [3, 2]);
     await checkPlaces(times, column('Timestamp s', [1_700_000_000n]), [1], [2]);
     const one = 10n ** 30n;
     const decimals = column('Decimal256', [one - 1n, one, one + 1n, one + one / 4n]);
-    await checkPlaces(decimals, [1, 1n, 1.25], [1, 1, 3], [2, 2, 4]);
+    await checkPlaces(decimals, [1, 1n, 1.25], [0, 1, 3], [3, 2, 4]);
     await checkPlaces(decimals, column('Decimal128 of cents', [100n, 125n]), [1, 3], [2, 4]);
     await checkPlaces(Float64Array.of(1, 1.25), decimals, [0, 0, 1, 1], [0, 1, 1, 2]);
   });

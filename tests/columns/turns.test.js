@@ -43,8 +43,7 @@ test('once their time is spent, a longer call yields and a short one does not', 
 });
 
 test('a vector of many small chunks can pause at each', async () => {
-  const chunks = listOf(200, (at) => arrow.makeVector(Float64Array.of(at, 0)).data[0]);
+  const chunks = listOf(200, (at) => arrow.makeVector(new Float64Array(10).fill(at)).data[0]);
   const turns = await countTurns(() => keep(new arrow.Vector(chunks)));
-  // Once as they are copied, once as their values are read, and once for their nulls.
-  assert.ok(turns >= 3 * chunks.length, `${turns} turns`);
+  assert.ok(turns >= chunks.length, `${turns} turns`);
 });

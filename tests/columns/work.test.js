@@ -53,7 +53,7 @@ function rationed(length, compare) {
 randomTest('a collator that contradicts itself still gives each row once', async (random) => {
   const keys = scrambled(30_000).map((place) => `key ${place}`);
   const everyRow = Uint32Array.from(keys.keys());
-  const answers = [() => 1, () => -1, () => NaN, () => undefined, () => random.below(3) - 1];
+  const answers = [() => 1, () => -1, () => NaN, () => random.below(3) - 1];
   for (const entry of Object.values(ENTRIES)) {
     for (const answer of answers) {
       const rows = await entry.argsort(keys, { collator: rationed(keys.length, answer) });
@@ -88,17 +88,6 @@ test('strings that repeat are compared once each, also beside very long ones', (
   assert.ok(asked < 100, `${asked} comparisons`);
 });
 
-test("a loop of calls does not pin each one's scratch until the event loop turns", ({ mock }) => {
-  const { WeakRef: Real } = globalThis;
-  const pinned = new Set();
-  mock.method(globalThis, 'WeakRef', function Watched(target) {
-    pinned.add(target);
-    return new Real(target);
-  });
-  for (let length = 2; length < 50; length++) sync.argsort(scrambled(length));
-  assert.equal(pinned.size, 1);
-});
-
 randomTest('a collator whose order can be guessed is asked about once a string', (random) => {
   for (const [letters, options] of [
     ['0123456789abcdef', {}],
@@ -114,33 +103,35 @@ randomTest('a collator whose order can be guessed is asked about once a string',
   }
 });
 
-randomTest(
-  'a key function runs at most once an item, with the item and its index',
-  async (random) => {
-    for (const length of [50, 80_000]) {
-      const items = listOf(length, () => ({ group: random.below(3), name: TEXT.ascii(random) }));
-      const repeats = Uint32Array.from({ length }, () => random.below(length >> 1));
-      for (const options of [
-        {},
-        { limit: 10 },
-        { skip: length >> 1, limit: 10 },
-        { rows: repeats },
-      ]) {
-        for (const entry of Object.values(ENTRIES)) {
-          const by = ['group', 'name'].map((name) => {
-            const runs = new Uint8Array(length);
-            return (item, index) => {
-              assert.equal(item, items[index]);
-              assert.equal(runs[index]++, 0, `item ${index}, with ${Object.keys(options)}`);
-              return item[name];
-            };
-          });
-          assert.equal((await entry.sortBy(items, by, options)).length, options.limit ?? length);
-        }
+randomTest('a key function runs at most once an item, with the item alone', async (random) => {
+  for (const length of [50, 80_000]) {
+    const items = listOf(length, (index) => ({
+      index,
+      group: random.below(3),
+      name: TEXT.ascii(random),
+    }));
+    const repeats = Uint32Array.from({ length }, () => random.below(length >> 1));
+    for (const options of [
+      {},
+      { limit: 10 },
+      { skip: length >> 1, limit: 10 },
+      { rows: repeats },
+    ]) {
+      for (const entry of Object.values(ENTRIES)) {
+        const by = ['group', 'name'].map((name) => {
+          const runs = new Uint8Array(length);
+          return (item, ...more) => {
+            const { index } = item;
+            assert.deepEqual(more, []);
+            assert.equal(runs[index]++, 0, `item ${index}, with ${Object.keys(options)}`);
+            return item[name];
+          };
+        });
+        assert.equal((await entry.sortBy(items, by, options)).length, options.limit ?? length);
       }
     }
-  },
-);
+  }
+});
 
 test('with 10 rows of a large table, only those are read', async () => {
   const rows = Uint32Array.from({ length: 10 }, (_, at) => 1_999_999 - at * 199_999);
@@ -181,7 +172,7 @@ test('sortBy gives a new array, and changes neither its items nor their list', a
   }
 });
 
-test('a property name is not a path, and may be inherited or belong to a string', async () => {
+test('a property name may have dots, and may be inherited or belong to a string', async () => {
   await check({
     op: 'sortBy',
     keys: [

@@ -7,6 +7,7 @@ import {
   arrangeRow,
   gather,
   invoke,
+  keptOf,
   layoutOf,
   NO_INDEX,
   numbersOf,
@@ -40,31 +41,33 @@ function byByte(a, b) {
 }
 
 const KINDS = { boolean: 0, number: 1, bigint: 1, object: 2, string: 3 };
+export const kindOf = (value) => (value instanceof Uint8Array ? 4 : KINDS[typeof value]);
 
 /** Compares two values that are neither null nor NaN. `<` is exact between numbers and bigints. */
 function ascending(a, b, { collator, zeros }) {
-  const kinds = typeof a === typeof b ? 0 : KINDS[typeof a] - KINDS[typeof b];
+  const kinds = kindOf(a) - kindOf(b);
   if (kinds) return kinds;
   if (typeof a === 'string') return collator ? collator.compare(a, b) : byCodePoint(a, b);
   if (a instanceof Uint8Array) return byByte(a, b);
   return (a > b) - (a < b) || (zeros === 'signed' ? Object.is(b, -0) - Object.is(a, -0) : 0);
 }
 
-const isMissing = (value) =>
+export const isMissing = (value) =>
   value == null || Number.isNaN(value instanceof Date ? value.getTime() : value);
 
 /** A column's values, with null for each null. */
 export function valuesOf(column, options) {
-  const { validity } = options;
+  const { validity, nan } = options;
+  const isNull = (value) => isMissing(value) && !(nan && Number.isNaN(value));
   const own = ArrayBuffer.isView(column)
     ? numbersOf(column, options)
-    : (sources.get(column)?.exact ?? Array.from(column, (v) => (isMissing(v) ? null : v)));
+    : (sources.get(column)?.exact ?? Array.from(column, (v) => (isNull(v) ? null : v)));
   return validity ? Array.from(own, (value, row) => (validity[row] ? value : null)) : own;
 }
 
 /** Compares two results of `valuesOf` by where they belong in the output. */
 function valueComparator(options) {
-  const { descending, nan = 'largest', nulls = 'last' } = options;
+  const { descending, nulls = 'last', nan = nulls } = options;
   const direction = descending ? -1 : 1;
   const nanSide = { largest: direction, first: -1, last: 1 }[nan];
   return (a, b) => {
@@ -116,7 +119,7 @@ function sortBy({ keys: items, by, options }) {
   const columns = [by].flat().map((given) => {
     const { key, ...order } = typeof given === 'object' ? given : { key: given };
     const read = typeof key === 'function' ? key : (item) => item?.[key];
-    return { keys: Array.from(items, read), ...order };
+    return { keys: Array.from(items, (item) => read(item)), ...order };
   });
   return keysAt(items, argsortBy(columns, options));
 }
@@ -184,7 +187,7 @@ function searchsorted({ keys, needles, options = {} }) {
   const shown = sources.has(needles) ? exact : (sources.get(keys)?.shown ?? exact);
   const held = Array.from(rows, (row) => (exact[row] === null ? null : shown[row]));
   const dtype = needles instanceof Uint16Array ? options.dtype : undefined;
-  const values = [...held, ...valuesOf(needles, { dtype })];
+  const values = [...held, ...valuesOf(needles, { dtype, nan: options.nan })];
   const [compare, tie] = [valueComparator(options), side === 'left' ? -1 : 1];
   const places = new Uint32Array(needles.length);
   let before = 0;
@@ -200,10 +203,19 @@ function searchsorted({ keys, needles, options = {} }) {
 const OWN_REFERENCES = { sortBy, quantiles, groupBy, unique, rank, searchsorted };
 
 export function columnReference(call) {
-  const { op, keys, k, options = {} } = call;
+  const { op, keys, options = {} } = call;
   if (options.groups) {
     const { rows, offsets } = options.groups;
-    return columnReference({ ...call, options: { ...options, groups: undefined, rows, offsets } });
+    const inOrder = columnReference({
+      ...call,
+      options: { ...options, groups: undefined, rows, offsets },
+    });
+    if (op !== 'rank') return inOrder;
+    const byRow = new Float64Array(keys.length).fill(NaN);
+    rows.forEach((row, at) => {
+      byRow[row] = inOrder[at];
+    });
+    return byRow;
   }
   if (op === 'argsortBy') return argsortBy(keys, options);
   if (op in OWN_REFERENCES) return OWN_REFERENCES[op](call);
@@ -212,6 +224,7 @@ export function columnReference(call) {
   const compare = rowComparator(keys, { ...options, descending });
   const chosen = options.rows ?? range(keys.length);
   const { rows: lanes, place } = layoutOf(chosen.length, options);
+  const k = keptOf(call, chosen.length);
   const indices = new Uint32Array(op === 'topk' ? lanes.length * k : chosen.length).fill(NO_INDEX);
   const origins = indices.slice();
   lanes.forEach((lane, r) => {

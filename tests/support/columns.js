@@ -1,6 +1,13 @@
 // Seeded typed and plain columns, and valid calls on any column. Loads in Node and in a page.
 
-import { columnReference, keysAt, valuesOf, withOptions } from './column-reference.js';
+import {
+  columnReference,
+  isMissing,
+  keysAt,
+  kindOf,
+  valuesOf,
+  withOptions,
+} from './column-reference.js';
 import { ARRAY_TYPES, DTYPES, PATTERNS } from './patterns.js';
 
 export const listOf = (length, valueAt) => Array.from({ length }, (_, at) => valueAt(at));
@@ -228,12 +235,16 @@ function ownNeedles(random, keys, rows, own) {
     Uint32Array.from({ length: count }, () => random.below(keys.length)),
   );
   if (!Array.isArray(keys)) return needles;
-  // Among dates with no number, a number would be a time.
+  // Keys of one kind refuse needles of another.
   const values = valuesOf(keys, own);
-  const isNumber = (value) => ['number', 'bigint'].includes(typeof value);
-  const holds = (test) => rows.some((row) => test(values[row]));
-  const wouldBeTimes = holds((value) => value instanceof Date) && !holds(isNumber);
-  return wouldBeTimes ? needles.filter((needle) => !isNumber(needle)) : needles;
+  const kinds = new Set(
+    Array.from(rows, (row) => values[row])
+      .filter((value) => !isMissing(value))
+      .map(kindOf),
+  );
+  return needles.filter(
+    (needle) => kinds.size !== 1 || isMissing(needle) || kinds.has(kindOf(needle)),
+  );
 }
 
 /** A search in some rows of a source. These are put in order by `rows`, or copied in order. */
@@ -327,8 +338,8 @@ export function objectsCall(random, columns) {
     for (const [at, column] of columns.entries()) if (row in column) item[`c${at}`] = column[row];
     return item;
   });
-  const by = columns.map((column, at) => {
-    const key = random.pick([`c${at}`, `c${at}`, (item) => item?.[`c${at}`], (_, i) => column[i]]);
+  const by = columns.map((_, at) => {
+    const key = random.pick([`c${at}`, `c${at}`, (item) => item?.[`c${at}`]]);
     return random.below(3) ? { key, ...keyOrder(random) } : key;
   });
   const options = randomPage(random, length);

@@ -19,7 +19,7 @@ export function numbersOf(keys, { dtype, keyBits }) {
 
 /** Compares two positions of `keys` by where their keys belong in the output. */
 export function comparator(keys, options = {}) {
-  const { descending = false, nan = 'largest', zeros = 'equal' } = options;
+  const { descending = false, nulls = 'last', nan = nulls, zeros = 'equal' } = options;
   const numbers = numbersOf(keys, options);
   const direction = descending ? -1 : 1;
   const nanSide = { largest: direction, first: -1, last: 1 }[nan];
@@ -55,6 +55,11 @@ export function gather(array, positions) {
   const [from, to] = [bitsOf(array), bitsOf(result)];
   for (let i = 0; i < to.length; i++) if (positions[i] !== NO_INDEX) to[i] = from[positions[i]];
   return result;
+}
+
+/** How many places each row of a top-k has. One flat row gives no more than it holds. */
+export function keptOf({ k, options: { shape, offsets } = {} }, length) {
+  return offsets || shape?.length > 1 ? k : Math.min(k, length);
 }
 
 export function arrangeRow({ op, k, kth, options = {} }, length, compare) {
@@ -99,7 +104,7 @@ function quantiles({ keys, qs, options = {} }) {
 function argsortBy({ keys: given, options = {} }) {
   const columns = given.map((column) => (ArrayBuffer.isView(column) ? { keys: column } : column));
   const comparators = columns.map(({ keys, validity, nulls, ...order }) => {
-    const compare = comparator(keys, order);
+    const compare = comparator(keys, { ...order, nulls });
     return (i, j) => {
       const [nullI, nullJ] = [validity?.[i] === 0, validity?.[j] === 0];
       if (!nullI && !nullJ) return compare(i, j);
@@ -113,13 +118,14 @@ function argsortBy({ keys: given, options = {} }) {
 }
 
 export function reference(call) {
-  const { op, keys, k, options = {} } = call;
+  const { op, keys, options = {} } = call;
   if (op === 'quantiles') return quantiles(call);
   if (op === 'argsortBy') return argsortBy(call);
 
   const descending = op === 'topk' ? (options.largest ?? true) : options.descending;
   const compare = comparator(keys, { ...options, descending });
   const { rows, place } = layoutOf(keys.length, options);
+  const k = keptOf(call, keys.length);
   const indices = new Uint32Array(op === 'topk' ? rows.length * k : keys.length).fill(NO_INDEX);
   const sources = indices.slice();
   rows.forEach((row, r) => {
