@@ -53,6 +53,12 @@ function fixFor(item: unknown, key: PropertyKey): string | undefined {
     return `the items are values such as ${show(item)}, which sort takes as they are`;
   const [owner, step] = missingStep(item, key) ?? [];
   if (typeof key !== 'string') return undefined;
+  const dotted = key.replace(/\[['"]?(.+?)['"]?\]/g, '.$1').replace(/^\./, '');
+  if (!missingStep(item, dotted)) return `did you mean ${show(dotted)}?`;
+  const [, before, direction] = /^(.+)[\s:](asc|desc)(?:ending)?$/i.exec(key) ?? [];
+  if (before && !missingStep(item, before)) {
+    return `did you mean { key: ${show(before)}, descending: ${/desc/i.test(direction as string)} }?`;
+  }
   const own = likelyName(item, key);
   const name = own ?? (step === key ? undefined : likelyName(owner, step as string));
   if (name === undefined) return undefined;

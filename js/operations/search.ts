@@ -39,12 +39,12 @@ const areMany = (keys: Reader, needles: Reader) =>
 
 export function openSearch([sorted, given]: unknown[], options: Fields): Opened {
   const keys = open('sorted', sorted, options);
-  // `dtype` tells how to read needles that are stored as the keys are. A NaN among plain ones is a null,
-  // unless `nan` is given, and one by itself is what the keys take it for.
+  // `dtype` tells how to read needles that are stored as the keys are. `nan` leaves a NaN as it is,
+  // since the keys decide whether that is a null.
   const dtype =
     isTyped(given) && classOf(given) === classOf(keys.typed) ? keys.options.dtype : undefined;
   const needles = isColumn(given)
-    ? open('needles', given, { dtype, nan: keys.options.nan })
+    ? open('needles', given, { dtype, nan: 'last' })
     : new PlainReader('needles', [given], {});
   const size = Math.max(needles.length, areMany(keys, needles) ? keys.length : 0);
   return { args: [keys, needles, options], readers: [keys, needles], sources: [], size };
@@ -122,8 +122,11 @@ class Search {
 
   probe(name: string, needle: Exact): Probe {
     const { keys, kind } = this;
-    if (needle === null || (Number.isNaN(needle) && keys instanceof PlainReader))
-      return [needle, this.at];
+    if (needle === null) return [null, this.at];
+    if (Number.isNaN(needle)) {
+      if (keys instanceof PlainReader) return [keys.options.nan ? needle : null, this.at];
+      if (kind !== NUMBER) return [null, this.at];
+    }
     const own = kindOf(needle);
     // Dates and numbers meet as milliseconds, unless the type of the keys says that they are no dates.
     const meets =
@@ -162,9 +165,12 @@ export function* searchsorted(call: Call): Task<unknown> {
   const [search, goesRight] = [new Search(keys, options), options.side === 'right'];
   if (!isColumn(given) || (search.kind === BYTES && classOf(given) === 'Uint8Array')) {
     const needle = exactOf(given);
+    if (isTyped(given) && needle === undefined)
+      throw new TypeError(
+        "needles is one of Arrow's decimal elements, which lacks its scale: pass a number, or a slice of the vector",
+      );
     if (needle === undefined) refuse('needles', given, `a column, or ${KEY_KINDS}`);
-    const isNull = Number.isNaN(needle) && keys instanceof PlainReader && !keys.options.nan;
-    return search.placeOf(search.probe('needles', isNull ? null : needle), goesRight);
+    return search.placeOf(search.probe('needles', needle), goesRight);
   }
   if ((areMany(keys, needles) || options.backend === 'gpu') && (yield* suitEngine(keys, needles)))
     return (yield* find(call))[0];

@@ -70,7 +70,9 @@ impl<'a> Page<'a> {
             return Ok(None);
         };
         let row = |at: usize| sample.words()[at];
-        if call.ranks(column).is_none() && let Some(sieve) = call.readers[column].sieve(rows, low.map(row), row(high)) {
+        if call.ranks(column).is_none()
+            && let Some(sieve) = call.readers[column].sieve(rows, low.map(row), row(high))
+        {
             return sieve.await.map(Some);
         }
 

@@ -187,7 +187,12 @@ function searchsorted({ keys, needles, options = {} }) {
   const shown = sources.has(needles) ? exact : (sources.get(keys)?.shown ?? exact);
   const held = Array.from(rows, (row) => (exact[row] === null ? null : shown[row]));
   const dtype = needles instanceof Uint16Array ? options.dtype : undefined;
-  const values = [...held, ...valuesOf(needles, { dtype, nan: options.nan })];
+  const hasNaN = !Array.isArray(keys) || options.nan;
+  const sought = valuesOf(needles, { dtype, nan: 'last' });
+  const values = [
+    ...held,
+    ...Array.from(sought, (it) => (Number.isNaN(it) && !hasNaN ? null : it)),
+  ];
   const [compare, tie] = [valueComparator(options), side === 'left' ? -1 : 1];
   const places = new Uint32Array(needles.length);
   let before = 0;

@@ -87,7 +87,15 @@ function chunkOf(name: string, type: ArrowType, piece: Piece, start: number): Ch
   let room = Math.floor(values.length / strideOf(type));
   if (type.typeId === BOOL) room = 8 * values.length - firstBit;
   if (hasOffsets(type)) room = (offsets?.length ?? 0) - 1;
-  const stored = room < length ? Math.max(room, 0) : length;
+  let stored = room < length ? Math.max(room, 0) : length;
+  // The offsets of the nulls that it pads a short column with may be zeros.
+  while (
+    bitmap &&
+    stored > 0 &&
+    Number(offsets?.[stored]) === 0 &&
+    !bitAt(bitmap, firstBit + stored - 1)
+  )
+    stored--;
   const heaps = piece.variadicBuffers ?? piece.data ?? [];
   for (let at = stored; at < length && type.typeId !== NULL_TYPE; at++) {
     if (bitmap && !bitAt(bitmap, firstBit + at)) continue;
@@ -154,6 +162,10 @@ export function piecesOf(chunks: Chunk[], stride: number): TypedArray[] {
   });
 }
 
+function refuseOffsets(name: string, row: number): never {
+  throw new TypeError(`${name}[${row}] has Arrow offsets that fall, or that pass its bytes`);
+}
+
 /** Text or binary values with offsets. Whatever lies under a null comes too. */
 export function* joinOffsets(name: string, chunks: Chunk[], length: number): Task<Buffers> {
   const [values, joined] = [[] as TypedArray[], words(length + 1)];
@@ -165,11 +177,8 @@ export function* joinOffsets(name: string, chunks: Chunk[], length: number): Tas
     yield* inBatches(length, (from, to) => {
       for (let at = from + 1; at <= to; at++) {
         const end = at <= stored ? Number(offsets[at]) : last;
-        if (!(end + shift >= (joined[start + at - 1] as number) && end <= bytes.length)) {
-          throw new TypeError(
-            `${name}[${start + at - 1}] has Arrow offsets that fall, or that pass its bytes`,
-          );
-        }
+        if (!(end + shift >= (joined[start + at - 1] as number) && end <= bytes.length))
+          refuseOffsets(name, start + at - 1);
         joined[start + at] = end + shift;
       }
     });
@@ -178,14 +187,13 @@ export function* joinOffsets(name: string, chunks: Chunk[], length: number): Tas
 }
 
 /** A row of any text or binary type, which is not null. */
-export function bytesAt(
-  type: ArrowType,
-  { values, offsets, heaps }: Chunk,
-  at: number,
-): Uint8Array {
-  const bytes = values as Uint8Array;
-  if (offsets && hasOffsets(type))
-    return bytes.subarray(Number(offsets[at]), Number(offsets[at + 1]));
+export function bytesAt(name: string, type: ArrowType, chunk: Chunk, at: number): Uint8Array {
+  const [bytes, { offsets, heaps }] = [chunk.values as Uint8Array, chunk];
+  if (offsets && hasOffsets(type)) {
+    const [from, to] = [Number(offsets[at]), Number(offsets[at + 1])];
+    if (from > to || to > bytes.length) refuseOffsets(name, chunk.start + at);
+    return bytes.subarray(from, to);
+  }
   const stride = strideOf(type);
   if (!isView(type)) return bytes.subarray(at * stride, (at + 1) * stride);
   const view = new DataView(bytes.buffer, bytes.byteOffset + 16 * at, 16);

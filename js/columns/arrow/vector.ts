@@ -134,11 +134,11 @@ export class VectorReader extends Chunked implements Reader {
     const [chunk, { type, kind }] = [this.chunkOf(row), this];
     if (chunk === undefined) return null;
     const at = row - chunk.start;
-    if (kind === BYTES) return bytesAt(type, chunk, at);
+    if (kind === BYTES) return bytesAt(this.name, type, chunk, at);
     if (kind === TEXT) {
       // An Arrow library needs this class too, so it is there. It cannot decode shared memory.
       decoder ??= new TextDecoder('utf-8', { ignoreBOM: true });
-      const bytes = bytesAt(type, chunk, at);
+      const bytes = bytesAt(this.name, type, chunk, at);
       return decoder.decode(bytes.buffer instanceof ArrayBuffer ? bytes : bytes.slice());
     }
     if (type.typeId === BOOL) return bitAt(chunk.values, chunk.firstBit + at) === 1;
@@ -199,7 +199,7 @@ export class VectorReader extends Chunked implements Reader {
     if (isView(type) || kind === BYTES) {
       const bytesOf = (row: number) => {
         const chunk = this.chunkOf(row);
-        return chunk ? bytesAt(type, chunk, row - chunk.start) : null;
+        return chunk ? bytesAt(name, type, chunk, row - chunk.start) : null;
       };
       return { ...(yield* joinBytes(name, length, bytesOf)), validity };
     }
