@@ -6,21 +6,17 @@
 struct Params {
     // Whether `addresses` says which row each word is for.
     indirect: u32,
-    nullable: u32,
     // The bits of the word that earlier steps have filled.
     filled: u32,
-    // A key gives `(code >> shift & taken) ^ key_flag`, and a null gives `null_flag`.
+    // A key gives `code >> shift & taken`.
     shift: u32,
     taken: u32,
-    key_flag: u32,
-    null_flag: u32,
     // Where those bits go.
     place: u32,
 }
 
 var<storage, read> keys_in: array<Key>;
 var<storage, read> addresses: array<u32>;
-var<storage, read> validity: array<u32>;
 var<storage, read_write> packed: array<u32>;
 
 @compute @workgroup_size(THREADS)
@@ -30,11 +26,7 @@ fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
         if params.indirect != 0u {
             row = addresses[at];
         }
-        var bits = (shifted_down(encode(load_key(row)), params.shift) & params.taken) ^ params.key_flag;
-        if params.nullable != 0u && ((validity[row >> 2u] >> ((row & 3u) * 8u)) & 0xffu) == 0u {
-            bits = params.null_flag;
-        }
-        bits <<= params.place;
+        var bits = (shifted_down(encode(load_key(row)), params.shift) & params.taken) << params.place;
         if params.filled != 0u {
             bits |= packed[at];
         }

@@ -98,7 +98,6 @@ impl Table {
             pack::add_column(
                 &mut words,
                 Source::packed(Slot::Input(input), encoding, Payload::None),
-                None,
             );
         }
         Words {

@@ -5,19 +5,16 @@ use std::sync::Arc;
 use super::rows;
 use super::sample::{Sample, counted_row, word, words};
 use super::source::Source;
-use crate::data::{Nulls, Rows};
+use crate::data::Rows;
 use crate::plan::{Plan, Slot};
 
 /// Up to a word's worth of one column.
 #[derive(Clone, Copy)]
 pub(crate) struct Field {
     source: Source,
-    validity: Option<Slot>,
     /// Where its bits start in a code, and how many there are.
     shift: u32,
     bits: u32,
-    /// If this is the bit that sets a column's nulls apart: where they go.
-    flag: Option<Nulls>,
 }
 
 /// The fields of one word, the most significant first.
@@ -28,18 +25,17 @@ pub(crate) struct Word {
 }
 
 /// Adds a column after those that `words` hold. Every word but the last is full.
-pub(crate) fn add_column(words: &mut Vec<Word>, source: Source, validity: Option<(Slot, Nulls)>) {
-    let (validity, mut flag) = validity.unzip();
+pub(crate) fn add_column(words: &mut Vec<Word>, source: Source) {
     let mut left = source.encoding.code_bits();
     while left > 0 {
         let word = match words.last_mut() {
             Some(word) if word.bits < 32 => word,
             _ => words.push_mut(Word::default()),
         };
-        let bits = if flag.is_some() { 1 } else { left.min(32 - word.bits) };
-        left -= if flag.is_some() { 0 } else { bits };
+        let bits = left.min(32 - word.bits);
+        left -= bits;
         let shift = source.encoding.low_bit() + left;
-        word.fields.push(Field { source, validity, shift, bits, flag: flag.take() });
+        word.fields.push(Field { source, shift, bits });
         word.bits += bits;
     }
 }
@@ -57,21 +53,17 @@ impl Word {
                 let sample = Sample::new(plan, fixture, source, Rows::flat(1), 2500);
                 let (source, length) = (sample.source, sample.rows.total());
                 let codes = sample.elements(None, &|row| row.codes.clone());
-                let valid: Vec<_> = (0..length).map(|row| Some(u64::from(row % 3) << 56)).collect();
                 let addresses: Vec<_> = (0..length).rev().collect();
-                // The top 7 bits of the code, below a flag for a null.
-                let packed = |&row: &u32| match codes[row as usize] {
-                    Some(code) if row % 3 != 0 => Some(word((code >> 57) as usize)),
-                    _ => Some(word(1 << 7)),
-                };
+                // The top 7 bits of the code, as two fields.
+                let packed =
+                    |&row: &u32| codes[row as usize].map(|code| word((code >> 57) as usize));
                 let packed: Vec<_> = addresses.iter().map(packed).chain([None]).collect();
                 let packed = fixture.output(32, &packed, None);
-                let validity = Some(fixture.input(8, &valid));
                 let addresses = Some(fixture.input(32, &words(&addresses)));
                 let shift = 32 * source.encoding.words() - 7;
                 let rows = counted_row(plan, fixture, length);
-                for (bits, flag, place) in [(1, Some(Nulls::Last), 7), (7, None, 0)] {
-                    let field = Field { source, validity, shift, bits, flag };
+                for (bits, place) in [(3, 4), (4, 0)] {
+                    let field = Field { source, shift: shift + place, bits };
                     field.record(plan, rows, addresses, packed, place, place > 0);
                 }
             }));
@@ -89,17 +81,14 @@ impl Field {
         place: u32,
         is_first: bool,
     ) {
-        let Self { source, validity, shift, bits, flag } = *self;
+        let Self { source, shift, bits } = *self;
         (source.give_keys(rows::plain_step(plan, "pack", rows, rows.total())))
-            .bind(&[("addresses", addresses), ("validity", validity), ("packed", Some(packed))])
+            .bind(&[("addresses", addresses), ("packed", Some(packed))])
             .set(&[
                 ("indirect", addresses.is_some().into()),
-                ("nullable", validity.is_some().into()),
                 ("filled", (!is_first).into()),
                 ("shift", shift % 64),
-                ("taken", if flag.is_some() { 0 } else { u32::MAX >> (32 - bits) }),
-                ("key_flag", (flag == Some(Nulls::First)).into()),
-                ("null_flag", (flag == Some(Nulls::Last)).into()),
+                ("taken", u32::MAX >> (32 - bits)),
                 ("place", place),
             ]);
     }
