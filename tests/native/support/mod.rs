@@ -5,6 +5,7 @@ mod keys;
 mod patterns;
 pub mod recording;
 pub mod reference;
+mod sheet;
 mod table;
 mod target;
 
@@ -12,6 +13,7 @@ pub use case::{Answer, Case, Layout, Op, Order, SORTS};
 pub(crate) use keys::with_type;
 pub use keys::{DTYPES, Keys};
 pub use patterns::{PATTERNS, Pattern, offsets_of, rng};
+pub use sheet::{Cells, Kind, Sheet};
 pub use table::{TableColumn, check_table, describe_table, on_rows, with_columns};
 pub use target::*;
 pub use wgsort::DType::*;
