@@ -23,6 +23,7 @@ mod properties;
 mod rows;
 mod searches;
 mod selection;
+mod shared_cases;
 mod sheets;
 mod sorts;
 mod subgroups;
