@@ -255,7 +255,7 @@ for (const [title, tsc, file, lib, types] of [
       ...{ target: 'es2022', module: 'nodenext', lib: list(lib), types: list(types) },
       ...{ strict: true, exactOptionalPropertyTypes: true, skipLibCheck: false, noEmit: true },
     };
-    const files = ['calls.ts', 'columns.ts', 'groups.ts', `${file}.ts`];
+    const files = ['calls.ts', 'columns.ts', 'groups.ts', 'objects.ts', `${file}.ts`];
     writeFileSync(join(app, 'types/tsconfig.json'), JSON.stringify({ compilerOptions, files }));
     await output(app, [tsc, '-p', 'types']);
   });

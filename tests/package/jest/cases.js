@@ -2,7 +2,7 @@
 const PATIENCE_MS = 60_000;
 
 module.exports = (wgsort, sync) => {
-  for (const [name, { sort }, Result] of [
+  for (const [name, { sort, sortBy }, Result] of [
     ['wgsort', wgsort, Promise],
     ['wgsort/sync', sync, Float32Array],
   ]) {
@@ -21,5 +21,13 @@ module.exports = (wgsort, sync) => {
       };
       test(`${name} sorts ${length} keys`, sorts, PATIENCE_MS);
     }
+
+    const sortsObjects = async () => {
+      const items = Array.from({ length: 100_003 }, (_, at) => ({ id: (at * 7919) % 100_003 }));
+      const sorted = await sortBy(items, 'id');
+      expect(sorted).toHaveLength(items.length);
+      expect(sorted.findIndex(({ id }, at) => id !== at)).toBe(-1);
+    };
+    test(`${name} sorts objects`, sortsObjects, PATIENCE_MS);
   }
 };

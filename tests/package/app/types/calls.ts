@@ -13,6 +13,7 @@ export const order: Uint32Array = await argsortBy([keys, { keys, nulls: 'first' 
 export const gpuCalls: number = (await createSorter({ backend: 'cpu' })).stats().gpuCalls;
 export const isLost = (error: unknown) =>
   error instanceof SortError && error.code === 'device-lost';
+export const isBug = (error: SortError) => error.code === 'internal';
 await init(new Uint8Array(0));
 
 // @ts-expect-error: the result has the type of the keys

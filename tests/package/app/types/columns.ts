@@ -28,7 +28,7 @@ typeOf(await sortBy([...flights, null], 'origin')).is<(Flight | null)[]>();
 await sortBy(flights, [
   { key: 'origin', collator },
   { key: (flight) => flight.delay, descending: true, nulls: 'first' },
-  (flight, index) => flight.origin.length + index,
+  (flight) => flight.origin.length,
 ]);
 
 // @ts-expect-error: a misspelt property
@@ -76,19 +76,18 @@ await topk(delays, 1, { nulls: 'first' });
 // @ts-expect-error: pages are for argsortBy and sortBy
 await argsort(names, { limit: 1 });
 
-// The signature for typed arrays is the last overload, which is the one that inference sees.
+// A call has one signature, so inference sees that it takes any column.
 declare const firstArgument: <F extends (...args: never[]) => unknown>(f: F) => Parameters<F>[0];
-typeOf(firstArgument(sort)).is<wgsort.TypedArray>();
-typeOf(firstArgument(argsort)).is<wgsort.TypedArray>();
-typeOf(firstArgument(wgsort.sortWithIndices)).is<wgsort.TypedArray>();
-typeOf(firstArgument(sortByKey)).is<wgsort.TypedArray>();
-typeOf(firstArgument(partition)).is<wgsort.TypedArray>();
-typeOf(firstArgument(wgsort.argpartition)).is<wgsort.TypedArray>();
-typeOf(firstArgument(topk)).is<wgsort.TypedArray>();
-typeOf(firstArgument(sync.quantiles)).is<wgsort.TypedArray>();
-typeOf(firstArgument(argsortBy)).is<readonly (wgsort.TypedArray | wgsort.Column)[]>();
-declare const column: wgsort.Column;
-typeOf(column.keys).is<wgsort.TypedArray>();
+typeOf(firstArgument(sort)).is<wgsort.Column>();
+typeOf(firstArgument(argsort)).is<wgsort.Column>();
+typeOf(firstArgument(wgsort.sortWithIndices)).is<wgsort.Column>();
+typeOf(firstArgument(sortByKey)).is<wgsort.Column>();
+typeOf(firstArgument(partition)).is<wgsort.Column>();
+typeOf(firstArgument(wgsort.argpartition)).is<wgsort.Column>();
+typeOf(firstArgument(topk)).is<wgsort.Column>();
+typeOf(firstArgument(sync.quantiles)).is<wgsort.Column>();
+typeOf(firstArgument(argsortBy)).is<readonly (wgsort.Column | wgsort.OrderedColumn)[]>();
+export const columns: wgsort.Column[] = [floats, delays, await wgsort.keep(names)];
 typeOf(await sort(floats)).is<Float32Array<ArrayBuffer>>();
 // @ts-expect-error: a plain array is no TypedArray
 export const notTyped: wgsort.TypedArray = delays;

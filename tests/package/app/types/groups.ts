@@ -122,7 +122,7 @@ sync.groupBy([floats], { backend: 'cpu' });
 
 /** A wrapper can name the type of each argument. */
 export function passOn(
-  column: wgsort.AnyColumn,
+  column: wgsort.Column,
   anyGroups: wgsort.Groups,
   key: wgsort.SortKey<{ size: number }>,
   options: {

@@ -1,4 +1,4 @@
-import { createSorter, type SearchSpec, type Spec } from 'wgsort';
+import { createSorter, type Job, type Spec } from 'wgsort';
 
 declare const device: GPUDevice;
 declare const buffer: GPUBuffer;
@@ -13,14 +13,14 @@ job.encode(device.createCommandEncoder(), { ...pairs, out: pairs });
 // @ts-expect-error: sortByKey needs values
 job.encode(device.createCommandEncoder(), { keys: buffer, out: pairs });
 
-const spec: SearchSpec = {
+const spec = {
   op: 'searchsorted',
   dtype: 'u32',
   shape: [4],
   needles: 2,
   side: 'right',
-};
-const search = await sorter.prepare(spec);
+} satisfies Spec;
+const search: Job<'searchsorted'> = await sorter.prepare(spec);
 const encoder = device.createCommandEncoder();
 search.encode(encoder, {
   keys: buffer,
@@ -36,8 +36,6 @@ search.encode(encoder, { keys: buffer, out: buffer });
 await sorter.prepare({ op: 'searchsorted', dtype: 'u32', shape: [4] });
 // @ts-expect-error: only a search has needles
 job.encode(encoder, { ...pairs, needles: buffer, out: pairs });
-// @ts-expect-error: a switch over the released Spec stays complete
-export const released: Spec = spec;
 
 {
   using kept = await sorter.keep(['b', 'a']);
