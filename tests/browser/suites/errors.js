@@ -195,5 +195,6 @@ export default {
       await assertRejects(() => sorter.prepare({ ...spec, ...wrong }), kind, word);
       assertThrows(() => sorter.explain({ ...spec, ...wrong }), kind, word);
     }
+    await assertRejects(() => sorter.prepare(spec, 0), TypeError, 'options');
   },
 };

@@ -69,7 +69,10 @@ for (const op of OPS) {
     );
     const { turns, tooLate } = await abortAtEachTurn(await cpuSorter(), call);
     assert(turns >= (LONG >> 1) / BATCH, `only ${turns} turns`);
-    assertEqual(tooLate, 0, 'aborts that came too late');
+    // The result for a table with nulls is copied to `out` by JavaScript, which yields meanwhile.
+    const hasNulls = op === 'argsortBy' && call.keys.some(({ validity }) => validity);
+    const mostLate = hasNulls ? Math.ceil((4 * LONG) / 2 ** 15) + 1 : 0;
+    assert(tooLate <= mostLate, `${tooLate} aborts came too late`);
     return `${turns} turns`;
   };
 }
@@ -178,13 +181,6 @@ export default Object.assign(tests, {
     const running = [64, 200, 64].map(start);
     await Promise.all(running).finally(() => sorter.destroy());
     assertEqual(ended.join(), '0,1,2', 'the order of their ends');
-  },
-
-  async 'prepare can still be mapped over specs'() {
-    const specs = [{ op: 'sort', dtype: 'f32', shape: [100] }];
-    const [job] = await Promise.all(specs.map((await ownSorter()).prepare));
-    assertEqual(typeof job.encode, 'function', 'job.encode');
-    job.destroy();
   },
 
   async 'a large call keeps its arguments as they were given'(random) {
