@@ -48,15 +48,20 @@ let ticks = 0;
 let shownModels = '';
 let ready = Promise.resolve();
 let selected: number | undefined;
+let hasMoved = false;
 
 const live = new LiveOrder(quotes, viewOf({ sortModel: [], filterModel: {} }), (changes, ms) => {
   const [rows, changed] = [live.order.length, changes].map((count) => count.toLocaleString('en'));
   status.textContent = `${rows} rows. Tick ${ticks}: ${changed} changed, in order in ${ms.toFixed(1)} ms`;
   grid.setRowCount(live.order.length, true);
-  const place = selected === undefined ? -1 : live.order.indexOf(selected);
-  if (place >= 0) grid.ensureIndexVisible(place, 'middle');
+  hasMoved = true;
   grid.refreshInfiniteCache();
 });
+
+function followSelected(): void {
+  const place = selected === undefined ? -1 : live.order.indexOf(selected);
+  if (place >= 0) grid.ensureIndexVisible(place, 'middle');
+}
 
 function fail(error: Error): void {
   feedSwitch.checked = false;
@@ -76,6 +81,9 @@ async function getRows(request: IGetRowsParams): Promise<void> {
     return fail(error as Error);
   }
   request.successCallback(live.slice(request.startRow, request.endRow), live.order.length);
+  // Any sooner, and a frame would show the old rows at the new place.
+  if (hasMoved) followSelected();
+  hasMoved = false;
 }
 
 const only = (option: string) => ({ filterOptions: [option], maxNumConditions: 1 });
@@ -101,6 +109,7 @@ const grid = createGrid<Quote>(document.querySelector('#grid') as HTMLElement, {
   rowModelType: 'infinite',
   datasource: { getRows },
   maxBlocksInCache: 3,
+  maxConcurrentDatasourceRequests: 3,
   getRowId: ({ data }) => `${data.id}`,
   rowSelection: {
     mode: 'singleRow',
