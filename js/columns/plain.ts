@@ -15,14 +15,19 @@ export const KEY_KINDS = 'a number, bigint, boolean, date, string, Uint8Array or
 /** Stands for a key function's `undefined`, since that marks the items that it has not been given. */
 const UNDEFINED = /* @__PURE__ */ Symbol();
 
+const PAGE_BITS = 8;
+
 /** Runs `key` at most once an item. */
 function remembering(items: readonly unknown[], key: (item: unknown) => unknown) {
-  const values: unknown[] = [];
+  // In pages, since one array that is filled out of order becomes a hash table.
+  const pages: unknown[][] = plainArray((items.length >> PAGE_BITS) + 1);
   return (row: number): unknown => {
-    let value = values[row];
+    pages[row >> PAGE_BITS] ??= plainArray(Math.min(items.length, 1 << PAGE_BITS));
+    const [page, at] = [pages[row >> PAGE_BITS] as unknown[], row & ((1 << PAGE_BITS) - 1)];
+    let value = page[at];
     if (value === undefined) {
       value = key(items[row]);
-      values[row] = value === undefined ? UNDEFINED : value;
+      page[at] = value === undefined ? UNDEFINED : value;
     }
     return value === UNDEFINED ? undefined : value;
   };
@@ -64,7 +69,7 @@ export class PlainReader implements Reader {
   }
 
   /** The key as the caller holds it. */
-  private raw(row: number): unknown {
+  raw(row: number): unknown {
     if (this.compute !== undefined) return this.compute(row);
     const item = this.items[row] as Record<PropertyKey, unknown> | undefined;
     if (this.site < 0 || item === undefined || item === null) return item;
@@ -79,7 +84,7 @@ export class PlainReader implements Reader {
       : this.keyOf(raw, row);
   }
 
-  private keyOf(raw: unknown, row: number): Exact {
+  keyOf(raw: unknown, row: number): Exact {
     const key = exactOf(raw);
     if (key === undefined) this.refuseKey(raw, row);
     if (typeof key !== 'number' || !Number.isNaN(key) || this.options.nan) return key;
@@ -107,7 +112,7 @@ export class PlainReader implements Reader {
   }
 
   read(rows: Uint32Array | undefined, needsValues: boolean): Task<Buffers> {
-    return readValues(this, rows, needsValues);
+    return readValues(this, rows, needsValues, this.validity ? undefined : this);
   }
 
   *elements(rows: RowNumbers): Task<unknown[]> {
@@ -146,9 +151,17 @@ export class PlainReader implements Reader {
       });
   }
 
-  *sieve(rows: Uint32Array | undefined, lowRow: number | undefined, highRow: number): Task<Caught> {
-    const { collator, descending } = this.options;
-    const [compare, length] = [comparer(this.options), rows?.length ?? this.length];
+  *sieve(
+    rows: Uint32Array | undefined,
+    lowRow: number | undefined,
+    highRow: number,
+    descending: boolean,
+  ): Task<Caught> {
+    const { collator } = this.options;
+    const [compare, length] = [
+      comparer({ ...this.options, descending }),
+      rows?.length ?? this.length,
+    ];
     const [low, high] = [lowRow === undefined ? undefined : this.at(lowRow), this.at(highRow)];
     // Most rows are past the upper bound, which one plain comparison can often tell. That of text
     // is right if the bound has no surrogate, and nothing that sorts among them.

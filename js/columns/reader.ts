@@ -76,7 +76,12 @@ export interface Reader {
   /** Those rows, or else all. Unless it `needsValues`, anything will do that sorts as they do. */
   read(rows: Uint32Array | undefined, needsValues: boolean): Task<Buffers>;
   /** Catches those of `rows` that sort from row `low` to row `high`, for less than reading them. */
-  sieve?(rows: Uint32Array | undefined, low: number | undefined, high: number): Task<Caught>;
+  sieve?(
+    rows: Uint32Array | undefined,
+    low: number | undefined,
+    high: number,
+    descending: boolean,
+  ): Task<Caught>;
   /** What a result holds for these rows. */
   elements(rows: RowNumbers): Task<TypedArray | unknown[]>;
   /** A copy that later changes to the column do not reach. */

@@ -10,6 +10,7 @@ import { encode, joinBytes, StringList } from './strings.js';
 import {
   BYTES,
   comparer,
+  DATE,
   type Exact,
   kindOf,
   NUMBER,
@@ -17,9 +18,16 @@ import {
   nearest,
   numericOf,
   TEXT,
+  timeOf,
 } from './value.js';
 
 type Source = Pick<Reader, 'name' | 'length' | 'options' | 'at'>;
+
+/** The two steps of a source's `at`. Taken apart, the first is inlined, and the second seldom needed. */
+interface Steps {
+  raw(row: number): unknown;
+  keyOf(raw: unknown, row: number): Exact;
+}
 
 /** What one reading of some rows has found. */
 class Survey {
@@ -37,27 +45,47 @@ class Survey {
     this.list = new StringList(length);
   }
 
-  add(source: Source, rows: Uint32Array | undefined, from: number, to: number): void {
+  add(
+    source: Source,
+    steps: Steps | undefined,
+    rows: Uint32Array | undefined,
+    from: number,
+    to: number,
+  ): void {
     const { integers, list } = this;
     let { kinds, floats } = this;
     for (let at = from; at < to; at++) {
-      const key = source.at(rows ? (rows[at] as number) : at);
-      if (typeof key === 'string') {
-        kinds |= TEXT;
-        integers[at] = list.add(key);
-      } else if (key === null) {
-        this.validity ??= allocate(Uint8Array, this.length).fill(1);
-        this.validity[at] = 0;
-      } else {
-        kinds |= typeof key === 'number' ? NUMBER : kindOf(key);
-        const number = typeof key === 'number' ? key : this.numberOf(key);
-        // An integer, and not -0. This is quicker than `Object.is`.
-        if (floats === undefined && (number | 0) === number && (number !== 0 || 1 / number > 0)) {
-          integers[at] = number;
-        } else {
-          floats ??= this.widen(at);
-          floats[at] = number;
+      const row = rows ? (rows[at] as number) : at;
+      let key = (steps ? steps.raw(row) : source.at(row)) as Exact;
+      let number = Number.NaN;
+      if (typeof key === 'number') {
+        number = key;
+        if (!Number.isNaN(number)) kinds |= NUMBER;
+      } else if (key instanceof Date) {
+        number = timeOf(key) as number;
+        if (!Number.isNaN(number)) kinds |= DATE;
+      }
+      if (Number.isNaN(number)) {
+        if (steps && typeof key !== 'string') key = steps.keyOf(key, row);
+        if (typeof key === 'string') {
+          kinds |= TEXT;
+          integers[at] = list.add(key);
+          continue;
         }
+        if (key === null) {
+          this.validity ??= allocate(Uint8Array, this.length).fill(1);
+          this.validity[at] = 0;
+          continue;
+        }
+        kinds |= kindOf(key);
+        number = this.numberOf(key);
+      }
+      // An integer, and not -0. This is quicker than `Object.is`.
+      if (floats === undefined && (number | 0) === number && (number !== 0 || 1 / number > 0)) {
+        integers[at] = number;
+      } else {
+        floats ??= this.widen(at);
+        floats[at] = number;
       }
     }
     this.kinds = kinds;
@@ -113,10 +141,11 @@ export function* readValues(
   source: Source,
   rows?: Uint32Array,
   needsValues?: boolean,
+  steps?: Steps,
 ): Task<Buffers> {
   const { name, options } = source;
   const survey = new Survey(rows?.length ?? source.length);
-  yield* inTimedBatches(survey.length, (from, to) => survey.add(source, rows, from, to));
+  yield* inTimedBatches(survey.length, (from, to) => survey.add(source, steps, rows, from, to));
   const { length, kinds, isExact, integers, floats, validity, list } = survey;
   const keyAt = (at: number) => source.at(rows ? (rows[at] as number) : at);
 

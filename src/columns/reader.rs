@@ -55,6 +55,7 @@ pub(crate) trait Reader: Shareable {
         _rows: Option<&'a Buffer<'a>>,
         _low: Option<u32>,
         _high: u32,
+        _descending: bool,
     ) -> Option<Task<'a, Result<Caught<'static>>>> {
         None
     }

@@ -3,10 +3,9 @@
 use super::zeroed;
 use crate::error::Result;
 
-/// Rows past the table's end are never in it.
+/// It ignores rows that it has no room for.
 pub(crate) struct RowSet {
     words: Vec<u64>,
-    length: usize,
 }
 
 impl RowSet {
@@ -16,13 +15,13 @@ impl RowSet {
             words.fill(u64::MAX);
             words[length / 64] = (1 << (length % 64)) - 1;
         }
-        Ok(Self { words, length })
+        Ok(Self { words })
     }
 
     pub fn try_clone(&self) -> Result<Self> {
-        let mut clone = Self::new(self.length, false)?;
-        clone.words.copy_from_slice(&self.words);
-        Ok(clone)
+        let mut words = zeroed(self.words.len() as u64)?;
+        words.copy_from_slice(&self.words);
+        Ok(Self { words })
     }
 
     #[inline]
@@ -30,11 +29,13 @@ impl RowSet {
         self.words.get(row as usize / 64).is_some_and(|word| word >> (row % 64) & 1 == 1)
     }
 
+    /// Returns false if it was there already.
     #[inline]
-    pub fn insert(&mut self, row: u32) {
-        if (row as usize) < self.length {
-            self.words[row as usize / 64] |= 1 << (row % 64);
-        }
+    pub fn insert(&mut self, row: u32) -> bool {
+        let Some(word) = self.words.get_mut(row as usize / 64) else { return true };
+        let before = *word;
+        *word |= 1 << (row % 64);
+        *word != before
     }
 
     #[inline]

@@ -222,7 +222,7 @@ impl Arguments {
     pub fn order(&self) -> Order {
         let nulls = self.nulls.unwrap_or_default();
         Order {
-            descending: self.descending.unwrap_or(false),
+            descending: self.descending.or(self.largest).unwrap_or(self.k.is_some()),
             nan: self.nan.unwrap_or(nulls.into()),
             nulls,
             zeros: self.zeros.unwrap_or_default(),

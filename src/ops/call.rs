@@ -84,6 +84,10 @@ impl ColumnCall<'_> {
         self.readers[column].kept()?.ranks.as_ref().filter(|_| serve)
     }
 
+    pub(super) fn is_costly(&self, column: usize) -> bool {
+        self.readers[column].is_costly() && self.ranks(column).is_none()
+    }
+
     /// Some rows of a column, or else all, as keys for this order. For `narrows`, see `Column::to_keys`.
     pub(super) async fn keys<'b>(
         &'b self,

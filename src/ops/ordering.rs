@@ -109,12 +109,11 @@ impl ColumnCall<'_> {
         rivals: usize,
     ) -> Result<Vec<Keys<'b>>> {
         let (mut keys, mut ties_of_a_row) = (Vec::new(), rivals as f64);
-        let is_costly =
-            |column: usize| self.readers[column].is_costly() && self.ranks(column).is_none();
         let is_long = rows.map_or(self.length(), |rows| rows.length) > MOST_READ_WHOLE;
-        let last_costly = (first..self.readers.len()).rfind(|column| is_long && is_costly(*column));
+        let last_costly =
+            (first..self.readers.len()).rfind(|column| is_long && self.is_costly(*column));
         for column in first..self.readers.len() {
-            if column > first && is_long && is_costly(column) && ties_of_a_row < 0.5 {
+            if column > first && is_long && self.is_costly(column) && ties_of_a_row < 0.5 {
                 break;
             }
             let narrows = self.readers.len() > 1 || self.signature.name != GROUP_BY.name;

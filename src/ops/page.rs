@@ -71,7 +71,8 @@ impl<'a> Page<'a> {
         };
         let row = |at: usize| sample.words()[at];
         if call.ranks(column).is_none()
-            && let Some(sieve) = call.readers[column].sieve(rows, low.map(row), row(high))
+            && let Some(sieve) =
+                call.readers[column].sieve(rows, low.map(row), row(high), order.descending)
         {
             return sieve.await.map(Some);
         }

@@ -19,12 +19,12 @@ pub(crate) static PARTITION: Signature = Signature {
     hints: NOT_LARGEST,
     is_job: true,
     check: |arguments| check(arguments, true),
-    on_columns: |call, _| Box::pin(arrange(call, &ARGPARTITION, call.arguments.order(), true)),
+    on_columns: |call, _| Box::pin(arrange(call, &ARGPARTITION, true)),
 };
 pub(crate) static ARGPARTITION: Signature = Signature {
     name: "argpartition",
     check: |arguments| check(arguments, false),
-    on_columns: |call, _| Box::pin(arrange(call, &ARGPARTITION, call.arguments.order(), false)),
+    on_columns: |call, _| Box::pin(arrange(call, &ARGPARTITION, false)),
     ..PARTITION
 };
 

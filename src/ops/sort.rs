@@ -23,12 +23,12 @@ pub(crate) static SORT: Signature = Signature {
     hints: NOT_LARGEST,
     is_job: true,
     check: |arguments| check(arguments, true, Beside::Nothing),
-    on_columns: |call, _| Box::pin(arrange(call, &ARGSORT, call.arguments.order(), true)),
+    on_columns: |call, _| Box::pin(arrange(call, &ARGSORT, true)),
 };
 pub(crate) static ARGSORT: Signature = Signature {
     name: "argsort",
     check: |arguments| check(arguments, false, Beside::Indices),
-    on_columns: |call, _| Box::pin(arrange(call, &ARGSORT, call.arguments.order(), false)),
+    on_columns: |call, _| Box::pin(arrange(call, &ARGSORT, false)),
     ..SORT
 };
 pub(crate) static SORT_WITH_INDICES: Signature = Signature {

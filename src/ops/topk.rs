@@ -9,9 +9,7 @@ use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
 use crate::cpu::{
     BATCH, Orderer, Pace, Paced, Positions, Resumable, Row, RowWalk, SortColumn, Winners,
 };
-use crate::data::{
-    Arrays, DType, Encoding, Input, MAX_ELEMENTS, NO_INDEX, Order, Output, Rows, Scratch,
-};
+use crate::data::{Arrays, DType, Encoding, Input, MAX_ELEMENTS, NO_INDEX, Output, Rows, Scratch};
 use crate::error::Result;
 use crate::plan::{Plan, Slot, Tile};
 use crate::primitives::pad::pad;
@@ -32,17 +30,13 @@ pub(crate) static TOPK: Signature = Signature {
     hints: &[(&["descending"], "use largest instead")],
     is_job: true,
     check,
-    on_columns: |call, _| Box::pin(arrange(call, &TOPK, order_of(&call.arguments), true)),
+    on_columns: |call, _| Box::pin(arrange(call, &TOPK, true)),
 };
 
 struct TopK {
     encoding: Encoding,
     k: u32,
     sorted: bool,
-}
-
-fn order_of(arguments: &Arguments) -> Order {
-    Order { descending: arguments.largest.unwrap_or(true), ..arguments.order() }
 }
 
 fn check(arguments: &Arguments) -> Checked {
@@ -56,7 +50,7 @@ fn check(arguments: &Arguments) -> Checked {
     } as u32;
     layout.check_result("the result for this k", k.into())?;
     let (encoding, sorted) =
-        (Encoding::new(layout.dtype, order_of(arguments)), arguments.sorted.unwrap_or(true));
+        (Encoding::new(layout.dtype, arguments.order()), arguments.sorted.unwrap_or(true));
     Ok((Arc::new(TopK { encoding, k, sorted }), layout.rows))
 }
 

@@ -54,7 +54,7 @@ async fn split(
     let (rows, mut fall) = (rows.map_or(&[][..], Buffer::words), None);
     in_batches(rows.len(), |range| {
         fall = fall.or(range.clone().find(|at| *at > 0 && rows[*at] <= rows[at - 1]));
-        rows[range].iter().for_each(|row| moving.insert(*row));
+        rows[range].iter().for_each(|row| _ = moving.insert(*row));
     })
     .await?;
     if let Some(at) = fall {
@@ -76,15 +76,17 @@ async fn split(
         (RowSet::new(length, false)?, order.clone().into_scratch().await?);
     let (listed, mut count, mut repeat) = (staying.all::<u32>(), 0, None);
     in_batches(order.length, |range| {
+        // A local, which stays in a register.
+        let mut kept = count;
         for at in range {
             let row = listed[at];
-            if seen.contains(row) {
+            if !seen.insert(row) {
                 repeat = repeat.or(Some((at, row)));
             }
-            seen.insert(row);
-            listed[count] = row;
-            count += usize::from(unchanged.contains(row));
+            listed[kept] = row;
+            kept += usize::from(unchanged.contains(row));
         }
+        count = kept;
     })
     .await?;
     if let Some((at, row)) = repeat {
@@ -107,7 +109,7 @@ async fn place(
     while is_first || gaps.iter().any(|gap| !gap.is_empty()) {
         let (pivots, mut chosen) = (pivots_in(&gaps).await?, moving.try_clone()?);
         in_batches(pivots.len(), |range| {
-            pivots[range].iter().for_each(|at| chosen.insert(staying[*at as usize]));
+            pivots[range].iter().for_each(|at| _ = chosen.insert(staying[*at as usize]));
         })
         .await?;
         // Rising, so that ties go by row number.

@@ -32,7 +32,13 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn read(reader: &JsReader, rows: &JsValue, needs_values: bool) -> JsValue;
     #[wasm_bindgen(method)]
-    fn sieve(reader: &JsReader, rows: &JsValue, low: Option<u32>, high: u32) -> JsValue;
+    fn sieve(
+        reader: &JsReader,
+        rows: &JsValue,
+        low: Option<u32>,
+        high: u32,
+        descending: bool,
+    ) -> JsValue;
 
     /// `Link` of `js/instances.ts`.
     pub type Link;
@@ -254,9 +260,11 @@ impl Reader for ColumnReader {
         rows: Option<&'a Buffer<'a>>,
         low: Option<u32>,
         high: u32,
+        descending: bool,
     ) -> Option<Task<'a, Result<Caught<'static>>>> {
         let sieve = async move {
-            let caught = ask(self.reader.sieve(&export_rows(rows).await?, low, high)).await;
+            let caught =
+                ask(self.reader.sieve(&export_rows(rows).await?, low, high, descending)).await;
             let read = || {
                 Thrown::Ok((
                     field(&caught, "rows")?,
