@@ -92,7 +92,8 @@ testEntries('topk on one flat row gives all that there are', async ({ topk, keep
   const values = [5, 9, 1, 7, 3];
   const typed = Int32Array.from(values);
   for (const keys of [typed, values, arrow.makeVector(typed), await keep(values)]) {
-    for (const k of [6, 10, 2 ** 27, Infinity]) assertList((await topk(keys, k)).values, [9, 7, 5, 3, 1]);
+    for (const k of [6, 10, 2 ** 27, Infinity])
+      assertList((await topk(keys, k)).values, [9, 7, 5, 3, 1]);
     assertList((await topk(keys, 10, { rows: Uint32Array.of(0, 2, 3) })).values, [7, 5, 1]);
     assertList((await topk(keys, 10, { rows: Uint32Array.of() })).indices, []);
     assertList((await topk(keys, 10, { sorted: false })).indices, [0, 1, 2, 3, 4]);

@@ -154,10 +154,12 @@ export default Object.assign(tests, {
   async "turns come while the caller's own code runs, not only after"(random) {
     const [sorter, keys] = [await ownSorter(), words(random, LONG)];
     let [runs, longest] = [0, 0];
-    const counted = (action) => (a, b) => {
-      longest = Math.max(longest, ++runs);
-      return action(a, b);
-    };
+    const counted =
+      (action) =>
+      (...args) => {
+        longest = Math.max(longest, ++runs);
+        return action(...args);
+      };
     const onTurn = () => {
       runs = 0;
     };
