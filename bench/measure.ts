@@ -252,7 +252,9 @@ export function shrink<W extends Work>(work: W): W {
   const shape =
     columns === undefined ? [Math.min(rows, 9001)] : [Math.min(rows, 6), Math.min(columns, 640)];
   const radix = work.ranking && rows >= SURELY_RADIX ? true : undefined;
-  return { ...work, shape, radix, k: work.k && Math.min(work.k, 40) };
+  // The same share, since `updateOrder` sorts afresh when too many rows change.
+  const changed = work.changed && Math.ceil((work.changed / rows) * (shape[0] ?? rows));
+  return { ...work, shape, radix, changed, k: work.k && Math.min(work.k, 40) };
 }
 
 /** From each sample's longest task. A collection strikes some samples, but a slow step strikes all. */

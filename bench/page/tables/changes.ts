@@ -29,7 +29,7 @@ function tableOf(length: number) {
 /** Every tick ends in the same table, and starts from an order in which its rows had other prices. */
 export async function changeProblem(work: Work): Promise<TableProblem<Uint32Array>> {
   const [length] = work.shape;
-  const count = Math.min(work.changed ?? 0, length);
+  const count = work.changed ?? 0;
   const { quotes, codes, prices, order } = tableOf(length);
   const [{ columnOf }, cpu] = [await importWgsort(), await SORTERS.cpu()];
   const typed = (keys: Float64Array) => [codes, { keys, descending: true }];
