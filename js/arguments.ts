@@ -7,6 +7,9 @@ export function classOf(value: unknown): string {
 
 export type Fields = Record<string, unknown>;
 
+/** A copy of a plain list, which its caller may then reuse at once. */
+export const asNow = (list: unknown): unknown => (Array.isArray(list) ? list.slice() : list);
+
 /** A copy of an object's fields, inherited ones too, and of the plain arrays among them but `keys`. */
 export function copyFields(object: unknown): unknown {
   if (classOf(object) !== 'Object') return object;
@@ -15,11 +18,14 @@ export function copyFields(object: unknown): unknown {
   for (let owner = parentOf(given); owner && parentOf(owner); owner = parentOf(owner)) {
     // Not enumerable, since a class may have members that are no options.
     for (const name of Object.getOwnPropertyNames(owner)) {
-      if (!(name in copy)) Object.defineProperty(copy, name, { value: given[name] });
+      if (!(name in copy))
+        Object.defineProperty(copy, name, {
+          value: name === 'keys' ? given[name] : asNow(given[name]),
+        });
     }
   }
   for (const name in copy) {
-    if (Array.isArray(copy[name]) && name !== 'keys') copy[name] = copy[name].slice();
+    if (name !== 'keys') copy[name] = asNow(copy[name]);
   }
   return copy;
 }

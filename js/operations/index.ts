@@ -1,6 +1,6 @@
 // Every call: whether it goes straight to the engine, and if not, how its columns are opened.
 
-import { classOf, copyFields, type Fields, refuse } from '../arguments.js';
+import { asNow, classOf, copyFields, type Fields, refuse } from '../arguments.js';
 import { checkPlainLength, isTyped } from '../columns/arrays.js';
 import { checkKey, checkRowCount, listOf, open } from '../columns/open.js';
 import { PlainReader } from '../columns/plain.js';
@@ -48,9 +48,6 @@ function openColumns([columns]: unknown[], options: Fields): Opened {
   const [records, readers] = openTable(columns);
   return { args: [records, options], readers, sources: readers };
 }
-
-/** A copy of a plain list, which its caller may then reuse at once. */
-const asNow = (list: unknown) => (Array.isArray(list) ? list.slice() : list);
 
 function openUpdate([order, columns, changed]: unknown[], options: Fields): Opened {
   const [records, readers] = openTable(columns);

@@ -39,13 +39,13 @@ export async function runInTurns(call: Call, sorterOf: () => Bound.Sorter): Prom
     sorter.check();
   };
   const isSmall = call.size <= MOST_READ_AT_ONCE;
-  async function drive(task: Task<unknown>, check: () => void): Promise<unknown> {
+  async function drive(task: Task<unknown>, isWriting = false): Promise<unknown> {
     try {
-      for (let reply: unknown; ; ) {
+      for (let [reply, mayStop] = [undefined as unknown, true]; ; mayStop = !isWriting) {
         if (!isSmall && performance.now() - sliceStart >= SLICE_MS) {
           await bindings.nextTurn();
           sliceStart = performance.now();
-          check();
+          if (mayStop) checkWanted();
         }
         const next = task.next(reply);
         if (next.done) return next.value;
@@ -79,12 +79,12 @@ export async function runInTurns(call: Call, sorterOf: () => Bound.Sorter): Prom
   try {
     // Calls that are made together all get here before any of them works.
     if (!isSmall) await (ticket && unlessAborted(signal, () => ticket.ready()));
-    result = await whileSound(() => drive(run(call), checkWanted));
+    result = await whileSound(() => drive(run(call)));
   } finally {
     ticket?.free();
   }
   checkWanted();
   if (!isCounted) sorter.countCpuCall();
   // Once it has begun to write, nothing may stop it.
-  return write ? drive(write(result), () => {}) : result;
+  return write ? drive(write(result), true) : result;
 }

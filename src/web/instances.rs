@@ -49,7 +49,7 @@ impl Caller for Running {
             if let Some(origin) = self.origin.clone() {
                 return Box::pin(async move { self.finish(&origin).await }) as Resumable;
             }
-            if request.copied_bytes() <= MOST_BYTES_HERE {
+            if !self.queues() {
                 return request.run_on_cpu(&mut self.call.arrays);
             }
             let ticket = Ticket::new(request.copied_bytes() as f64);
@@ -66,6 +66,11 @@ impl Caller for Running {
 }
 
 impl Running {
+    /// Whether on the CPU it would wait for room, and then run in another instance.
+    pub fn queues(&self) -> bool {
+        self.origin.is_none() && self.call.request.copied_bytes() > MOST_BYTES_HERE
+    }
+
     /// `None` if there is no other instance to be had, as where address space is short.
     fn hand_over(&mut self) -> Result<Option<HandedOver>> {
         let Call { signature, arguments, arrays, .. } = &mut self.call;

@@ -129,7 +129,8 @@ impl Sorter {
             let out = running.call.arrays.hold_back_large_out();
             let run = Box::pin(async {
                 let turns = &mut Turns::since(engine.host(), slice_start);
-                if request.bytes() > MOST_BYTES_UNPAUSED {
+                // One that queues must take its place first, and pauses there.
+                if request.bytes() > MOST_BYTES_UNPAUSED && !running.queues() {
                     turns.offer().await;
                 }
                 let outcome = engine.run(&request, backend, &mut running, turns).await;

@@ -99,7 +99,9 @@ for (const [name, make] of [
     const { keys } = arrowSource(data, random.pick(Object.values(READERS)));
     const thirds = listOf(400, (row) => row % 3);
     const descending = random.below(2) === 1;
-    const order = `key ${descending ? 'DESC' : 'ASC'} NULLS LAST`;
+    // DuckDB takes NaN for the largest number, where we put it beside the nulls.
+    const nan = name === 'Float64' ? 'isnan(key) NULLS LAST, ' : '';
+    const order = `${nan}key ${descending ? 'DESC' : 'ASC'} NULLS LAST`;
     duckdbLoad(data.stream);
     const runs = duckdbNumbers(`
       SELECT min(rowid) AS first, count(*) AS size FROM data GROUP BY key ORDER BY ${order}`);
