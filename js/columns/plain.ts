@@ -76,6 +76,18 @@ export class PlainReader implements Reader {
     return readAt(this.site, item, this.key as PropertyKey);
   }
 
+  /** In short loops, in which the processor can wait for many items at once. */
+  raws(rows: Uint32Array): unknown[] {
+    const [{ items, site, key }, raws] = [this, plainArray(rows.length)];
+    for (let at = 0; at < rows.length; at++) raws[at] = items[rows[at] as number];
+    for (let at = 0; at < rows.length && key !== undefined; at++) {
+      const item = raws[at] as Record<PropertyKey, unknown> | undefined;
+      raws[at] =
+        site >= 0 && item ? readAt(site, item, key as PropertyKey) : this.raw(rows[at] as number);
+    }
+    return raws;
+  }
+
   at(row: number): Exact {
     if (this.validity !== undefined && this.validity[row] === 0) return null;
     const raw = this.raw(row);

@@ -26,6 +26,8 @@ type Source = Pick<Reader, 'name' | 'length' | 'options' | 'at'>;
 /** The two steps of a source's `at`. Taken apart, the first is inlined, and the second seldom needed. */
 interface Steps {
   raw(row: number): unknown;
+  /** The same for a batch of scattered rows. */
+  raws(rows: Uint32Array): unknown[];
   keyOf(raw: unknown, row: number): Exact;
 }
 
@@ -54,9 +56,10 @@ class Survey {
   ): void {
     const { integers, list } = this;
     let { kinds, floats } = this;
+    const raws = rows && steps?.raws(rows.subarray(from, to));
     for (let at = from; at < to; at++) {
       const row = rows ? (rows[at] as number) : at;
-      let key = (steps ? steps.raw(row) : source.at(row)) as Exact;
+      let key = (raws ? raws[at - from] : steps ? steps.raw(row) : source.at(row)) as Exact;
       let number = Number.NaN;
       if (typeof key === 'number') {
         number = key;

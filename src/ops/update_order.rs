@@ -23,7 +23,7 @@ pub(crate) static UPDATE_ORDER: Signature = Signature {
 /// If more of the rows move than one in this many, sorting all is quicker.
 const MOST_MOVING: usize = 48;
 /// The pivots that a round takes for each row that moves. More make fewer rounds, but read more keys.
-const PIVOTS_A_ROW: usize = 3;
+const PIVOTS_A_ROW: usize = 2;
 /// Fewer than these do not pay for a round.
 const FEWEST_PIVOTS: usize = 128;
 
