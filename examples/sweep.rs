@@ -240,7 +240,7 @@ fn run_inputs(sweep: &mut Sweep, rng: &mut Rng) {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut arguments = std::env::args().skip(1);
-    let seed = arguments.next().map_or(Ok(fastrand::u64(..1 << 30)), |seed| seed.parse())?;
+    let seed = arguments.next().map_or(Ok(1), |seed| seed.parse())?;
     let filter = arguments.next().unwrap_or_default();
     println!("seed {seed}");
 
