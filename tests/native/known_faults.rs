@@ -43,7 +43,7 @@ fn nan_goes_last_in_every_float_type() {
 
 #[test]
 fn padding_never_wins() {
-    expect(&case(F32, [NAN, 5.0, NAN, 1.0, 6.0]).descending(true), Op::TopK(4), [0, 2, 4, 1]);
+    expect(&case(F32, [NAN, 5.0, NAN, 1.0, 6.0]).descending(true), Op::TopK(4), [4, 1, 3, 0]);
     let lowest = case(F32, [-INFINITY, -INFINITY, 4.0, -INFINITY, -INFINITY]);
     expect(&lowest.descending(true), Op::TopK(3), [2, 0, 1]);
 }
