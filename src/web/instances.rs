@@ -44,6 +44,7 @@ impl Caller for Running {
         &mut self.call.arrays
     }
 
+    #[expect(clippy::async_yields_async, reason = "the caller resumes the work, batch by batch")]
     fn start_on_cpu<'a>(&'a mut self, request: &'a Request) -> Task<'a, Resumable<'a>> {
         Box::pin(async move {
             if let Some(origin) = self.origin.clone() {
