@@ -8,6 +8,7 @@ import { ranksFrom } from './merge.js';
 import { type Buffers, orderOf, type Reader } from './reader.js';
 import { encode, joinBytes, StringList } from './strings.js';
 import {
+  BOOLEAN,
   BYTES,
   comparer,
   DATE,
@@ -64,6 +65,9 @@ class Survey {
       if (typeof key === 'number') {
         number = key;
         if (!Number.isNaN(number)) kinds |= NUMBER;
+      } else if (typeof key === 'boolean') {
+        number = +key;
+        kinds |= BOOLEAN;
       } else if (key instanceof Date) {
         number = timeOf(key) as number;
         if (!Number.isNaN(number)) kinds |= DATE;

@@ -46,8 +46,9 @@ export function* orderByComparing({
     order.sort(rowComparer(readers, keysOf));
     return isPage ? order.slice(skip as number).slice(0, limit as number) : order;
   }
-  // The engine has its own look at columns that it need only copy.
-  if (isPage || !readers.every((reader) => reader.sieve)) return undefined;
+  // The engine has its own look at the order, which comes too late only for strings that must be encoded.
+  const isText = () => typeof readers[0]?.at(length >> 1) === 'string';
+  if (isPage || !readers.every((reader) => reader.sieve) || !isText()) return undefined;
   const compare = rowComparer(readers);
   return looksOrdered(length, compare)
     ? yield* mergeSort(yield* positions(length), compare)

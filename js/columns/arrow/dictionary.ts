@@ -4,7 +4,7 @@ import { show } from '../../arguments.js';
 import { inBatches, type Task } from '../../task.js';
 import { allocate, gatherItems, positions, type RowNumbers, words } from '../arrays.js';
 import type { Buffers, ColumnOptions, Probe, Reader, Snapshot } from '../reader.js';
-import { BYTES, type Exact } from '../value.js';
+import { BYTES, type Exact, TEXT } from '../value.js';
 import { readValues } from '../values.js';
 import {
   type Chunk,
@@ -18,6 +18,8 @@ import {
 import { type DeclaredOrder, declaredOrder } from './declared-order.js';
 import { type ArrowType, kindOfType } from './types.js';
 import { Chunked, VectorReader } from './vector.js';
+
+const MOST_DECODED = 1 << 14;
 
 /** One dictionary made of those that the chunks have. The calls on a kept column share it. */
 interface Joined {
@@ -70,6 +72,7 @@ export class DictionaryReader extends Chunked implements Reader {
   readonly kind: number | undefined;
   readonly isCostly = false;
   private entries!: VectorReader;
+  private readonly decoded = new Map<number, Exact>();
 
   constructor(
     name: string,
@@ -135,9 +138,19 @@ export class DictionaryReader extends Chunked implements Reader {
     return this.entries.valueAt(this.liveEntryAt(row));
   }
 
+  /** Every search starts at the same few entries, and decoding one is most of a step. */
+  private textAt(entry: number): Exact {
+    if (this.decoded.size === MOST_DECODED) this.decoded.clear();
+    if (!this.decoded.has(entry)) this.decoded.set(entry, this.entries.at(entry));
+    return this.decoded.get(entry) as Exact;
+  }
+
   probe(name: string, needle: NonNullable<Exact>): Probe {
     const [value, at] = this.entries.probe(name, needle);
-    if (!this.isOrdered) return [value, (row) => at(this.liveEntryAt(row))];
+    if (!this.isOrdered) {
+      const keyAt = this.kind === TEXT ? (entry: number) => this.textAt(entry) : at;
+      return [value, (row) => keyAt(this.liveEntryAt(row))];
+    }
     const rank = this.joined?.order?.rankOf(value);
     if (rank !== undefined) return [rank, (row) => this.at(row)];
     throw new RangeError(`${name} is ${show(needle)}, but must be in the ordered dictionary`);
