@@ -1,7 +1,7 @@
 //! A typed array, wherever it lies.
 
 use std::any::Any;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use futures_lite::future::yield_now as pause;
@@ -34,8 +34,12 @@ enum Memory<'a> {
 }
 
 /// A clone shares its memory, which is aligned for its type.
+/// It is one pointer, because every future that holds one has code to move and to drop it.
 #[derive(Clone)]
-pub(crate) struct Buffer<'a> {
+pub(crate) struct Buffer<'a>(Arc<View<'a>>);
+
+#[derive(Clone)]
+pub(crate) struct View<'a> {
     pub dtype: DType,
     pub length: usize,
     /// The number under which it may stay on the GPU, if it never changes.
@@ -43,19 +47,37 @@ pub(crate) struct Buffer<'a> {
     memory: Memory<'a>,
 }
 
+impl<'a> Deref for Buffer<'a> {
+    type Target = View<'a>;
+
+    fn deref(&self) -> &View<'a> {
+        &self.0
+    }
+}
+
 impl<'a> Buffer<'a> {
+    #[inline(never)]
+    fn new(dtype: DType, length: usize, kept: Option<u32>, memory: Memory<'a>) -> Self {
+        Self(Arc::new(View { dtype, length, kept, memory }))
+    }
+
+    /// The same, which may stay on the GPU under this number.
+    pub fn kept_as(&self, kept: Option<u32>) -> Self {
+        Self::new(self.dtype, self.length, kept, self.memory.clone())
+    }
+
     pub fn borrowed(dtype: DType, bytes: &'a [u8]) -> Self {
         let length = bytes.len() / dtype.bytes() as usize;
-        Self { dtype, length, kept: None, memory: Memory::Borrowed(bytes) }
+        Self::new(dtype, length, None, Memory::Borrowed(bytes))
     }
 
     pub fn owned(dtype: DType, length: usize, scratch: Scratch) -> Self {
-        Self { dtype, length, kept: None, memory: Memory::Owned(Arc::new(scratch)) }
+        Self::new(dtype, length, None, Memory::Owned(Arc::new(scratch)))
     }
 
     #[cfg_attr(not(all(target_family = "wasm", feature = "js")), allow(dead_code))]
     pub fn outside(dtype: DType, length: usize, memory: impl Outside) -> Self {
-        Self { dtype, length, kept: None, memory: Memory::Outside(Arc::new(memory)) }
+        Self::new(dtype, length, None, Memory::Outside(Arc::new(memory)))
     }
 
     /// A new one. `fill` gets a batch of positions, and the bytes of those elements.
@@ -126,17 +148,17 @@ impl<'a> Buffer<'a> {
             Memory::Owned(scratch) => Memory::Owned(scratch.clone()),
             Memory::Outside(outside) => Memory::Outside(outside.clone()),
         };
-        Some(Buffer { memory, dtype: self.dtype, length: self.length, kept: self.kept })
+        Some(Buffer::new(self.dtype, self.length, self.kept, memory))
     }
 
     /// The same bits as another type of their width.
     pub fn viewed_as(&self, dtype: DType) -> Self {
-        Self { dtype, ..self.clone() }
+        Self::new(dtype, self.length, self.kept, self.memory.clone())
     }
 
     /// Its first elements.
     pub fn cut(&self, length: usize) -> Self {
-        Self { length: length.min(self.length), kept: None, ..self.clone() }
+        Self::new(self.dtype, length.min(self.length), None, self.memory.clone())
     }
 
     /// The same in our memory.
@@ -144,7 +166,7 @@ impl<'a> Buffer<'a> {
         if self.as_outside().is_none() {
             return Ok(self.clone());
         }
-        Ok(Self { kept: self.kept, ..self.to_owned().await? })
+        Ok(self.to_owned().await?.kept_as(self.kept))
     }
 
     /// A copy that outlives what it was made from.
@@ -154,7 +176,7 @@ impl<'a> Buffer<'a> {
 
     /// Its bytes, in memory that may be written.
     pub async fn into_scratch(mut self) -> Result<Scratch> {
-        if let Memory::Owned(scratch) = &mut self.memory
+        if let Some(View { memory: Memory::Owned(scratch), .. }) = Arc::get_mut(&mut self.0)
             && let Some(scratch) = Arc::get_mut(scratch)
         {
             return Ok(std::mem::take(scratch));

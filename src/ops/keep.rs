@@ -36,12 +36,11 @@ impl Ranks {
     /// From what `keep` gave.
     pub fn from_parts(
         id: u32,
-        mut keys: Buffer<'static>,
+        keys: Buffer<'static>,
         [bits, has_nan]: [u32; 2],
         validity: Option<Buffer<'static>>,
     ) -> Self {
-        keys.kept = Some(id);
-        Self { keys, bits, has_nan: has_nan != 0, validity }
+        Self { keys: keys.kept_as(Some(id)), bits, has_nan: has_nan != 0, validity }
     }
 }
 

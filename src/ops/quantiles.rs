@@ -64,11 +64,11 @@ async fn on_columns<'a>(call: &'a ColumnCall<'a>) -> Found<'a> {
     let is_sparse = rows.as_ref().is_some_and(|rows| SPARSE * rows.length < call.length());
     let buffer = match call.readers[0].kept().filter(|_| call.arguments.dtype.is_none()) {
         Some(kept) if kept.numbers.is_some() || !is_sparse => {
-            let mut whole = match &kept.numbers {
+            let whole = match &kept.numbers {
                 Some(numbers) => numbers.clone(),
                 None => made.insert(numbers_of(call, None).await?).clone(),
             };
-            whole.kept = Some(kept.id + 1);
+            let whole = whole.kept_as(Some(kept.id + 1));
             if rows.is_some() {
                 whole.gather(rows.as_ref().map(Buffer::words)).await?
             } else {

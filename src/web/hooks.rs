@@ -47,7 +47,7 @@ extern "C" {
         name: &JsValue,
         given: &Array,
         is_fresh: bool,
-    ) -> Result<Option<Work>, JsValue>;
+    ) -> Result<Work, JsValue>;
 
     #[wasm_bindgen(method, catch)]
     pub(super) fn resume(work: &Work, reply: bool) -> Result<JsValue, JsValue>;

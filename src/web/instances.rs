@@ -57,10 +57,8 @@ impl Caller for Running {
             ticket.wait().await;
             Box::pin(async move {
                 let _ticket = ticket;
-                match self.hand_over()? {
-                    Some(work) => self.finish(&work.0).await,
-                    None => request.run_on_cpu(&mut self.call.arrays).await,
-                }
+                let work = self.hand_over()?;
+                self.finish(&work.0).await
             })
         })
     }
@@ -72,8 +70,7 @@ impl Running {
         self.origin.is_none() && self.call.request.copied_bytes() > MOST_BYTES_HERE
     }
 
-    /// `None` if there is no other instance to be had, as where address space is short.
-    fn hand_over(&mut self) -> Result<Option<HandedOver>> {
+    fn hand_over(&mut self) -> Result<HandedOver> {
         let Call { signature, arguments, arrays, .. } = &mut self.call;
         crate::data::Arrays::open_outputs(arrays)?;
         let fix = |arrays: &[TypedArray]| {
@@ -82,7 +79,7 @@ impl Running {
         let out = arrays.shaped(fix(&arrays.outputs)?);
         let given = restate(signature, arguments, fix(&arrays.inputs)?, out);
         let work = hooks().begin(&interned(signature.name), &given, arrays.are_fresh);
-        Ok(self.caught(work)?.map(HandedOver))
+        self.caught(work).map(HandedOver)
     }
 
     async fn finish(&mut self, work: &Work) -> Result<()> {
