@@ -252,7 +252,9 @@ randomTest(
 
 randomTest('keys out of order give places within bounds', async (random) => {
   for (const entry of Object.values(ENTRIES)) {
-    for (const keys of [PATTERNS.hard('f32', 5000, random), plainColumn(random, 'mixed', 5000)]) {
+    // With ends of one kind, needles of another would be refused.
+    const mixed = [true, ...plainColumn(random, 'mixed', 4998), 'z'];
+    for (const keys of [PATTERNS.hard('f32', 5000, random), mixed]) {
       for (const needles of [keys.slice(0, 2), keys]) {
         const places = await entry.searchsorted(keys, needles, { side: 'right' });
         assert.ok(places.length === needles.length && places.every((place) => place <= 5000));
