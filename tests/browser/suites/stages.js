@@ -136,9 +136,9 @@ export default {
     const { gpuBytes } = sorter.stats();
     for await (const _ of sorter.trace(keys, { op: 'sort', algorithm: 'merge' })) break;
     await assertRejects(
-      () => Array.fromAsync(sorter.trace(keys, { op: 'topk', k: 301 })),
+      () => Array.fromAsync(sorter.trace(keys, { op: 'partition', kth: 301 })),
       RangeError,
-      'k',
+      'kth',
     );
     sorter.trim();
     assertEqual(sorter.stats().gpuBytes, gpuBytes, 'gpuBytes');
