@@ -26,7 +26,7 @@ export type DType =
 export type Backend = 'auto' | 'gpu' | 'cpu';
 
 /** The method of a GPU sort. It changes the time, never the result. */
-export type Algorithm = 'auto' | 'bitonic' | 'merge' | 'radix';
+export type Algorithm = 'auto' | 'bitonic' | 'merge' | 'radix' | 'sample';
 
 export interface FloatOrder {
   /**

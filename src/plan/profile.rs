@@ -14,6 +14,8 @@ pub(crate) struct Profile {
     /// costs time, never correctness.
     pub ordered_atomics: bool,
     pub items: Items,
+    /// Decides which keys a sample takes. It changes the time, never the result.
+    pub seed: u32,
 }
 
 impl Profile {
@@ -25,6 +27,7 @@ impl Profile {
         max_lanes: None,
         ordered_atomics: false,
         items: Items::MANY,
+        seed: 0,
     };
 
     /// The least that every operation can be planned for.

@@ -31,15 +31,18 @@ pub(crate) struct Items {
     pub merge: [u32; 2],
     /// Odd.
     pub radix: [u32; 2],
+    /// In a bucket of a sample sort.
+    pub bucket: [u32; 2],
     /// A power of two, from 4 to 16.
     pub select: [u32; 2],
 }
 
 impl Items {
     /// The fastest on the H100 and H200.
-    pub const MANY: Self = Self { merge: [17, 9], radix: [23, 15], select: [16, 16] };
+    pub const MANY: Self =
+        Self { merge: [17, 9], radix: [23, 15], bucket: [9, 9], select: [16, 16] };
     /// With more, Mali spills registers, Apple's GPUs run fewer threads, and FXC takes very long.
-    pub const FEW: Self = Self { merge: [7, 5], radix: [5, 3], select: [8, 4] };
+    pub const FEW: Self = Self { merge: [7, 5], radix: [5, 3], bucket: [5, 3], select: [8, 4] };
 }
 
 /// Enough to fill the largest of Apple's GPUs.

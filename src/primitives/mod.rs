@@ -18,12 +18,14 @@ mod radix;
 pub(crate) mod rows;
 pub(crate) mod runs;
 mod sample;
+mod sample_sort;
 pub(crate) mod scan;
 pub(crate) mod search;
 pub(crate) mod select;
 pub(crate) mod sort;
 mod sorting;
 mod source;
+mod strategy;
 mod ties;
 pub(crate) mod transpose;
 

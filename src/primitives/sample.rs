@@ -63,7 +63,7 @@ pub(super) struct Row {
 pub(super) struct Sample {
     pub rows: Rows,
     pub source: Source,
-    each: Vec<Row>,
+    pub each: Vec<Row>,
 }
 
 impl Sample {
@@ -71,12 +71,11 @@ impl Sample {
     pub fn new(
         plan: &mut Plan,
         fixture: &mut Fixture,
-        mut source: Source,
+        source: Source,
         like: Rows,
         longest: u32,
     ) -> Self {
-        let dtype = source.encoding.dtype;
-        source.encoding.mask = Encoding::mask_of(dtype, dtype.bits());
+        let source = with_all_bits(source);
         // An odd length makes the next row start inside a word of narrow keys.
         let length = (LONG.min(longest - SLACK) - 1) | 1;
         let (rows, lengths) = if like.is_ragged() {
@@ -91,11 +90,31 @@ impl Sample {
         };
         let (mut each, mut start, mut offsets) = (Vec::new(), 0, vec![Some(0)]);
         for length in lengths {
-            each.push(Row::new(&mut fixture.random, &source.encoding, length as usize, start));
+            let keys = hard_keys(&mut fixture.random, &source.encoding, length as usize, start);
+            each.push(Row::new(&source.encoding, keys, start));
             start += if rows.is_strided() { 1 } else { length as usize };
             offsets.push(Some(word(start)));
         }
         plan.offsets = rows.is_ragged().then(|| fixture.input(32, &offsets));
+        Self::of(fixture, source, rows, each)
+    }
+
+    /// One row, of the keys that `make` gives for its encoding.
+    pub fn flat(
+        plan: &mut Plan,
+        fixture: &mut Fixture,
+        source: Source,
+        counted: bool,
+        make: &dyn Fn(&mut fastrand::Rng, &Encoding) -> Vec<u64>,
+    ) -> Self {
+        let source = with_all_bits(source);
+        let row = Row::new(&source.encoding, make(&mut fixture.random, &source.encoding), 0);
+        let length = row.keys.len() as u32;
+        let rows = if counted { counted_row(plan, fixture, length) } else { Rows::flat(length) };
+        Self::of(fixture, source, rows, vec![row])
+    }
+
+    fn of(fixture: &mut Fixture, source: Source, rows: Rows, each: Vec<Row>) -> Self {
         let mut sample = Self { rows, source: Source { payload: Payload::None, ..source }, each };
         let keys = sample.elements(None, &|row| row.keys.clone());
         sample.source.keys = Some(fixture.input(source.stored_bits(), &keys));
@@ -139,31 +158,48 @@ impl Sample {
     }
 }
 
-impl Row {
-    fn new(random: &mut fastrand::Rng, encoding: &Encoding, length: usize, start: usize) -> Self {
-        const SIGN: u64 = 1 << 63;
-        let unused = 64 - encoding.dtype.bits();
-        let extremes = [0, encoding.infinity, !SIGN, 1 << unused];
-        let mut key = || {
-            let bits = random.u64(..);
-            match random.u32(..600) {
-                0..100 => extremes[bits as usize % extremes.len()] | bits & SIGN,
-                100..230 => CLUSTER ^ (bits % 5) << unused ^ bits & LOW_DIGITS,
-                230..330 => bits & NEAR,
-                330..333 => SMALL_CLUSTER ^ (bits % 5) << unused,
-                _ => bits,
-            }
-        };
-        let mut keys: Vec<_> = (0..length).map(|_| key() & encoding.mask).collect();
-        // Once sorted, the cluster starts at an even address, where vector loads can take it.
-        let cluster = encoding.encode(CLUSTER & encoding.mask) >> 32;
-        let is_below = |key: &u64| encoding.encode(*key) >> 32 < cluster;
-        if (start + keys.iter().filter(|key| is_below(key)).count()) % 2 == 1 {
-            keys.iter_mut()
-                .find(|key| is_below(key))
-                .into_iter()
-                .for_each(|key| *key = CLUSTER & encoding.mask);
+fn with_all_bits(mut source: Source) -> Source {
+    let dtype = source.encoding.dtype;
+    source.encoding.mask = Encoding::mask_of(dtype, dtype.bits());
+    source
+}
+
+/// For a row whose first key has the address `start`.
+pub(super) fn hard_keys(
+    random: &mut fastrand::Rng,
+    encoding: &Encoding,
+    length: usize,
+    start: usize,
+) -> Vec<u64> {
+    const SIGN: u64 = 1 << 63;
+    let unused = 64 - encoding.dtype.bits();
+    let extremes = [0, encoding.infinity, !SIGN, 1 << unused];
+    let mut key = || {
+        let bits = random.u64(..);
+        match random.u32(..600) {
+            0..100 => extremes[bits as usize % extremes.len()] | bits & SIGN,
+            100..230 => CLUSTER ^ (bits % 5) << unused ^ bits & LOW_DIGITS,
+            230..330 => bits & NEAR,
+            330..333 => SMALL_CLUSTER ^ (bits % 5) << unused,
+            _ => bits,
         }
+    };
+    let mut keys: Vec<_> = (0..length).map(|_| key() & encoding.mask).collect();
+    // Once sorted, the cluster starts at an even address, where vector loads can take it.
+    let cluster = encoding.encode(CLUSTER & encoding.mask) >> 32;
+    let is_below = |key: &u64| encoding.encode(*key) >> 32 < cluster;
+    if (start + keys.iter().filter(|key| is_below(key)).count()) % 2 == 1 {
+        keys.iter_mut()
+            .find(|key| is_below(key))
+            .into_iter()
+            .for_each(|key| *key = CLUSTER & encoding.mask);
+    }
+    keys
+}
+
+impl Row {
+    fn new(encoding: &Encoding, keys: Vec<u64>, start: usize) -> Self {
+        let (length, unused) = (keys.len(), 64 - encoding.dtype.bits());
         let codes: Vec<_> = keys.iter().map(|key| encoding.encode(*key)).collect();
         let mut order: Vec<_> = (0..length).collect();
         for shift in (unused..64).step_by(8) {

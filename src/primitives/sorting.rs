@@ -1,4 +1,4 @@
-//! What the three sorting algorithms share: their buffers, their probe, and the stages of a trace.
+//! What the sorting algorithms share: their buffers, their probe, and the stages of a trace.
 
 use std::sync::Arc;
 
@@ -42,7 +42,7 @@ pub(super) struct Method {
 
 /// The sorts that make up a probe.
 #[derive(Clone, Copy, PartialEq)]
-enum Run {
+pub(super) enum Run {
     /// The longest rows, with indices, into new buffers.
     Indices,
     /// Values in place: in a counted row, or in several teams.
@@ -57,6 +57,38 @@ const SHORT_KEYS: u32 = 1500;
 impl Sorting {
     pub fn new(source: Source, target: Pair) -> Self {
         Self { source, target, spare_keys: None, spare: Pair::default(), kept: None, shown: None }
+    }
+
+    /// A sort of a probe's rows, whose outputs the fixture then expects. The values are the keys'
+    /// addresses, which is all that a bitonic sort can carry.
+    pub fn of_probe(
+        fixture: &mut Fixture,
+        sample: &Sample,
+        run: Run,
+        [writes_keys, writes_payload]: [bool; 2],
+        kept: Option<u32>,
+    ) -> Self {
+        let has_values = run != Run::Indices;
+        let replaced = |input: Option<Slot>| input.filter(|_| run == Run::InPlace);
+        let (mut source, mut target) = (sample.source, Pair::default());
+        let inner = sample.rows.inner() as usize;
+        let payload =
+            |row: &Row, at: usize| word(if has_values { row.start + at * inner } else { at });
+        if writes_keys {
+            let bits = 32 * source.encoding.words();
+            let keys = replaced(source.keys).filter(|_| source.stored_bits() == bits);
+            let sorted = sample.elements(kept, &|row| row.keys_at(&row.order));
+            target.keys = Some(fixture.output(bits, &sorted, keys));
+        }
+        if writes_payload {
+            let given = |row: &Row| (0..row.keys.len()).map(|at| payload(row, at)).collect();
+            let values = has_values.then(|| fixture.input(32, &sample.elements(None, &given)));
+            source.payload = values.map_or(Payload::Indices, Payload::Values);
+            let moved = |row: &Row| row.order.iter().map(|at| payload(row, *at)).collect();
+            target.payload =
+                Some(fixture.output(32, &sample.elements(kept, &moved), replaced(values)));
+        }
+        Self { kept, ..Self::new(source, target) }
     }
 
     pub fn by(&self, plan: &mut Plan, share: Share, method: Method) {
@@ -101,7 +133,6 @@ impl Method {
         Self { record, longest, writes_keys: true, writes_payload: true, may_copy: false }
     }
 
-    /// The values are the keys' addresses, which is all that a bitonic sort can carry.
     fn probe(
         &self,
         plan: &mut Plan,
@@ -122,29 +153,12 @@ impl Method {
             sample.tie_all();
         }
         let kept = like.kept.map(|_| longest / 2);
-        let has_values = run != Run::Indices && kept.is_none();
-        let replaced = |input: Option<Slot>| input.filter(|_| has_values && run == Run::InPlace);
-        let (mut source, mut target) = (sample.source, Pair::default());
-        let inner = sample.rows.inner() as usize;
-        let payload =
-            |row: &Row, at: usize| word(if has_values { row.start + at * inner } else { at });
-        if self.writes_keys {
-            let bits = 32 * source.encoding.words();
-            let keys = replaced(source.keys).filter(|_| source.stored_bits() == bits);
-            let sorted = sample.elements(kept, &|row| row.keys_at(&row.order));
-            target.keys = Some(fixture.output(bits, &sorted, keys));
-        }
-        if self.writes_payload {
-            let given = |row: &Row| (0..row.keys.len()).map(|at| payload(row, at)).collect();
-            let values = has_values.then(|| fixture.input(32, &sample.elements(None, &given)));
-            source.payload = values.map_or(Payload::Indices, Payload::Values);
-            let moved = |row: &Row| row.order.iter().map(|at| payload(row, *at)).collect();
-            target.payload =
-                Some(fixture.output(32, &sample.elements(kept, &moved), replaced(values)));
-        }
+        let (run, writes) = (
+            if kept.is_some() { Run::Indices } else { run },
+            [self.writes_keys, self.writes_payload],
+        );
+        let sort = Sorting::of_probe(fixture, &sample, run, writes, kept);
         let share = share.of(plan, sample.rows, longest);
-        plan.scoped(|plan| {
-            (self.record)(plan, &Sorting { kept, ..Sorting::new(source, target) }, &share)
-        });
+        plan.scoped(|plan| (self.record)(plan, &sort, &share));
     }
 }

@@ -5,25 +5,20 @@ use std::sync::Arc;
 
 use super::division::{Division, Part, Share};
 use super::merge;
-use super::radix::{Radix, SKIPPING_TOTAL};
+use super::radix::Radix;
 use super::sorting::{Method, Sorting};
 use super::source::Source;
 use crate::data::{Encoding, Rows};
 use crate::plan::exported::NOTE_WORDS;
 use crate::plan::{Plan, Profile, Slot, Tile};
 
-/// Finding and sorting the ties costs about a pass, and passes are saved in pairs.
-const LEAST_CODE_BITS: u32 = 49;
 /// A tie that is longer than this part of a row is never a team's, so that a probe has some.
 const TEAM_SHARE: u32 = 8;
 /// Every longer tie needs a line of counts, and below this those could take a tenth of the keys' size.
 const LEAST_TEAM_LIMIT: u32 = 1792;
 
-pub(super) fn pays(profile: &Profile, encoding: &Encoding, rows: Rows) -> bool {
-    encoding.code_bits() >= LEAST_CODE_BITS
-        && !rows.is_ragged()
-        && rows.longest() >= SKIPPING_TOTAL
-        && merge::roomy_tiles(profile, encoding)[1].keys() >= LEAST_TEAM_LIMIT
+pub(super) fn fits(profile: &Profile, encoding: &Encoding) -> bool {
+    merge::roomy_tiles(profile, encoding)[1].keys() >= LEAST_TEAM_LIMIT
 }
 
 /// `top` sorts by the top digits.

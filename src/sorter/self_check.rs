@@ -32,6 +32,9 @@ enum Finding {
 impl Gpu {
     pub fn new(device: Arc<Device>, subgroups: bool) -> Arc<Self> {
         let profile = if subgroups { device.profile } else { device.profile.portable() };
+        // Each sorter draws other samples, so that no input is unlucky every time.
+        let seed = fastrand::Rng::with_seed(device.host.now().to_bits()).u32(..);
+        let profile = Profile { seed, ..profile };
         let record = Mutex::new(Record { profile, probes: Vec::new(), started: 0 });
         let (memory, pipelines) =
             (Memory::new(device.clone()), Pipelines::new(device.clone(), Kernel::module));

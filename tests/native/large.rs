@@ -34,6 +34,46 @@ fn a_million_keys_on_every_algorithm() {
 
 #[test]
 #[ignore = "too large for a software adapter"]
+fn every_pattern_in_each_shape_of_sample_sort() {
+    in_parallel(PATTERNS, |&pattern| {
+        let (rng, orders) = (&mut rng(pattern as usize), Order::all());
+        for length in [72_000, 145_000, 262_144, 1 << 19, 1 << 20, 1 << 21] {
+            for dtype in [F32, F64] {
+                let case =
+                    Case::flat(pattern, dtype, length).order(orders[rng.usize(..orders.len())]);
+                let case = case.algorithm(wgsort::Algorithm::Sample);
+                case.check(&[&HIGHEST, &HIGHEST_PORTABLE, &PORTABLE], &[Op::SortWithIndices]);
+            }
+        }
+    });
+}
+
+/// `explain` does not tell the shapes apart, so these are their limits.
+#[test]
+#[ignore = "too large for a software adapter"]
+fn both_sides_of_each_limit_of_the_sample_sort() {
+    let limits = [17_920, 72_817, 87_381, 145_635, 1 << 18, 291_271, 1 << 19, 1 << 20, 1 << 21];
+    in_parallel(limits.into_iter().flat_map(|it| [it, it + 1]), |length| {
+        for dtype in [F32, U64] {
+            let case = Case::flat(Hard, dtype, length);
+            case.check(&[&HIGHEST, &PORTABLE], &[Op::Sort, Op::SortByKey(U32)]);
+        }
+    });
+}
+
+#[test]
+#[ignore = "too large for a software adapter"]
+fn the_first_keys_of_a_long_row_at_each_change_of_plan() {
+    in_parallel([(F32, 40), (F32, 100), (F32, 2_048), (F64, 100), (Bf16, 40)], |(dtype, k)| {
+        let case = Case::flat(Hard, dtype, 0);
+        for layout in HIGHEST.boundaries(&case, Op::TopK(k), k..=9_000_000, Layout::flat) {
+            case.resized(layout).check(&[&HIGHEST], &[Op::TopK(k), Op::UnsortedTopK(k)]);
+        }
+    });
+}
+
+#[test]
+#[ignore = "too large for a software adapter"]
 fn sixteen_million_keys() {
     in_parallel([(Random, F32), (SixteenDistinct, U32), (Random, U64)], |(pattern, dtype)| {
         let ops =

@@ -21,6 +21,7 @@ mod nans;
 mod plans;
 mod properties;
 mod rows;
+mod sample_sort;
 mod searches;
 mod selection;
 mod shared_cases;

@@ -47,6 +47,21 @@ fn every_algorithm_has_stages_to_watch() {
 }
 
 #[test]
+fn a_sample_sort_shows_its_tiles_and_then_its_buckets() {
+    // The longer row's buckets are too large to be sorted at once.
+    for length in [300, 50_001] {
+        let case = Case::flat(Hard, F32, length).algorithm(Algorithm::Sample);
+        let mut stages = stages(&case, Op::Argsort);
+        assert_ends_as(&stages, &case, Op::Argsort);
+        let mut first_tile = stages[0][..256].to_vec();
+        first_tile.sort();
+        assert_eq!(first_tile, Vec::from_iter(0..256));
+        stages.dedup();
+        assert!(stages.len() >= 6, "{length} keys show {} arrangements", stages.len());
+    }
+}
+
+#[test]
 fn rows_are_traced_too() {
     for algorithm in ALGORITHMS {
         for layout in [Layout::dense(&[2, 70, 3], 1), Layout::ragged([40, 0, 1, 200])] {

@@ -6,8 +6,8 @@ use crate::support::Pattern::*;
 use crate::support::recording::{Placement, check_job};
 use crate::support::*;
 
-/// The shortest row that is sorted so.
-const LONG: usize = 1 << 21;
+/// The shortest row that every device sorts so.
+const LONG: usize = (1 << 21) + 1;
 /// A job with this count runs a long row's kernels at a short one's cost.
 const COUNT: usize = 30_011;
 

@@ -33,8 +33,16 @@ fn kernels_are_valid_and_fit_the_device() {
     let mut sizes = HashMap::new();
     for (kernel, devices) in &*KERNELS {
         // Kernels that agree in these have the same variables.
-        let shape = ["THREADS", "ITEMS", "WIDE", "DIGIT_BITS", "RANKING_MASKS"]
-            .map(|it| kernel.constant(it));
+        let shape = [
+            "THREADS",
+            "ITEMS",
+            "WIDE",
+            "DIGIT_BITS",
+            "RANKING_MASKS",
+            "BUCKETS",
+            "BINS_PER_THREAD",
+        ]
+        .map(|it| kernel.constant(it));
         let bytes = *sizes.entry((kernel.shader, shape)).or_insert_with(|| workgroup_bytes(kernel));
         assert!(devices.iter().all(|it| bytes <= it.workgroup_bytes), "{kernel:?}");
     }

@@ -115,7 +115,9 @@ fn table(call: &str, dtypes: &[DType], length: u32, own: &[Given]) -> Request {
 pub(crate) fn requests(dtype: DType, key_bits: Option<u32>, rows: Rows) -> Vec<(String, Request)> {
     let (length, number) = (rows.longest(), |name, value: u32| (name, Value::Number(value.into())));
     let mut calls = Vec::new();
-    for algorithm in [Algorithm::Auto, Algorithm::Bitonic, Algorithm::Merge, Algorithm::Radix] {
+    for algorithm in
+        [Algorithm::Auto, Algorithm::Bitonic, Algorithm::Merge, Algorithm::Radix, Algorithm::Sample]
+    {
         let values = |dtype| Some(("values", array(dtype, rows.total())));
         for (call, values) in [
             ("sort", None),

@@ -5,4 +5,5 @@ mod policy;
 mod probes;
 mod rankings;
 mod rig;
+mod samples;
 mod tunings;

@@ -20,9 +20,13 @@ fn outputs(rig: &Rig, request: &Request, backend: Backend) -> Vec<Vec<u8>> {
     // Few distinct bytes make many ties.
     let byte = |_| [0, 1, 0x3f, 0x80, 0xff][random.usize(..5)];
     let keys: Vec<u8> = (0..request.inputs[0].array.bytes()).map(byte).collect();
+    outputs_of(rig, request, backend, &keys)
+}
+
+pub fn outputs_of(rig: &Rig, request: &Request, backend: Backend, keys: &[u8]) -> Vec<Vec<u8>> {
     let mut outputs: Vec<_> =
         request.outputs.iter().map(|it| vec![0; it.array.bytes() as usize]).collect();
-    let (host, inputs) = (rig.engine.host(), vec![&keys[..], bytemuck::cast_slice(&OFFSETS)]);
+    let (host, inputs) = (rig.engine.host(), vec![keys, bytemuck::cast_slice(&OFFSETS)]);
     let mut arrays = Slices::new(host, inputs, outputs.iter_mut().map(|it| &mut it[..]).collect());
     block_on(rig.engine.run(request, Some(backend), &mut arrays, &mut Turns::new(host))).unwrap();
     drop(arrays);
@@ -47,6 +51,12 @@ fn check(call: &str, own: &[(&'static str, Value)], cases: &[(DType, Rows)]) -> 
 #[test]
 fn sorts_take_several_tiles_a_span() {
     check("argsort", &[], &[(DType::F32, Rows::flat(300_001)), (DType::I64, RAGGED)]);
+}
+
+#[test]
+fn a_sample_sort_takes_few_keys_a_thread() {
+    let kernels = check("argsort", &[], &[(DType::F64, Rows::flat(150_001))]);
+    assert!(kernels.contains("const BUCKETS = 256u"));
 }
 
 #[test]

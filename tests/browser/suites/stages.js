@@ -2,7 +2,7 @@
 
 import { PATTERNS } from '../../support/patterns.js';
 import { gather, reference } from '../../support/reference.js';
-import { assert, assertEqual, assertRejects, assertSame } from '../page/assert.js';
+import { assert, assertEqual, assertRejects, assertSame, checkAll } from '../page/assert.js';
 import { ALGORITHMS, makeCall, ragged } from '../page/calls.js';
 import { guestSorter, ownSorter } from '../page/devices.js';
 
@@ -82,6 +82,20 @@ export default {
         );
       }
     }
+  },
+
+  async 'a long row is sorted by sample, and traced so'(random) {
+    const sorter = await guestSorter();
+    const spec = { op: 'argsort', dtype: 'f32', shape: [20_001] };
+    assertEqual(sorter.explain(spec).algorithm, 'sample', 'the algorithm of a long row');
+    const call = (length, algorithm) =>
+      makeCall(random, 'argsort', 'f32', { shape: [length] }, { algorithm, pattern: 'hard' });
+    await checkAll(sorter, [call(20_001, 'auto'), call(300, 'sample')]);
+
+    const traced = call(300, 'sample');
+    const stages = await stagesOf(sorter, traced);
+    assertSame(stages.at(-1), reference(traced), 'the last stage');
+    assert(new Set(stages.map(String)).size >= 4, `it shows only ${stages.length} stages`);
   },
 
   async 'a trace of radix shows the order after each digit'(random) {
