@@ -12,6 +12,7 @@ use crate::cpu::{
 use crate::data::{Arrays, DType, Encoding, Input, MAX_ELEMENTS, NO_INDEX, Output, Rows, Scratch};
 use crate::error::Result;
 use crate::plan::{Plan, Slot, Tile};
+use crate::primitives::chunks::Levels;
 use crate::primitives::pad::pad;
 use crate::primitives::select::{self, Goal};
 use crate::primitives::sort::{Algorithm, sort};
@@ -64,13 +65,21 @@ impl TopK {
         (self.sorted && !rows.is_ragged() && length <= tile.keys() && pays).then_some(tile)
     }
 
+    /// Strided rows must be ones that teams can take where they are.
+    fn find_winners(&self, plan: &mut Plan, rows: Rows, source: Source, winners: Pair) {
+        match self.sorting_tile(plan, rows) {
+            Some(tile) => merge::first_keys(plan, tile, rows, source, winners, self.k),
+            None => self.select_winners(plan, rows, source, winners),
+        }
+    }
+
     fn select_winners(&self, plan: &mut Plan, rows: Rows, source: Source, winners: Pair) {
         plan.scoped(|plan| {
             select::select(plan, rows, source, winners, Goal::First { kept: self.k })
         });
         if self.sorted && self.k > 1 {
             // Padding is sorted along with the winners, so for now it must sort last.
-            pad(plan, rows, source, winners, self.k, self.encoding.last_key());
+            pad(plan, rows, source, winners, self.k, source.encoding.last_key());
             sort(plan, rows.cut(self.k), source.written_to(winners), winners, Algorithm::Auto);
             plan.algorithm = "select";
         }
@@ -213,9 +222,12 @@ impl OnGpu for TopK {
                     source,
                     (target, k),
                     &mut |plan, rows, source, winners| {
-                        match sorting {
-                            Some(tile) => merge::first_keys(plan, tile, rows, source, winners, k),
-                            None => self.select_winners(plan, rows, source, winners),
+                        let find = &|plan: &mut Plan, rows, source, winners| {
+                            self.find_winners(plan, rows, source, winners)
+                        };
+                        match Levels::new(&plan.profile, &self.encoding, rows, k) {
+                            Some(levels) => levels.first(plan, (rows, k), source, winners, find),
+                            None => find(plan, rows, source, winners),
                         }
                         pad(plan, rows, source, winners, k, 0);
                     },

@@ -6,6 +6,7 @@
 //! any of them could, and takes nothing easy from its own, such as a short row or `keyBits: 0`.
 
 mod bitonic;
+pub(crate) mod chunks;
 mod division;
 pub(crate) mod fill;
 pub(crate) mod fractions;

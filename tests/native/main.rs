@@ -7,6 +7,7 @@
 
 mod support;
 
+mod chunks;
 mod columns;
 mod errors;
 mod groups;
