@@ -18,6 +18,11 @@ export const PATTERNS = [
   'two outliers',
   'clusters of 40',
   'clusters of 4000',
+  '1,000 distinct',
+  'far outliers',
+  'sorted runs',
+  'half NaN',
+  '16 bits',
 ] as const;
 
 export const KEY_BYTES = { bf16: 2, u16: 2, u32: 4, i32: 4, f32: 4, u64: 8, i64: 8, f64: 8 };
@@ -26,7 +31,7 @@ export const KEY_BYTES = { bf16: 2, u16: 2, u32: 4, i32: 4, f32: 4, u64: 8, i64:
 export const RANKINGS = ['arrival', 'ballots', 'masks'] as const;
 export type Ranking = (typeof RANKINGS)[number];
 
-/** A shorter flat sort may be merged, and then has no ranking. */
+/** A shorter flat sort of 32-bit keys may use another algorithm, and then has no ranking. */
 export const SURELY_RADIX = 1_000_000;
 
 export type Text =
@@ -80,6 +85,8 @@ export interface Work {
   /** `k` of a top-k, or `kth` of a partition. */
   k?: number;
   sorted?: false;
+  /** Only with a pattern that has no higher bit. */
+  keyBits?: 16;
   /** `'random'` when absent. */
   pattern?: (typeof PATTERNS)[number];
   ragged?: '0..64' | '0..4096' | 'Zipf';
@@ -124,9 +131,11 @@ export const STAGES = {
   job: [
     'wgsort',
     'no subgroups',
+    'another vendor',
     'bitonic',
     'merge',
     'radix',
+    'sample',
     'row by row',
     'tagged keys',
     'copy command',
@@ -224,6 +233,7 @@ export function describe(work: Work): string {
     k !== undefined && `k=${k}`,
     sorted === false && 'unsorted',
     !isPatternImplied(work) && pattern,
+    work.keyBits && 'with keyBits',
     ragged && `rows ${ragged}`,
     share && `count ${100 * share}%`,
     work.radix && 'radix',

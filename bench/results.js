@@ -16,6 +16,10 @@ const VERDICTS = {
 /** @param {JudgedRow} row */
 const othersOf = ({ against, beside }) => [...against, ...beside];
 
+/** @param {Figure[]} figures */
+const fastest = (figures) =>
+  figures.toSorted((a, b) => (a.value ?? Infinity) - (b.value ?? Infinity))[0];
+
 /** @param {JudgedTarget} target */
 export function targetSection({ id, title, rows, mean }) {
   /** @type {(row: JudgedRow, other: Figure) => string} */
@@ -29,7 +33,7 @@ export function targetSection({ id, title, rows, mean }) {
     return [
       row.label,
       compared ? cell(row.ours) : scoreText(row, row.score),
-      ...names.map((name) => cell(othersOf(row).find((other) => nameOf(row, other) === name))),
+      ...names.map((name) => cell(fastest(othersOf(row).filter((o) => nameOf(row, o) === name)))),
       compared ? ratioText(row.score) : '',
       scoreText(row, row.limit),
       VERDICTS[row.verdict],

@@ -63,7 +63,7 @@ function readArguments() {
 }
 
 function chooseTargets(names: string[], match = '') {
-  const isNamed = (name: string) => (id: string) => id.startsWith(name.toUpperCase());
+  const isNamed = (name: string) => (id: string) => [id, id[0]].includes(name.toUpperCase());
   const ids = [...TARGETS, ...SWEEP_TARGETS].map(({ id }) => id);
   const unknown = names.find((name) => !ids.some(isNamed(name)));
   if (unknown) stop(`there is no target ${unknown}: ${ids.join(' ')}`);

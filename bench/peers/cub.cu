@@ -192,7 +192,7 @@ void run(const Case& spec) {
     if (!pairs && !ragged) {
       return cub::DeviceRadixSort::SortKeys(scratch, scratch_bytes, keys.data, sorted.data, length, 0, bits, stream);
     }
-    if constexpr (sizeof(Key) == 4) {
+    if constexpr (sizeof(Key) == 4 || std::is_same_v<Key, double>) {
       if (!ragged) {
         return cub::DeviceRadixSort::SortPairs(scratch, scratch_bytes, keys.data, sorted.data, values.data,
                                                moved.data, length, 0, bits, stream);

@@ -152,9 +152,9 @@ export const COST_TARGETS: Target[] = [
   },
   {
     id: 'X4',
-    title: "algorithm: 'auto', against the best of the three",
+    title: "algorithm: 'auto', against the best of the four",
     rows: [...SMALL_SIZES, MILLION].map((n) =>
-      race(flat('sortWithIndices', 'f32', n), ['wgsort', 'bitonic', 'merge', 'radix']),
+      race(flat('sortWithIndices', 'f32', n), ['wgsort', 'bitonic', 'merge', 'radix', 'sample']),
     ),
   },
   {

@@ -56,10 +56,50 @@ function everyFlat(ops: readonly Work['op'][], lengths: number[]): Work[] {
   return ops.flatMap((op) => lengths.flatMap((n) => WORDS.map((dtype) => flat(op, dtype, n))));
 }
 
+const KEYS_AND_INDICES = ['sort', 'argsort'] as const;
+const MIDDLE_SIZES = [16_384, 65_537, 262_144];
+const WIDE_SIZES = [65_537, 262_144, MILLION];
+
+function usualDoubles(ops: readonly Work['op'][], lengths: number[]): Work[] {
+  const patterns = [undefined, 'normal', 'timestamps'] as const;
+  return ops.flatMap((op) =>
+    lengths.flatMap((n) => patterns.map((pattern) => ({ ...flat(op, 'f64', n), pattern }))),
+  );
+}
+
+/** What a sort by buckets finds hard, and a merge or radix sort does not. */
+const HARD_PATTERNS = [
+  'equal',
+  '16 distinct',
+  '1,000 distinct',
+  'whole numbers',
+  'far outliers',
+  'sorted runs',
+  'sorted',
+  'half NaN',
+] as const;
+
+const HARD_KEYS = KEYS_AND_INDICES.flatMap((op) =>
+  [
+    ...[...MIDDLE_SIZES, MILLION].map((n) => flat(op, 'f32', n)),
+    ...WIDE_SIZES.map((n) => flat(op, 'f64', n)),
+  ].flatMap((work) => HARD_PATTERNS.map((pattern): Work => ({ ...work, pattern }))),
+);
+
+/** From 2^10 to 2^24 keys in steps of √2, each size beside the next four. */
+function everySize(work: Work): Row[] {
+  const sizes = Array.from({ length: 29 }, (_, step) => Math.round(2 ** (10 + step / 2)));
+  const jobs = sizes.map((size) => by('wgsort', { ...work, shape: [size] }));
+  return jobs.slice(0, -1).map((job, at) => row(job, jobs.slice(at + 1, at + 5), 1.15));
+}
+
 function againstCub(limit: number, ours: Contender = 'wgsort') {
   return (work: Work): Row => {
-    const base = race(work, [ours, 'CUB'], limit);
-    const lampshadeRuns = work.dtype === 'u32' && [MILLION, LARGE].includes(work.shape[0]);
+    // CUB has no argsort, so it sorts pairs.
+    const theirs: Work = work.op === 'argsort' ? { ...work, op: 'sortByKey' } : work;
+    const base = row(by(ours, work), [by('CUB', theirs)], limit);
+    const lampshadeRuns =
+      work === theirs && work.dtype === 'u32' && [MILLION, LARGE].includes(work.shape[0]);
     return lampshadeRuns ? besides(base, 'lampshade') : base;
   };
 }
@@ -74,17 +114,21 @@ export const GPU_TARGETS: Target[] = [
   {
     id: 'S1',
     title: 'A million keys or pairs, against CUB',
-    rows: everyFlat(KEYS_AND_PAIRS, [MILLION]).map(againstCub(0.9)),
+    rows: [
+      ...everyFlat(['sort'], [MILLION]).map(againstCub(0.6)),
+      ...everyFlat(['argsort'], [MILLION]).map(againstCub(0.7)),
+      ...everyFlat(['sortByKey'], [MILLION]).map(againstCub(0.8)),
+    ],
   },
   {
     id: 'S2',
     title: 'Many keys, against CUB',
-    rows: everyFlat(['sort'], [LARGE, HUGE]).map(againstCub(1.1)),
+    rows: everyFlat(['sort'], [LARGE, HUGE]).map(againstCub(1)),
   },
   {
     id: 'S3',
     title: 'Many pairs, against CUB',
-    rows: everyFlat(['sortByKey'], [LARGE, HUGE]).map(againstCub(1.2)),
+    rows: everyFlat(['sortByKey'], [LARGE, HUGE]).map(againstCub(1.15)),
   },
   {
     id: 'S4',
@@ -121,6 +165,44 @@ export const GPU_TARGETS: Target[] = [
     rows: everyFlat(KEYS_AND_PAIRS, [LARGE]).map((work) =>
       row(by('wgsort', { ...work, ranking: 'ballots' }), [by('CUB', work)], 1.3),
     ),
+  },
+  {
+    id: 'S10',
+    title: 'Up to a quarter of a million keys, against CUB',
+    rows: everyFlat(KEYS_AND_INDICES, MIDDLE_SIZES).map(againstCub(0.5)),
+  },
+  {
+    id: 'S11',
+    title: 'Up to a million f64, against CUB',
+    rows: usualDoubles(KEYS_AND_INDICES, WIDE_SIZES).map(againstCub(0.45)),
+  },
+  {
+    id: 'S12',
+    title: 'Argsort of many f64, against CUB',
+    rows: usualDoubles(['argsort'], [2 ** 22, LARGE]).map(againstCub(0.6)),
+  },
+  {
+    id: 'S13',
+    title: 'Hard keys, against the faster of our merge and radix sorts',
+    rows: HARD_KEYS.map((work) => race(work, ['wgsort', 'merge', 'radix'], 1.1)),
+  },
+  {
+    id: 'S14',
+    title: "No subgroups, 32 KB and another vendor's name, against CUB",
+    rows: KEYS_AND_INDICES.flatMap((op) =>
+      [...MIDDLE_SIZES, MILLION].map((n) => flat(op, 'f32', n)),
+    ).map(againstCub(0.8, 'another vendor')),
+  },
+  {
+    id: 'S15',
+    title: 'Each size, against the fastest of the next larger ones',
+    rows: [
+      flat('sort', 'f32', 0),
+      flat('argsort', 'f32', 0),
+      flat('argsort', 'f64', 0),
+      { ...flat('argsort', 'u32', 0), pattern: '16 bits', keyBits: 16 } as const,
+      { ...flat('topk', 'f32', 0), k: 100 },
+    ].flatMap(everySize),
   },
   {
     id: 'R1',
@@ -177,8 +259,11 @@ export const GPU_TARGETS: Target[] = [
   {
     id: 'K5',
     title: 'Unsorted top-k, against cub::DeviceTopK',
-    rows: [100, 2048].map((k) =>
-      race({ ...flat('topk', 'f32', LARGE), k, sorted: false }, ['wgsort', 'CUB'], 1),
+    rows: [
+      { k: 100, limit: 0.55 },
+      { k: 2048, limit: 0.8 },
+    ].map(({ k, limit }) =>
+      race({ ...flat('topk', 'f32', LARGE), k, sorted: false }, ['wgsort', 'CUB'], limit),
     ),
   },
 ];

@@ -1,4 +1,4 @@
-// Makes keys. None is NaN or zero as a float, so that check.wgsl can order them by their bits.
+// Makes keys. As floats they have no zero and only one NaN, so that check.wgsl can order them by their bits.
 // peers/keys.cuh repeats the patterns that CUB is timed on, so those use integer arithmetic only.
 
 struct Fill {
@@ -20,7 +20,12 @@ const WHOLE_NUMBERS = 7u;
 const OUTLIERS = 8u;
 const SMALL_CLUSTERS = 9u;
 const LARGE_CLUSTERS = 10u;
-const POSITIONS = 11u;
+const MANY_DISTINCT = 11u;
+const FAR_OUTLIERS = 12u;
+const SORTED_RUNS = 13u;
+const HALF_NAN = 14u;
+const SIXTEEN_BITS = 15u;
+const POSITIONS = 16u;
 
 @group(0) @binding(0) var<storage, read_write> fill: Fill;
 @group(0) @binding(1) var<storage, read_write> words: array<u32>;
@@ -95,6 +100,19 @@ fn ramp(at: u32) -> u32 {
   return 0x00800000u + at * ((0x7e000000u / fill.length - 1) | 1);
 }
 
+// For floats. All but two keys are between 2 and 4, and those are near the ends of the range.
+fn among_far_outliers(at: u32) -> vec2u {
+  if at == fill.length / 3 || at == fill.length / 3 * 2 {
+    return vec2(select(0x7f000000u, 0xff000000u, at == fill.length / 3), 0);
+  }
+  return vec2(0x40000000u | (draw(at, 1) >> select(9u, 12u, fill.key_bytes == 8)), draw(at, 2));
+}
+
+// Each 1,000 neighbours rise, with random gaps, over the same range.
+fn in_sorted_runs(at: u32) -> vec2u {
+  return vec2(0x40000000u + ((at % 1000) << 14) + (draw(at, 1) >> 18), draw(at, 2));
+}
+
 // The high word first. A narrower key is the top of the high word.
 fn key(at: u32) -> vec2u {
   switch fill.pattern {
@@ -112,6 +130,11 @@ fn key(at: u32) -> vec2u {
     case OUTLIERS: { return among_outliers(at); }
     case SMALL_CLUSTERS: { return clustered(at, 40); }
     case LARGE_CLUSTERS: { return clustered(at, 4000); }
+    case MANY_DISTINCT: { return random(draw(at, 4) % 1000); }
+    case FAR_OUTLIERS: { return among_far_outliers(at); }
+    case SORTED_RUNS: { return in_sorted_runs(at); }
+    case HALF_NAN: { return select(random(at), vec2(0x7ff80000u, 0), draw(at, 4) % 2 == 0); }
+    case SIXTEEN_BITS: { return vec2(draw(at, 1) >> 16, 0); }
     case POSITIONS: { return vec2(at, 0); }
     case RANDOM, default: { return random(at); }
   }

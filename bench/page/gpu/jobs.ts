@@ -15,7 +15,7 @@ import { areEqual } from '../checks.js';
 import { importWgsort, lazy } from '../library.js';
 import copyCode from './copy.wgsl';
 import { check, countOf, keyBytes, makeKeys, makePositions } from './data.js';
-import { NO_BALLOTS, rankedGuest } from './rankings.js';
+import { foreignGuest, NO_BALLOTS, rankedGuest } from './rankings.js';
 import { Rig, requestDevice, type Step } from './rig.js';
 import tagCode from './tag.wgsl';
 import { recording, type Subject, timeOnGpu } from './timing.js';
@@ -34,6 +34,7 @@ async function guest(kind: 'best' | 'default') {
 
 const best = lazy(() => guest('best'));
 const portable = lazy(() => guest('default'));
+const foreign = lazy(foreignGuest);
 const ranked = {
   arrival: lazy(() => rankedGuest('arrival')),
   ballots: lazy(() => rankedGuest('ballots')),
@@ -42,16 +43,17 @@ const ranked = {
 
 function guestFor({ by, ranking }: Measure) {
   if (ranking) return ranked[ranking]();
+  if (by === 'another vendor') return foreign();
   return by === 'no subgroups' ? portable() : best();
 }
 
 export function specOf(work: Work & { by?: string }): Spec {
-  const { op, dtype, shape, axis, k, sorted, ragged, by } = work;
-  const named = by === 'bitonic' || by === 'merge' || by === 'radix' ? by : undefined;
+  const { op, dtype, shape, axis, k, sorted, keyBits, ragged, by } = work;
+  const named = ['bitonic', 'merge', 'radix', 'sample'].find((name) => name === by);
   const algorithm = work.radix ? 'radix' : named;
   const segments = ragged && raggedOffsets(work).length - 1;
   const rank = op === 'topk' ? { k, sorted } : { kth: k };
-  return { op, dtype, shape, axis, segments, algorithm, ...rank } as Spec;
+  return { op, dtype, shape, axis, segments, keyBits, algorithm, ...rank } as Spec;
 }
 
 const searchSpecOf = ({ dtype, shape }: Work): SearchSpec => ({

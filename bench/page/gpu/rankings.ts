@@ -54,6 +54,13 @@ function pipelinesOf(device: GPUDevice, step: Step): GPUComputePipeline[] {
   return pipelines;
 }
 
+/** A sorter that gets nothing that is NVIDIA's alone. */
+export async function foreignGuest() {
+  const [{ createSorter }, device] = await Promise.all([importWgsort(), requestDevice('modest')]);
+  poseAs(device, 'another vendor');
+  return { device, sorter: await createSorter({ device, backend: 'gpu', subgroups: false }) };
+}
+
 /** A sorter on a new device with the adapter's highest limits. */
 export async function rankedGuest(ranking: Ranking) {
   const [{ createSorter }, device] = await Promise.all([importWgsort(), requestDevice('best')]);
@@ -68,8 +75,8 @@ export async function rankedGuest(ranking: Ranking) {
     checkRanking(work: Work, step: Step): void {
       const codes = pipelinesOf(device, step).map((pipeline) => sources.get(pipeline) ?? '');
       const found = [...new Set(codes.flatMap((code) => rankingIn(code) ?? []))].join(' and ');
-      const mayMerge = !work.radix && lengthOf(work) < SURELY_RADIX;
-      if (found !== ranking && (found || !mayMerge)) {
+      const mayLackRanking = !work.radix && lengthOf(work) < SURELY_RADIX;
+      if (found !== ranking && (found || !mayLackRanking)) {
         throw new Error(`the job ranks by ${found || 'no known method'}, not by ${ranking}`);
       }
     },

@@ -8,15 +8,19 @@ export async function requestAdapter(): Promise<GPUAdapter> {
   return adapter;
 }
 
-/** A device with subgroups and the adapter's highest limits, or one with neither. */
-export async function requestDevice(kind: 'best' | 'default'): Promise<GPUDevice> {
+/**
+ * A device with subgroups and the adapter's highest limits, or one with neither. A modest one has
+ * those limits but for 32 KB of workgroup memory, and no subgroups.
+ */
+export async function requestDevice(kind: 'best' | 'modest' | 'default'): Promise<GPUDevice> {
   const adapter = await requestAdapter();
   const wanted: GPUFeatureName[] = ['timestamp-query'];
   const requiredLimits: Record<string, number> = {};
-  if (kind === 'best') {
-    wanted.push('subgroups');
+  if (kind === 'best') wanted.push('subgroups');
+  if (kind !== 'default') {
     for (const name in adapter.limits) requiredLimits[name] = Reflect.get(adapter.limits, name);
   }
+  if (kind === 'modest') requiredLimits.maxComputeWorkgroupStorageSize = 32_768;
   const requiredFeatures = wanted.filter((feature) => adapter.features.has(feature));
   return adapter.requestDevice({ requiredFeatures, requiredLimits });
 }
