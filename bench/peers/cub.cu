@@ -176,7 +176,8 @@ std::vector<int> read_offsets(const Case& spec) {
 
 template <class Key>
 void run(const Case& spec) {
-  const int length = spec.length, blocks = (length + THREADS - 1) / THREADS, bits = 8 * sizeof(Key);
+  const int length = spec.length, blocks = (length + THREADS - 1) / THREADS;
+  const int bits = spec.pattern == Pattern::SIXTEEN_BITS ? 16 : 8 * sizeof(Key);
   const bool pairs = spec.op == "sortByKey", ragged = !spec.offsets_file.empty();
   const std::vector<int> host_offsets = read_offsets(spec);
   const int rows = host_offsets.size() - 1;

@@ -7,7 +7,7 @@
 #include <string>
 #include <type_traits>
 
-enum class Pattern { RANDOM, NORMAL, TIMESTAMPS, OUTLIERS, SMALL_CLUSTERS, LARGE_CLUSTERS };
+enum class Pattern { RANDOM, NORMAL, TIMESTAMPS, OUTLIERS, SMALL_CLUSTERS, LARGE_CLUSTERS, SIXTEEN_BITS };
 
 const std::map<std::string, Pattern> PATTERNS = {
     {"random", Pattern::RANDOM},
@@ -16,6 +16,7 @@ const std::map<std::string, Pattern> PATTERNS = {
     {"two outliers", Pattern::OUTLIERS},
     {"clusters of 40", Pattern::SMALL_CLUSTERS},
     {"clusters of 4000", Pattern::LARGE_CLUSTERS},
+    {"16 bits", Pattern::SIXTEEN_BITS},
 };
 
 __device__ uint32_t hash(uint32_t x) {
@@ -63,7 +64,7 @@ __device__ uint64_t clustered(uint32_t at, uint32_t length, uint32_t size) {
   return join(draw(draw(at, 4) % ((length + size - 1) / size), 1), draw(at, 2));
 }
 
-// A 32-bit key is the high word. Only RANDOM is for those.
+// A 32-bit key is the high word. Only RANDOM and SIXTEEN_BITS are for those.
 template <class Key>
 __device__ uint64_t key_bits(Pattern pattern, uint32_t at, uint32_t length) {
   switch (pattern) {
@@ -72,6 +73,7 @@ __device__ uint64_t key_bits(Pattern pattern, uint32_t at, uint32_t length) {
     case Pattern::OUTLIERS: return among_outliers(at, length);
     case Pattern::SMALL_CLUSTERS: return clustered(at, length, 40);
     case Pattern::LARGE_CLUSTERS: return clustered(at, length, 4000);
+    case Pattern::SIXTEEN_BITS: return join(draw(at, 1) >> 16, 0);
     default: return random_key<Key>(at);
   }
 }

@@ -1,4 +1,4 @@
-// Jobs on the GPU: flat sorts (S), rows (R) and selection (K).
+// Jobs on the GPU: flat sorts (S), depths (D), rows (R) and selection (K).
 
 import type { Contender, Work } from '../measure.js';
 import {
@@ -65,6 +65,10 @@ function usualDoubles(ops: readonly Work['op'][], lengths: number[]): Work[] {
   return ops.flatMap((op) =>
     lengths.flatMap((n) => patterns.map((pattern) => ({ ...flat(op, 'f64', n), pattern }))),
   );
+}
+
+function depths(length: number): Work {
+  return { ...flat('argsort', 'u32', length), pattern: '16 bits', keyBits: 16 };
 }
 
 /** What a sort by buckets finds hard, and a merge or radix sort does not. */
@@ -200,9 +204,14 @@ export const GPU_TARGETS: Target[] = [
       flat('sort', 'f32', 0),
       flat('argsort', 'f32', 0),
       flat('argsort', 'f64', 0),
-      { ...flat('argsort', 'u32', 0), pattern: '16 bits', keyBits: 16 } as const,
+      depths(0),
       { ...flat('topk', 'f32', 0), k: 100 },
     ].flatMap(everySize),
+  },
+  {
+    id: 'D2',
+    title: "Argsort of 16-bit depths, against CUB's pairs on 16 bits",
+    rows: [2 ** 22, LARGE].map(depths).map(againstCub(0.8)),
   },
   {
     id: 'R1',

@@ -6,6 +6,12 @@
 #import radix/rank
 
 override WRITES_KEYS: bool;
+// For the order by two digits: the first pass writes one word for each key, with the digit that is
+// left above its index. The second sorts those words, and writes just the index.
+override PACKS: bool;
+override UNPACKS: bool;
+
+@export const PACKED_INDEX_BITS = 24u;
 
 struct Params {
     // Added to an address, it hides from the compiler that it has seen those keys.
@@ -133,6 +139,17 @@ fn scatter_tile(span: Span, id: u32, tile: u32, shift: u32, thread: u32, lanes: 
     } else {
         workgroupBarrier();
     }
+    if PACKS {
+        @unroll for (var item = 0u; item < ITEMS; item++) {
+            let digit = digit_of(keys[item], shift + DIGIT_BITS);
+            keys[item] = key_of(0u, (digit << PACKED_INDEX_BITS) | (first + (tags[item] & 0xffffu)));
+        }
+    }
+    if UNPACKS {
+        @unroll for (var item = 0u; item < ITEMS; item++) {
+            keys[item] &= ~bits_from(PACKED_INDEX_BITS);
+        }
+    }
     var payload: array<u32, ITEMS>;
     if WRITES_PAYLOAD && params.reads_payload != 0u {
         payload = load_payload(items);
@@ -187,7 +204,7 @@ fn sort_tiles(grid: Grid, thread: u32, lanes: u32) {
                 }
             }
         }
-    } else if current.action == COPY {
+    } else if !PACKS && !UNPACKS && current.action == COPY {
         for (var id = grid.workgroup.x; id < spans; id = next_work(id, grid)) {
             copy_span(span_at(id, SPAN), thread);
         }

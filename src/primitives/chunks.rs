@@ -218,7 +218,7 @@ fn made_up_choice(
 }
 
 fn part_of(chunk: u32, part: u32) -> u32 {
-    chunk << PROBE_PART_BITS | part % (1 << PROBE_PART_BITS)
+    (chunk << PROBE_PART_BITS) | (part % (1 << PROBE_PART_BITS))
 }
 
 /// A first, a second and a third level, with teams of every thread, of one, and of four.

@@ -6,10 +6,11 @@ use super::division::Share;
 use super::fill;
 use super::sample::LONG;
 use super::sorting::{Method, Sorting};
-use super::source::Source;
-use crate::data::{Encoding, Rows};
+use super::source::{Pair, Payload, Source};
+use crate::data::{DType, Encoding, Order, Rows};
 use crate::plan::exported::{
-    GROUP_SPANS, GROUPS, LIKELY_FIRST_DIGIT, NOTE_WORDS, RADIX, SCAN_SLICES, TOP_PASSES,
+    GROUP_SPANS, GROUPS, LIKELY_FIRST_DIGIT, NOTE_WORDS, PACKED_INDEX_BITS, RADIX, SCAN_SLICES,
+    TOP_PASSES,
 };
 use crate::plan::{Items, Plan, Profile, Slot, Step, Tile};
 
@@ -44,8 +45,17 @@ fn held(profile: &Profile, encoding: &Encoding, span: Tile) -> Tile {
 }
 
 /// How many each row is known to have.
-pub(super) fn pairs(source: Source, rows: Rows) -> u32 {
-    if source.has_payload() && !rows.is_ragged() { rows.longest() } else { 0 }
+pub(super) fn pairs(sort: &Sorting, rows: Rows) -> u32 {
+    let has_pairs = sort.source.has_payload() && !can_pack(sort, rows);
+    if has_pairs && !rows.is_ragged() { rows.longest() } else { 0 }
+}
+
+/// Whether only the order by two digits is wanted, and an index fits a word beside one of them.
+pub(super) fn can_pack(sort: &Sorting, rows: Rows) -> bool {
+    let Source { encoding, payload, .. } = sort.source;
+    (payload == Payload::Indices && sort.target.keys.is_none() && sort.shown.is_none())
+        && (encoding.words() == 1 && encoding.code_bits().div_ceil(DIGIT_BITS) == 2)
+        && (!rows.is_ragged() && rows.longest() <= 1 << PACKED_INDEX_BITS)
 }
 
 /// The first tile that holds a whole row, or else the largest.
@@ -76,6 +86,8 @@ pub(super) struct Radix {
     scan: Option<Tile>,
     /// Whether the count sums groups of spans, in place of a scan.
     grouped: bool,
+    /// Whether the first of two passes packs each index with the digit that is left.
+    packs: bool,
 }
 
 impl Radix {
@@ -99,6 +111,7 @@ impl Radix {
             loops: rows.is_ragged() || spans.max(PROBE_SPANS) > profile.max_workgroups,
             skipping,
             grouped,
+            packs: false,
             scan: (batches > UNSCANNED_BATCHES && !grouped)
                 .then(|| profile.tile(if is_short { 5 } else { 9 })),
         }
@@ -122,7 +135,19 @@ impl Radix {
             writes_keys: sort.target.keys.is_some(),
             writes_payload: sort.source.has_payload(),
             may_copy: true,
+            index_only_bits: None,
         }
+    }
+
+    /// The same where `can_pack` holds. Its passes move one word a key, as a sort of keys alone does.
+    pub fn packed(self) -> Method {
+        let record = move |plan: &mut Plan, sort: &Sorting, share: &Share| {
+            let source = Source { payload: Payload::None, ..sort.source };
+            let target = Pair { keys: sort.target.payload, payload: None };
+            Self { packs: true, ..self }.passes(plan, &Sorting::new(source, target), share, None);
+        };
+        let index_only_bits = Some(2 * DIGIT_BITS);
+        Method { writes_keys: false, index_only_bits, ..Method::new(LONG, Arc::new(record)) }
     }
 
     fn digits(self, encoding: &Encoding) -> u32 {
@@ -193,13 +218,19 @@ impl Radix {
                 if number + 1 == passes { sort.target } else { turns[1 - number as usize % 2] };
             let scatter = self.ranking_step(plan, "radix/scatter", share, source);
             (source.connect(pass.give(scatter), target))
-                .constants(&[("WRITES_KEYS", target.keys.is_some().into())]);
+                .constants(&[("WRITES_KEYS", target.keys.is_some().into())])
+                .constants(&[("PACKS", (self.packs && number == 0).into())])
+                .constants(&[("UNPACKS", (self.packs && number == 1).into())]);
             if number < digits.max(1) {
                 let low = number * self.digit_bits;
                 let high = (low + self.digit_bits).min(encoding.code_bits()).saturating_sub(1);
                 sort.show(plan, target, &|| format!("Sort by bits {low} to {high}"));
             }
             source = source.written_to(target);
+            if self.packs {
+                // The top byte of a word is the second digit of a widened 16-bit key.
+                source.encoding = Encoding::new(DType::U16, Order::default());
+            }
         }
     }
 }

@@ -50,6 +50,8 @@ pub(super) fn counted_if(counted: bool, like: Rows) -> Rows {
     }
 }
 
+pub(super) type MakeKeys<'a> = &'a dyn Fn(&mut fastrand::Rng, &Encoding) -> Vec<u64>;
+
 pub(super) struct Row {
     /// Aligned to the top of a word.
     pub keys: Vec<u64>,
@@ -105,7 +107,7 @@ impl Sample {
         fixture: &mut Fixture,
         source: Source,
         counted: bool,
-        make: &dyn Fn(&mut fastrand::Rng, &Encoding) -> Vec<u64>,
+        make: MakeKeys,
     ) -> Self {
         let source = with_all_bits(source);
         let row = Row::new(&source.encoding, make(&mut fixture.random, &source.encoding), 0);
@@ -136,12 +138,13 @@ impl Sample {
         (0..elements.len()).map(|at| elements[at % inner * length + at / inner]).collect()
     }
 
-    /// Compares no bit of the keys, as `keyBits: 0` does.
-    pub fn tie_all(&mut self) {
-        (self.source.encoding.mask, self.source.encoding.nan) = (0, 0);
+    /// Compares only the low bits of the keys, as `keyBits` does.
+    pub fn keep_bits(&mut self, bits: u32) {
+        let encoding = &mut self.source.encoding;
+        encoding.mask = Encoding::mask_of(encoding.dtype, bits);
+        encoding.nan &= encoding.mask;
         for row in &mut self.each {
-            row.codes.fill(0);
-            row.order = (0..row.keys.len()).collect();
+            *row = Row::new(encoding, std::mem::take(&mut row.keys), row.start);
         }
     }
 

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::rows;
-use super::sample::{LONG, Sample, hard_keys};
+use super::sample::{LONG, MakeKeys, Sample, hard_keys};
 use super::sorting::{Run, Sorting};
 use super::source::{Pair, Source};
 use crate::data::{Encoding, Rows};
@@ -210,7 +210,7 @@ fn probe(plan: &mut Plan, fixture: &mut Fixture, source: Source, shape: Shape) {
     let one_bucket = |random: &mut _, encoding: &_| {
         spread_keys_with_repeats(random, encoding, shape.bucket.keys() as usize - 3)
     };
-    let runs: [(Run, &dyn Fn(&mut _, &_) -> _, _); 3] = [
+    let runs: [(_, MakeKeys, _); 3] = [
         (Run::Indices, &hard, None),
         (Run::InPlace, &hard, Some(2)),
         (Run::Values, &one_bucket, Some(1)),

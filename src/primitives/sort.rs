@@ -77,7 +77,7 @@ pub(crate) fn trace(plan: &mut Plan, rows: Rows, source: Source, algorithm: Algo
                 );
             }
             Strategy::Radix | Strategy::TopDigits => {
-                let tile = radix::span(&profile, &encoding, radix::pairs(sort.source, rows));
+                let tile = radix::span(&profile, &encoding, radix::pairs(&sort, rows));
                 let mut radix = Radix::new(&profile, &encoding, rows, tile);
                 (radix.digit_bits, radix.skipping) = (TRACE_DIGIT_BITS, false);
                 (tile, radix.long(&sort))
@@ -121,7 +121,7 @@ fn sort_as_they_lie(plan: &mut Plan, sort: Sorting, rows: Rows, algorithm: Algor
     plan.algorithm = strategy.algorithm().name();
     let tiles = Division::into_tiles(merge::tile(profile, encoding, rows));
     let whole = radix::whole_tile(profile, encoding, rows);
-    let long = radix::span(profile, encoding, radix::pairs(sort.source, rows));
+    let long = radix::span(profile, encoding, radix::pairs(&sort, rows));
     let radix = |tile| Radix::new(profile, encoding, rows, tile);
     let by_radix = if rows.is_ragged() && algorithm != Algorithm::Radix {
         Division { span: long.keys(), ..tiles }
@@ -136,6 +136,7 @@ fn sort_as_they_lie(plan: &mut Plan, sort: Sorting, rows: Rows, algorithm: Algor
         Strategy::Sample(shape) => return sample_sort::sort(plan, &sort, rows, shape),
         Strategy::MergeAtOnce(tile) => (Division::into_tiles(tile), merge::wide(tile)),
         Strategy::MergeInPairs => (tiles, merge::long()),
+        Strategy::Radix if radix::can_pack(&sort, rows) => (by_radix, radix(long).packed()),
         Strategy::Radix => (by_radix, radix(long).long(&sort)),
         Strategy::TopDigits => (by_radix, ties::method(profile, &sort, rows, radix(long))),
     };

@@ -38,6 +38,8 @@ pub(super) struct Method {
     pub writes_payload: bool,
     /// Whether a pass may find nothing to sort by, and copy.
     pub may_copy: bool,
+    /// For kernels that can give only indices, and only by this many bits.
+    pub index_only_bits: Option<u32>,
 }
 
 /// The sorts that make up a probe.
@@ -130,7 +132,14 @@ impl Sorting {
 impl Method {
     /// For kernels that are the same whatever they write.
     pub fn new(longest: u32, record: Record) -> Self {
-        Self { record, longest, writes_keys: true, writes_payload: true, may_copy: false }
+        Self {
+            record,
+            longest,
+            writes_keys: true,
+            writes_payload: true,
+            may_copy: false,
+            index_only_bits: None,
+        }
     }
 
     fn probe(
@@ -150,13 +159,13 @@ impl Method {
         let mut sample =
             Sample::new(plan, fixture, like.source, counted_if(counted, share.rows), longest);
         if run == Run::Values && self.may_copy {
-            sample.tie_all();
+            sample.keep_bits(0);
         }
+        self.index_only_bits.inspect(|bits| sample.keep_bits(*bits));
         let kept = like.kept.map(|_| longest / 2);
-        let (run, writes) = (
-            if kept.is_some() { Run::Indices } else { run },
-            [self.writes_keys, self.writes_payload],
-        );
+        let takes_values = kept.is_none() && self.index_only_bits.is_none();
+        let run = if takes_values { run } else { Run::Indices };
+        let writes = [self.writes_keys, self.writes_payload];
         let sort = Sorting::of_probe(fixture, &sample, run, writes, kept);
         let share = share.of(plan, sample.rows, longest);
         plan.scoped(|plan| (self.record)(plan, &sort, &share));

@@ -98,6 +98,22 @@ fn values_of_every_width() {
     }
 }
 
+/// Its one word of scratch for each key holds the index and the digit that is left.
+#[test]
+fn the_order_by_two_digits_moves_one_word_a_key() {
+    for (dtype, key_bits) in [(F16, None), (U16, Some(9)), (U32, Some(16))] {
+        for (layout, descending) in
+            [(Layout::flat(70_001), false), (Layout::dense(&[3, 9_001], 1), true)]
+        {
+            let order = Order { key_bits, descending, ..Order::default() };
+            let case = Case::new(Hard, dtype, layout).order(order).algorithm(Algorithm::Radix);
+            let scratch = PORTABLE.explain(&case, Op::Argsort, &case.layout).scratch_bytes;
+            assert!(scratch < 6 * case.keys.len() as u64, "{scratch} bytes for {case}");
+            case.check(&[&PORTABLE], &[Op::Argsort]);
+        }
+    }
+}
+
 /// Skipped passes change which buffer ends up with the result.
 #[test]
 fn every_choice_of_constant_digits() {

@@ -84,6 +84,14 @@ fn sixteen_million_keys() {
 
 #[test]
 #[ignore = "too large for a software adapter"]
+fn both_sides_of_the_longest_row_whose_indices_are_packed() {
+    in_parallel([1 << 24, (1 << 24) + 1], |length| {
+        Case::flat(Random, U16, length).check(&[&HIGHEST, &PORTABLE], &[Op::Argsort]);
+    });
+}
+
+#[test]
+#[ignore = "too large for a software adapter"]
 fn sixty_seven_million_keys() {
     Case::flat(Random, U32, 1 << 26).check(&[&HIGHEST], &[Op::Sort, Op::SortWithIndices]);
 }
