@@ -36,11 +36,15 @@ const KEPT_PAGE = [
 /** @type {Case} */
 const GPU_SORT = ['Sort a million f32 in a GPU buffer', 'S1: sort f32 1,000,003'];
 /** @type {Case} */
+const GPU_ARGSORT = ['The order of 262,144 f32 in a GPU buffer', 'S10: argsort f32 262,144'];
+/** @type {Case} */
+const GPU_DOUBLES = ['Sort a million f64 in a GPU buffer', 'S11: sort f64 1,000,003'];
+/** @type {Case} */
 const GPU_TOPK = ['Top 32 of 2,048 rows of 8,192, in a GPU buffer', 'K1: topk f32 2048x8192 k=32'];
 
 /** @satisfies {Record<string, Case[]>} */
 export const CASES = {
-  brief: [KEPT_PAGE, GPU_SORT, GPU_TOPK],
+  brief: [KEPT_PAGE, GPU_ARGSORT, GPU_SORT, GPU_DOUBLES, GPU_TOPK],
   warm: [
     ['Objects by three fields, with nulls', 'T1: sortBy three fields, 1,000,000'],
     ['Objects by distinct names', 'T3: sortBy names, 1,000,000'],
@@ -52,10 +56,13 @@ export const CASES = {
     KEPT_PAGE,
   ],
   resident: [
+    GPU_ARGSORT,
     GPU_SORT,
+    GPU_DOUBLES,
     ['`argsort` of 2^24 u32', 'S5: argsort u32 2^24'],
     ['Sort 1,024 rows of 1,024, with indices', 'R1: sortWithIndices f32 1024x1024'],
     GPU_TOPK,
+    ['The top 100 of 2^24, in no order', 'K5: topk f32 2^24 k=100 unsorted'],
   ],
   hard: [
     ['A million objects, already sorted by name', 'T4: sortBy sorted names, 1,000,000'],
@@ -68,7 +75,7 @@ export const CASES = {
     ['`argsort` of a million skewed u16', 'C3: argsort u16 1,000,000 log-normal'],
     ['2^24 pairs in GPU buffers', 'S3: sortByKey f32 2^24'],
     ['2^24 u64 with two far outliers, in a GPU buffer', 'S8: sort u64 2^24 two outliers'],
-    ['The top 100 of 2^24, in no order, in a GPU buffer', 'K5: topk f32 2^24 k=100 unsorted'],
+    ['The top 2,048 of 2^24, in no order, in a GPU buffer', 'K5: topk f32 2^24 k=2048 unsorted'],
   ],
   duckdb: [
     ['Arrow text, 10,000 distinct', 'T7: argsort Arrow JS 10,000 texts, 1,000,000'],
