@@ -7,9 +7,8 @@
 #import sample/pieces
 
 struct Params {
+    // Without `sorted`, each workgroup sorts its own bucket, and no other.
     has_sorted: u32,
-    // How many workgroups share the rounds of a bucket.
-    sharers: u32,
 }
 
 // For each bucket, whether it is done.
@@ -19,6 +18,8 @@ const WORDS = BIN_WORDS;
 const LEVELS = countTrailingZeros(THREADS);
 // A round needs a bin for each key, and a second cell.
 const ROUND = min(BINS, TILE / 2u);
+// So many workgroups share the rounds of a bucket: enough that one round each usually does.
+const SHARERS = 6u;
 // Each thread has this many loads in flight.
 const BATCH = 4u;
 
@@ -106,7 +107,8 @@ fn sort_bucket(number: u32, share: u32, thread: u32) {
     piece_offsets[thread] = piece.offset;
     workgroupBarrier();
     let round = select(TILE, ROUND, bucket.size > TILE);
-    for (var first = share * round; first < bucket.size; first += params.sharers * round) {
+    let sharers = select(1u, SHARERS, params.has_sorted != 0u);
+    for (var first = share * round; first < bucket.size; first += sharers * round) {
         let length = min(round, bucket.size - first);
         let threads = div_ceil(length, ITEMS);
         load_cells(first, length, thread);
@@ -119,13 +121,25 @@ fn sort_bucket(number: u32, share: u32, thread: u32) {
     }
 }
 
+// A bit for each of the buckets from `first` on that is left. All their loads are in flight at once,
+// since this is all that most workgroups do.
+fn buckets_left(first: u32) -> u32 {
+    var left = 0u;
+    for (var share = 0u; share < SHARERS; share++) {
+        left |= u32(sorted[remainder(first + share, BUCKETS)] == 0u) << share;
+    }
+    return select(1u, left, params.has_sorted != 0u);
+}
+
 @compute @workgroup_size(THREADS)
 fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
-    for (var share = 0u; share < params.sharers; share++) {
-        let number = remainder(grid.workgroup.x + share, BUCKETS);
-        if params.has_sorted == 0u || sorted[number] == 0u {
-            if share == 0u || bucket_at(number).size > TILE {
-                sort_bucket(number, share, thread);
+    let first = grid.workgroup.x;
+    let shares = buckets_left(first);
+    if shares != 0u {
+        for (var left = shares; left != 0u; left &= left - 1u) {
+            let number = remainder(first + lowest_bit(left), BUCKETS);
+            if number == first || bucket_at(number).size > TILE {
+                sort_bucket(number, lowest_bit(left), thread);
                 workgroupBarrier();
             }
         }

@@ -66,6 +66,9 @@ impl Levels {
         let (mut chosen, mut larger_bits) = (None, 0);
         let winner_count = rows.count() * kept;
         let picked = Some(source.scratch(plan, winner_count));
+        let first_minima = rows.longest().div_ceil(1 << self.0[0]);
+        let most_minima = self.0.windows(2).map(|bits| kept << (bits[0] - bits[1]));
+        let minima = source.scratch(plan, rows.count() * most_minima.fold(first_minima, u32::max));
         for &chunk_bits in &self.0 {
             let picks = plan.words(winner_count.into());
             let parts = chosen.map(|chosen| Parts {
@@ -75,7 +78,6 @@ impl Levels {
             });
             plan.scoped(|plan| {
                 let level = Level { chunk_bits, kept, parts };
-                let minima = source.scratch(plan, rows.count() * level.minima(rows));
                 let tile = tile(&plan.profile, &source.encoding, chunk_bits);
                 level.record(plan, tile, rows, source, minima);
                 plan.add_probe(Arc::new(move |plan, fixture| {

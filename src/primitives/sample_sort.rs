@@ -35,8 +35,6 @@ const fn shape(buckets: u32, grouped: [u32; 2], bucket: [u32; 2], bins: u32) -> 
 
 /// The bins of each thread that merges, which only a bucket that overflows uses.
 const MERGING_BINS: u32 = 2;
-/// The workgroups that share such a bucket: enough that one round each usually does.
-const SHARERS: u32 = 6;
 
 /// A trace of a short row has few buckets, and sorts them in this many stages.
 const TRACE_BUCKETS: u32 = 32;
@@ -177,7 +175,6 @@ impl Buckets {
             .constants(&[("NARROW", 0)])
             .bind(&[("sorted", sorted)])
             .set(&[("has_sorted", sorted.is_some().into())])
-            .set(&[("sharers", if sorted.is_some() { SHARERS } else { 1 })])
     }
 }
 

@@ -76,6 +76,7 @@ fn scratch_is_bounded_by_the_data() {
         (Op::Argsort, F32, &flat, 3.1 * 4.0),
         (Op::Partition(9), F32, &rows, 0.1 * 4.0),
         (Op::UnsortedTopK(2_048), F32, &rows, 0.1 * 4.0),
+        (Op::UnsortedTopK(32), F32, &rows, 0.1 * 4.0),
     ];
     for (op, dtype, layout, most_per_key) in bounds {
         let bytes = explain(op, dtype, Algorithm::Auto, layout.clone()).scratch_bytes;
