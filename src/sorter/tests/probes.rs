@@ -278,7 +278,8 @@ fn faults_on_the_usual_paths_fail_the_self_check() {
         }),
     ];
     for (call, dtype, length, spoil) in faults {
-        let k = Vec::from_iter((call == "topk").then_some(("k", Value::Number(100.0))));
+        // Too many winners for a selection by chunks.
+        let k = Vec::from_iter((call == "topk").then_some(("k", Value::Number(1000.0))));
         let request = request(call, dtype, Rows::flat(length), &k);
         let rig = Rig::with_subgroups(false);
         *lock(&rig.rigging.spoil) = Some(spoil);
