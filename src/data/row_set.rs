@@ -9,13 +9,8 @@ pub(crate) struct RowSet {
 }
 
 impl RowSet {
-    pub fn new(length: usize, is_full: bool) -> Result<Self> {
-        let mut words = zeroed(length as u64 / 64 + 1)?;
-        if is_full {
-            words.fill(u64::MAX);
-            words[length / 64] = (1 << (length % 64)) - 1;
-        }
-        Ok(Self { words })
+    pub fn new(length: usize) -> Result<Self> {
+        Ok(Self { words: zeroed(length.div_ceil(64) as u64)? })
     }
 
     pub fn try_clone(&self) -> Result<Self> {
@@ -29,26 +24,10 @@ impl RowSet {
         self.words.get(row as usize / 64).is_some_and(|word| word >> (row % 64) & 1 == 1)
     }
 
-    /// Returns false if it was there already.
     #[inline]
-    pub fn insert(&mut self, row: u32) -> bool {
-        let Some(word) = self.words.get_mut(row as usize / 64) else { return true };
-        let before = *word;
-        *word |= 1 << (row % 64);
-        *word != before
-    }
-
-    #[inline]
-    pub fn remove(&mut self, row: u32) {
+    pub fn insert(&mut self, row: u32) {
         if let Some(word) = self.words.get_mut(row as usize / 64) {
-            *word &= !(1 << (row % 64));
-        }
-    }
-
-    /// Removes the rows that are in both of these.
-    pub fn remove_common(&mut self, a: &Self, b: &Self) {
-        for (word, (a, b)) in self.words.iter_mut().zip(a.words.iter().zip(&b.words)) {
-            *word &= !(a & b);
+            *word |= 1 << (row % 64);
         }
     }
 

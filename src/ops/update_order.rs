@@ -1,6 +1,7 @@
 //! Brings an order up to date. The rows that move are sorted together with a few of those that stay, which
 //! tells ever more closely where each belongs. So all comparing is `argsortBy`'s own.
 
+use std::mem::replace;
 use std::ops::Range;
 
 use super::argsort_by::{ARGSORT_BY, order_of};
@@ -27,73 +28,115 @@ const PIVOTS_A_ROW: usize = 2;
 /// Fewer than these do not pay for a round.
 const FEWEST_PIVOTS: usize = 128;
 
+/// What is known of a row, as bits of a byte. One that takes no part has neither of the first two.
+const UNCHANGED: u8 = 1;
+const CHANGED_KEY: u8 = 2;
+/// It replaces `UNCHANGED`, once the row has been found in the earlier order.
+const LISTED: u8 = 4;
+
 async fn update<'a>(call: &'a ColumnCall<'a>, layout: Rows) -> Found<'a> {
-    let rows = call.rows().await?;
-    let (staying, moving) = split(call, rows.as_ref()).await?;
-    let (total, count) = (layout.total() as usize, layout.total() as usize - staying.length);
-    if MOST_MOVING * count > total {
+    let [order, changed] = &call.row_lists[..] else {
+        refuse!(InvalidArgument, "updateOrder needs an order and the changed rows")
+    };
+    let (rows, total) = (call.rows().await?, layout.total() as usize);
+    let mut states = states_of(rows.as_ref(), call.length()).await?;
+    let states = &mut states.all()[..call.length()];
+    let are_few = |count: usize| count <= total / MOST_MOVING;
+    if are_few(changed.length) {
+        mark_changed(changed.load().await?.words(), states).await?;
+    }
+    let staying = drop_moving(order, states).await?;
+    let count = total - staying.length;
+    if !are_few(changed.length) || !are_few(count) {
         drop(staying);
         return order_of(call, rows, 0..total).await;
     }
     if count == 0 {
         return Ok(vec![staying]);
     }
-    let (moved, gaps) = place(call, staying.words(), &moving, count).await?;
+    let (moved, gaps) = place(call, staying.words(), &moving_in(states).await?, count).await?;
     Ok(vec![merge(staying.words(), &moved, &gaps).await?])
 }
 
-/// The rows that keep their order, and all the others that take part.
-async fn split(
-    call: &ColumnCall<'_>,
-    rows: Option<&Buffer<'_>>,
-) -> Result<(Buffer<'static>, RowSet)> {
-    let (length, [order, changed]) = (call.length(), &call.row_lists[..]) else {
-        refuse!(InvalidArgument, "updateOrder needs an order and the changed rows")
-    };
-    let mut moving = RowSet::new(length, rows.is_none())?;
-    let (rows, mut fall) = (rows.map_or(&[][..], Buffer::words), None);
+/// A byte for each row of the table, which is `UNCHANGED` if it takes part.
+async fn states_of(rows: Option<&Buffer<'_>>, length: usize) -> Result<Scratch> {
+    let (mut scratch, mut fall) = (Scratch::default(), None);
+    let states = scratch.take::<u8>(length)?;
+    in_batches(length, |range| states[range].fill(if rows.is_some() { 0 } else { UNCHANGED }))
+        .await?;
+    let rows = rows.map_or(&[][..], Buffer::words);
     in_batches(rows.len(), |range| {
-        fall = fall.or(range.clone().find(|at| *at > 0 && rows[*at] <= rows[at - 1]));
-        rows[range].iter().for_each(|row| _ = moving.insert(*row));
+        let pairs = rows[range.start.saturating_sub(1)..range.end].windows(2);
+        if !pairs.fold(true, |rise, pair| rise & (pair[0] < pair[1])) {
+            fall = fall.or(range.clone().find(|at| *at > 0 && rows[*at] <= rows[at - 1]));
+        }
+        rows[range].iter().for_each(|row| states[*row as usize] = UNCHANGED);
     })
     .await?;
-    if let Some(at) = fall {
-        refuse!(
-            OutOfRange,
-            "rows[{at}] is {} after {}, but rows must rise",
-            rows[at],
-            rows[at - 1]
-        );
-    }
+    let Some(at) = fall else { return Ok(scratch) };
+    refuse!(OutOfRange, "rows[{at}] is {} after {}, but rows must rise", rows[at], rows[at - 1])
+}
 
-    let (mut unchanged, changed) = (moving.try_clone()?, changed.load().await?);
-    in_batches(changed.length, |range| {
-        changed.words()[range].iter().for_each(|row| unchanged.remove(*row));
+async fn mark_changed(changed: &[u32], states: &mut [u8]) -> Result<()> {
+    in_batches(changed.len(), |range| {
+        for row in &changed[range] {
+            if let Some(state @ &mut UNCHANGED) = states.get_mut(*row as usize) {
+                *state = CHANGED_KEY;
+            }
+        }
     })
-    .await?;
+    .await
+}
 
-    let (mut seen, mut staying) =
-        (RowSet::new(length, false)?, order.clone().into_scratch().await?);
+/// The earlier order, with only the rows that stay in it.
+async fn drop_moving(order: &Buffer<'_>, states: &mut [u8]) -> Result<Buffer<'static>> {
+    let mut staying = order.clone().into_scratch().await?;
     let (listed, mut count, mut repeat) = (staying.all::<u32>(), 0, None);
     in_batches(order.length, |range| {
-        // A local, which stays in a register.
-        let mut kept = count;
-        for at in range {
-            let row = listed[at];
-            if !seen.insert(row) {
-                repeat = repeat.or(Some((at, row)));
+        // Locals, which stay in registers.
+        let (mut kept, states, mut found) = (count, &mut *states, [0; 256]);
+        for first in range.clone().step_by(found.len()) {
+            let some = first..range.end.min(first + found.len());
+            // In one loop, each look-up would wait for the one before to tell where its row goes.
+            for (found, row) in found.iter_mut().zip(&listed[some.clone()]) {
+                let state = states.get_mut(*row as usize);
+                *found = state.map_or(0, |state| replace(state, *state & CHANGED_KEY | LISTED));
             }
-            listed[kept] = row;
-            kept += usize::from(unchanged.contains(row));
+            let found = &found[..some.len()];
+            if found.iter().fold(0, |any, state| any | state) & LISTED != 0 {
+                let again = some.clone().zip(found).find(|(_, state)| *state & LISTED != 0);
+                repeat = repeat.or(again.map(|(at, _)| (at, listed[at])));
+            }
+            if found.iter().fold(UNCHANGED, |all, state| all & state) != 0 {
+                listed.copy_within(some, kept);
+                kept += found.len();
+                continue;
+            }
+            for (at, state) in some.zip(found) {
+                listed[kept] = listed[at];
+                kept += usize::from(state & UNCHANGED);
+            }
         }
         count = kept;
     })
     .await?;
-    if let Some((at, row)) = repeat {
-        refuse!(OutOfRange, "order[{at}] is {row} again, but an order has each row once");
-    }
-    moving.remove_common(&unchanged, &seen);
-    Ok((Buffer::owned(DType::U32, count, staying), moving))
+    let Some((at, row)) = repeat else { return Ok(Buffer::owned(DType::U32, count, staying)) };
+    refuse!(OutOfRange, "order[{at}] is {row} again, but an order has each row once")
+}
+
+/// The rows that have changed, and those that the earlier order lacks.
+async fn moving_in(states: &[u8]) -> Result<RowSet> {
+    let (mut moving, moves) = (RowSet::new(states.len())?, UNCHANGED | CHANGED_KEY);
+    in_batches(states.len(), |range| {
+        for (some, first) in states[range.clone()].chunks(64).zip(range.step_by(64)) {
+            if some.iter().fold(0, |any, state| any | state) & moves != 0 {
+                let rows = (first as u32..).zip(some).filter(|(_, state)| *state & moves != 0);
+                rows.for_each(|(row, _)| moving.insert(row));
+            }
+        }
+    })
+    .await?;
+    Ok(moving)
 }
 
 /// The moving rows in order, and for each the empty range at its place among those that stay.
@@ -109,7 +152,7 @@ async fn place(
     while is_first || gaps.iter().any(|gap| !gap.is_empty()) {
         let (pivots, mut chosen) = (pivots_in(&gaps).await?, moving.try_clone()?);
         in_batches(pivots.len(), |range| {
-            pivots[range].iter().for_each(|at| _ = chosen.insert(staying[*at as usize]));
+            pivots[range].iter().for_each(|at| chosen.insert(staying[*at as usize]));
         })
         .await?;
         // Rising, so that ties go by row number.

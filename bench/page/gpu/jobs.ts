@@ -1,6 +1,6 @@
 // Prepared jobs, and the baselines that run on the same device.
 
-import type { JobBuffers, SearchSpec, Sorter, Spec } from 'wgsort';
+import type { JobBuffers, Sorter, Spec } from 'wgsort';
 import { raggedOffsets, randomFloats } from '../../inputs.js';
 import {
   KEY_BYTES,
@@ -56,7 +56,7 @@ export function specOf(work: Work & { by?: string }): Spec {
   return { op, dtype, shape, axis, segments, keyBits, algorithm, ...rank } as Spec;
 }
 
-const searchSpecOf = ({ dtype, shape }: Work): SearchSpec => ({
+const searchSpecOf = ({ dtype, shape }: Work): Spec => ({
   op: 'searchsorted',
   dtype,
   shape,
