@@ -1,13 +1,23 @@
 import type { DType, Layout, Numbers, Order, Sided, SortOrder, TopkOrder } from './options.js';
 import type { GpuBuffer, GpuCommandEncoder } from './platform.js';
 
-type Operation =
+type Sort =
   | (SortOrder & { op: 'sort' | 'argsort' | 'sortWithIndices' })
   | (SortOrder & {
       op: 'sortByKey';
       /** The type of the values. Only its width matters. Default `'u32'`. */
       valueDtype?: DType | undefined;
-    })
+    });
+
+interface Culling {
+  /**
+   * For one flat row of `'f32'` or `'u32'`: leaves out each key that is NaN, or has every bit set.
+   * The others fill the start of `out`, and `encode` writes their number to `visible`.
+   */
+  cull?: boolean | undefined;
+}
+
+type Selection =
   | (Order & { op: 'partition' | 'argpartition'; kth: number })
   | (TopkOrder & { op: 'topk'; k: number });
 
@@ -19,7 +29,7 @@ type Search = Order &
   };
 
 /** The work of a job: a call's name and options, with the type and shape of its keys. */
-export type Spec = (Search | (Operation & Rows)) & {
+export type Spec = (Search | (((Sort & Culling) | Selection) & Rows)) & {
   dtype: DType;
   /** Row-major dimensions, or `[length]` with `segments` and for a search. */
   shape: Numbers;
@@ -33,13 +43,13 @@ interface Rows {
 }
 
 /** A `Spec` that may leave out what the keys tell, and that gives ragged rows as `offsets`. */
-export type TraceSpec = Operation & Layout;
+export type TraceSpec = (Sort | Selection) & Layout;
 
 /** A buffer with `STORAGE` usage, from its start or from an `offset` in bytes. */
 export type BufferRange = GpuBuffer | { buffer: GpuBuffer; offset?: number | undefined };
 
 interface CommonBuffers {
-  /** The keys, packed as in a typed array. Every offset but `count`'s is a multiple of 256. */
+  /** The keys, packed as in a typed array. Offsets of arrays are multiples of 256. */
   keys: BufferRange;
   /** For a spec with `segments`: the `segments + 1` bounds of the rows, as u32s. */
   offsets?: BufferRange | undefined;
@@ -48,6 +58,11 @@ interface CommonBuffers {
    * the prepared length. Its offset is a multiple of 4.
    */
   count?: BufferRange | undefined;
+  /**
+   * Required with `cull`: a u32 that receives the number of keys that are left, such as the instance
+   * count of an indirect draw. Its offset is a multiple of 4, and it may not be `count`.
+   */
+  visible?: BufferRange | undefined;
 }
 
 /** What `encode` reads and writes. In a sort, an output may be exactly the input it replaces. */

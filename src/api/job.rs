@@ -162,6 +162,14 @@ impl<'a> Buffers<'a> {
         self.with(Role::Input("count"), "count", at.into())
     }
 
+    /// For a job that [culls](Options::cull): a `u32` that gets the number of keys that are left,
+    /// such as the instance count of an indirect draw.
+    ///
+    /// Its offset need only be a multiple of 4. It may lie beside any other range, but not in one.
+    pub fn visible(self, at: impl Into<BufferAt<'a>>) -> Self {
+        self.with(Role::VISIBLE, "visible", at.into())
+    }
+
     /// Where to write keys.
     pub fn out_keys(self, at: impl Into<BufferAt<'a>>) -> Self {
         self.with(Role::Output("keys"), "out_keys", at.into())

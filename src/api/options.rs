@@ -151,6 +151,14 @@ impl<'a> Options<'a> {
         self
     }
 
+    /// For a job that sorts one flat row of `f32` or `u32`: leaves out each key that is NaN or
+    /// `u32::MAX`, whatever [`key_bits`](Self::key_bits) says. The others fill the start of the
+    /// outputs, whose rest is unspecified, and [`visible`](crate::Buffers::visible) gets their number.
+    pub fn cull(mut self, cull: bool) -> Self {
+        self.arguments.cull = Some(cull);
+        self
+    }
+
     /// For sorts: the method on the GPU.
     pub fn algorithm(mut self, algorithm: Algorithm) -> Self {
         self.arguments.algorithm = Some(algorithm);

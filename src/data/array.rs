@@ -118,6 +118,9 @@ pub(crate) struct Output {
 }
 
 impl Output {
+    /// The name of the u32 in which a job that culls counts the other keys. It is the last output.
+    pub const VISIBLE: &str = "visible";
+
     pub fn new(name: &'static str, dtype: DType, length: u64) -> Self {
         Self { name, field: name, array: Array { dtype, length }, replaces: None, is_cut: false }
     }

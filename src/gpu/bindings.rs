@@ -18,7 +18,7 @@ impl Range {
         Self { buffer: buffer.clone(), offset, size: bytes.next_multiple_of(4) }
     }
 
-    /// Where its binding starts. Only a count can lie past that.
+    /// Where its binding starts. Only `count` and `visible` can lie past that.
     pub fn start(&self) -> u64 {
         self.offset - self.offset % ALIGNMENT
     }

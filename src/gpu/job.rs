@@ -22,6 +22,10 @@ pub(crate) enum Role {
     Output(&'static str),
 }
 
+impl Role {
+    pub const VISIBLE: Self = Self::Output(Output::VISIBLE);
+}
+
 /// One of the caller's buffers, not yet checked.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bound<'a> {
@@ -122,6 +126,13 @@ impl Job {
             refuse!(InvalidArgument, "this job needs a buffer for {}", input.name);
         }
         if let Some(at) = outputs.iter().position(Option::is_none) {
+            if self.outputs[at].name == Output::VISIBLE {
+                refuse!(
+                    InvalidArgument,
+                    "visible is missing, but a job with cull needs a u32 for the number of keys \
+                     that are left"
+                );
+            }
             refuse!(
                 InvalidArgument,
                 "this job needs a buffer for the {} that it puts out",
@@ -138,12 +149,15 @@ impl Job {
         for (at, bound) in given.iter().enumerate() {
             let range = self.check_one(bound)?;
             for (other, earlier) in ranges.iter().enumerate() {
+                // No step binds `visible` with another of these, so only its own bytes matter.
+                let is_exact = [bound.role, given[other].role].contains(&Role::VISIBLE);
+                let start = |it: &Range| if is_exact { it.offset } else { it.start() };
                 let overlaps = range.buffer == earlier.buffer
-                    && range.start().max(earlier.start()) < range.end().min(earlier.end());
+                    && start(&range).max(start(earlier)) < range.end().min(earlier.end());
                 if overlaps
                     && !(range.starts_with(earlier) && (replaces(at, other) || replaces(other, at)))
                 {
-                    let show = |it: &Range| format!("(bytes {} to {})", it.start(), it.end());
+                    let show = |it: &Range| format!("(bytes {} to {})", start(it), it.end());
                     refuse!(
                         OutOfRange,
                         "{} {} overlaps {} {}: only the output of a sort may, by being exactly \
@@ -164,7 +178,7 @@ impl Job {
     }
 
     fn check_one(&self, &Bound { role, name, buffer, offset }: &Bound<'_>) -> Result<Range> {
-        let is_count = role == Role::Input("count");
+        let (is_count, is_visible) = (role == Role::Input("count"), role == Role::VISIBLE);
         let array = match role {
             Role::Input(name) => self.inputs.iter().find(|it| it.name == name).map(|it| it.array),
             Role::Output(name) => self.outputs.iter().find(|it| it.name == name).map(|it| it.array),
@@ -174,12 +188,15 @@ impl Job {
             None if is_count => {
                 refuse!(InvalidArgument, "count applies only to a job over one flat row")
             }
+            None if is_visible => {
+                refuse!(InvalidArgument, "visible applies only to a job prepared with cull")
+            }
             None => refuse!(InvalidArgument, "{name} does not apply to this job: leave it out"),
         };
         if !buffer.usage().contains(wgpu::BufferUsages::STORAGE) {
             refuse!(InvalidArgument, "{name} is a buffer without STORAGE usage, but must have it");
         }
-        let (at, alignment) = (offset as u64, if is_count { 4 } else { ALIGNMENT });
+        let (at, alignment) = (offset as u64, if is_count || is_visible { 4 } else { ALIGNMENT });
         if at as f64 != offset || !at.is_multiple_of(alignment) {
             let offset = Shown(offset);
             refuse!(

@@ -211,6 +211,7 @@ arguments! {
     TIES ties "ties": Ties, Form::Choice(Ties::NAMES), ANY;
     SIDE side "side": Side, Form::Choice(Side::NAMES), ANY;
 
+    CULL cull "cull": bool, Form::Flag, SPEC;
     ALGORITHM algorithm "algorithm": Algorithm, Form::Choice(Algorithm::NAMES), ANY;
     BACKEND backend "backend": Backend, Form::Choice(Backend::NAMES), CALL;
     SIGNAL signal "signal": bool, Form::Object("addEventListener", "an AbortSignal"), CALL;

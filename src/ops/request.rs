@@ -127,6 +127,7 @@ impl Signature {
         let own = self.hints.iter().find(|(names, _)| names.contains(&name));
         let hint = match (name, usage) {
             ("offsets", Use::Spec) => "give segments here, and the offsets to encode",
+            ("cull", _) => "only a job for one of the four sorts can cull",
             ("segments", Use::Trace) => "a trace takes offsets alone",
             _ => own.map_or("leave it out", |(_, hint)| hint),
         };

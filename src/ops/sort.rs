@@ -8,13 +8,13 @@ use super::keys::{EXECUTION, KEYS_SLOT, LAYOUT, Layout, NOT_LARGEST, ORDER};
 use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
 use crate::cpu::{Counter, KeySorter, Orderer, Resumable, RowWalk, SortColumn};
 use crate::data::{Choice, DType, Encoding, Input, Output, Rows, check_same_length};
-use crate::error::Result;
+use crate::error::{Result, refuse};
 use crate::plan::{Plan, Slot};
 use crate::primitives::gather::{self, Gather};
 use crate::primitives::sort::{self, Algorithm};
-use crate::primitives::{Pair, Payload, Source, fill};
+use crate::primitives::{Pair, Payload, Source, cull, fill};
 
-const OWN: &[Argument] = &[KEY_BITS, ALGORITHM];
+const OWN: &[Argument] = &[KEY_BITS, CULL, ALGORITHM];
 
 pub(crate) static SORT: Signature = Signature {
     name: "sort",
@@ -60,6 +60,8 @@ struct Sort {
     gives_keys: bool,
     beside: Beside,
     algorithm: Algorithm,
+    /// Only jobs do, so the CPU never has to.
+    culls: bool,
 }
 
 fn check(arguments: &Arguments, gives_keys: bool, beside: Beside) -> Checked {
@@ -70,7 +72,26 @@ fn check(arguments: &Arguments, gives_keys: bool, beside: Beside) -> Checked {
     }
     let (encoding, algorithm) =
         (Encoding::new(dtype, arguments.order()), arguments.algorithm.unwrap_or_default());
-    Ok((Arc::new(Sort { encoding, gives_keys, beside, algorithm }), rows))
+    let culls = arguments.cull.unwrap_or(false);
+    if culls {
+        check_culling(dtype, rows)?;
+    }
+    Ok((Arc::new(Sort { encoding, gives_keys, beside, algorithm, culls }), rows))
+}
+
+fn check_culling(dtype: DType, rows: Rows) -> Result<()> {
+    if !matches!(dtype, DType::F32 | DType::U32) {
+        let dtype = dtype.name();
+        refuse!(InvalidArgument, "dtype is '{dtype}', but with cull must be 'f32' or 'u32'");
+    }
+    if rows.is_ragged() {
+        refuse!(InvalidArgument, "cull and segments are both given, but cull needs one flat row");
+    }
+    let count = rows.count();
+    if count != 1 {
+        refuse!(InvalidArgument, "shape has {count} rows, but with cull must be one flat row");
+    }
+    Ok(())
 }
 
 impl Operation for Sort {
@@ -89,12 +110,14 @@ impl Operation for Sort {
         };
         let keys = output("keys", self.encoding.dtype, Some(0));
         let indices = output("indices", DType::U32, None);
-        match self.beside {
+        let mut outputs = match self.beside {
             Beside::Nothing => vec![keys],
             Beside::Indices if self.gives_keys => vec![Output { field: "values", ..keys }, indices],
             Beside::Indices => vec![indices],
             Beside::Values(dtype) => vec![keys, output("values", dtype, Some(1))],
-        }
+        };
+        outputs.extend(self.culls.then(|| Output::new(Output::VISIBLE, DType::U32, 1)));
+        outputs
     }
 
     fn cost(&self) -> Cost {
@@ -133,28 +156,37 @@ impl Operation for Sort {
 impl OnGpu for Sort {
     fn plan(&self, plan: &mut Plan, rows: Rows) -> Result<()> {
         let (values, last) = (Slot::Input(1), Slot::Output(self.gives_keys.into()));
-        let source = Source::packed(KEYS_SLOT, self.encoding, Payload::None);
+        // Values of other widths stay behind, and their addresses fetch them afterwards.
+        let (payload, fetched_bits) = match self.beside {
+            Beside::Nothing => (Payload::None, None),
+            Beside::Indices => (Payload::Indices, None),
+            Beside::Values(dtype) if dtype.bits() == 32 => (Payload::Values(values), None),
+            Beside::Values(dtype) => (Payload::Indices, Some(dtype.bits())),
+        };
+        let (mut rows, mut source) = (rows, Source::packed(KEYS_SLOT, self.encoding, payload));
+        if self.culls {
+            (rows, source) = cull::cull(plan, rows, source, Slot::Output(plan.outputs.len() - 1));
+            if rows.total() == 0 {
+                return Ok(());
+            }
+        }
         let sorted_keys = self.gives_keys.then_some(Slot::Output(0));
         gather::packing_keys(plan, source, rows, sorted_keys, &mut |plan, keys| {
             let sort = |plan: &mut Plan, payload, to| {
                 let (source, target) = (Source { payload, ..source }, Pair { keys, payload: to });
                 plan.scoped(|plan| sort::sort(plan, rows, source, target, self.algorithm));
             };
-            match self.beside {
-                Beside::Nothing => sort(plan, Payload::None, None),
-                Beside::Indices => sort(plan, Payload::Indices, Some(last)),
-                Beside::Values(dtype) if dtype.bits() == 32 => {
-                    sort(plan, Payload::Values(values), Some(last))
-                }
-                // Values of other widths stay behind, and their addresses fetch them afterwards.
-                Beside::Values(dtype) => {
-                    let addresses = plan.words(rows.total().into());
-                    fill::addresses(plan, addresses, rows.total());
-                    sort(plan, Payload::Values(addresses), Some(addresses));
-                    Gather::new(Some(values), dtype.bits(), Some(addresses))
-                        .in_place(plan, rows, last);
-                }
-            }
+            let Some(bits) = fetched_bits else {
+                return sort(plan, source.payload, source.has_payload().then_some(last));
+            };
+            // Culling has already listed them.
+            let addresses = source.payload.slot().unwrap_or_else(|| {
+                let addresses = plan.words(rows.total().into());
+                fill::addresses(plan, addresses, rows.total());
+                addresses
+            });
+            sort(plan, Payload::Values(addresses), Some(addresses));
+            Gather::new(Some(values), bits, Some(addresses)).in_place(plan, rows, last);
         });
         Ok(())
     }

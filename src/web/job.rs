@@ -8,6 +8,7 @@ use super::arrays::split_out;
 use super::backend::Device;
 use super::fields::Fields;
 use super::value::{Thrown, has_method, show};
+use crate::data::Output;
 use crate::gpu::{self, Bound, Role};
 
 /// Enough for the buffers of several frames in flight, and few enough to search one by one.
@@ -82,11 +83,16 @@ impl Job {
                 fields.given(name)?.map(|range| (Role::Input(name), name.to_owned(), range)),
             );
         }
-        let outputs = &self.prepared.outputs;
+        let outputs = match &self.prepared.outputs[..] {
+            [others @ .., last] if last.name == Output::VISIBLE => others,
+            all => all,
+        };
         for (output, (name, range)) in outputs.iter().zip(split_out(outputs, fields.value("out")?)?)
         {
             given.push((Role::Output(output.name), name, range));
         }
+        let visible = fields.given(Output::VISIBLE)?;
+        given.extend(visible.map(|range| (Role::VISIBLE, Output::VISIBLE.to_owned(), range)));
         fields.finish()?;
 
         // A failure drops the wrappers, and with them any bind group that could not be made.

@@ -9,6 +9,7 @@ mod support;
 
 mod chunks;
 mod columns;
+mod culling;
 mod errors;
 mod groups;
 mod jobs;

@@ -6,7 +6,7 @@ mod on_cpu;
 mod plans;
 
 use super::arguments::Value;
-use super::{Arguments, CALLS, Request};
+use super::{Arguments, CALLS, Request, Use};
 use crate::data::{Array, DType, MAX_ELEMENTS, Rows};
 use crate::error::Result;
 use crate::plan::{Items, Kernel, Profile};
@@ -111,6 +111,14 @@ fn table(call: &str, dtypes: &[DType], length: u32, own: &[Given]) -> Request {
     request_by_name(call, &arguments([&[columns], own].concat())).unwrap()
 }
 
+/// `None` unless there is one flat row.
+fn culling(dtype: DType, rows: Rows) -> Option<Request> {
+    let shape = ("shape", Value::Numbers(vec![rows.total().into()].into()));
+    let given = arguments([shape, ("dtype", Value::choice(dtype)), ("cull", Value::Flag(true))]);
+    let flat = request_by_name("argsort", &Arguments { usage: Use::Spec, ..given }).unwrap();
+    [flat.counted(), Some(flat)].into_iter().flatten().find(|request| request.rows == rows)
+}
+
 /// Every operation in its main forms, each with a description. With `key_bits`, only the sorts.
 pub(crate) fn requests(dtype: DType, key_bits: Option<u32>, rows: Rows) -> Vec<(String, Request)> {
     let (length, number) = (rows.longest(), |name, value: u32| (name, Value::Number(value.into())));
@@ -160,6 +168,9 @@ pub(crate) fn requests(dtype: DType, key_bits: Option<u32>, rows: Rows) -> Vec<(
         ))
     };
     let mut requests: Vec<_> = calls.iter().filter_map(described).collect();
+    if matches!(dtype, DType::F32 | DType::U32) {
+        requests.extend(culling(dtype, rows).map(|it| (format!("culling {dtype:?} {rows:?}"), it)));
+    }
     if key_bits.is_none() && rows == Rows::flat(length) {
         let (keys, chosen) = (("keys", array(dtype, length)), ("rows", array(DType::U32, length)));
         let page = [chosen.clone(), number("limit", 1)];

@@ -10,6 +10,12 @@ const job = await sorter.prepare({ op: 'sortByKey', dtype: 'f32', shape: [4] });
 const pairs = { keys: buffer, values: { buffer, offset: 256 } };
 job.encode(device.createCommandEncoder(), { ...pairs, out: pairs });
 
+const culling = await sorter.prepare({ op: 'argsort', dtype: 'f32', shape: [4], cull: true });
+const visible = { buffer, offset: 4 };
+culling.encode(device.createCommandEncoder(), { keys: buffer, out: buffer, visible });
+// @ts-expect-error: only the sorts cull
+await sorter.prepare({ op: 'topk', k: 1, dtype: 'f32', shape: [4], cull: true });
+
 // @ts-expect-error: sortByKey needs values
 job.encode(device.createCommandEncoder(), { keys: buffer, out: pairs });
 
