@@ -92,6 +92,8 @@ export interface Work {
   ragged?: '0..64' | '0..4096' | 'Zipf';
   /** The share of the keys that a count on the GPU lets take part. */
   share?: number;
+  /** Makes our job cull. This share of the keys is in sight. */
+  visible?: number;
   /** Leads our job to these kernels, instead of those for this adapter. */
   ranking?: Ranking;
   /** Keeps a sort that was shrunk from being merged, so that it still has a ranking. */
@@ -236,6 +238,7 @@ export function describe(work: Work): string {
     work.keyBits && 'with keyBits',
     ragged && `rows ${ragged}`,
     share && `count ${100 * share}%`,
+    work.visible && `culling, ${100 * work.visible}% visible`,
     work.radix && 'radix',
     work.ranking && `by ${work.ranking}`,
     logNormal && 'log-normal',

@@ -14,6 +14,7 @@ import {
 import { areEqual } from '../checks.js';
 import { importWgsort, lazy } from '../library.js';
 import copyCode from './copy.wgsl';
+import { cullingSubject } from './culling.js';
 import { check, countOf, keyBytes, makeKeys, makePositions } from './data.js';
 import { foreignGuest, NO_BALLOTS, rankedGuest } from './rankings.js';
 import { Rig, requestDevice, type Step } from './rig.js';
@@ -210,6 +211,7 @@ async function workaroundSubject(rig: Rig, sorter: Sorter, work: Measure): Promi
 
 async function subjectOf(rig: Rig, sorter: Sorter, measure: Measure<'job'>): Promise<Subject> {
   if (measure.op === 'searchsorted') return searchSubject(rig, sorter, measure);
+  if (measure.visible) return cullingSubject(rig, sorter, measure);
   switch (measure.by) {
     case 'copy command':
     case 'copy kernel':
