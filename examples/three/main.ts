@@ -1,9 +1,10 @@
 import { OrbitControls } from 'three/addons/controls/OrbitControls.js';
-import { Fn, instancedArray, instanceIndex, uniform, uv } from 'three/tsl';
+import { instancedArray, uniform, uv } from 'three/tsl';
 import * as THREE from 'three/webgpu';
-import { createSorter } from 'wgsort';
+import { sortInstances } from './sort-instances.ts';
 
 const COUNT = 6000;
+const SIZE = 0.09;
 
 /** Three interlocked rings, so that no fixed order is right from every side. */
 function makeRings() {
@@ -25,12 +26,6 @@ function makeRings() {
   return { positions, colours };
 }
 
-/** three.js has no public way to an attribute's GPUBuffer. It exists once a pass has used it. */
-function bufferOf(renderer: THREE.WebGPURenderer, attribute: THREE.BufferAttribute): GPUBuffer {
-  const backend = renderer.backend as unknown as { get(key: object): { buffer: GPUBuffer } };
-  return backend.get(attribute).buffer;
-}
-
 const LOST = 'The GPU was lost, so nothing is being sorted. Reload the page to start again.';
 const say = (status: string) => document.querySelector('[role=status]')?.replaceChildren(status);
 
@@ -39,57 +34,36 @@ async function start(): Promise<string> {
   const canvas = document.querySelector('canvas');
   if (!adapter || !canvas) return 'This example needs WebGPU, which this browser does not offer.';
 
-  // three.js and wgsort share one device. With subgroups, where there are any, sorts are faster.
-  const device = await adapter.requestDevice({
-    requiredFeatures: [...adapter.features] as GPUFeatureName[],
-  });
-  let isLost = false;
-  void device.lost.then(() => {
-    isLost = true;
-    say(LOST);
-  });
-  const renderer = await new THREE.WebGPURenderer({ canvas, device, alpha: false }).init();
-  const sorter = await createSorter({ device });
-  // The camera looks down -z, so rising z is back to front.
-  const job = await sorter.prepare({ op: 'argsort', dtype: 'f32', shape: [COUNT] });
+  const renderer = new THREE.WebGPURenderer({ canvas, alpha: false });
 
   const rings = makeRings();
   const positions = instancedArray(rings.positions, 'vec4');
   const colours = instancedArray(rings.colours, 'vec4');
-  const depths = instancedArray(COUNT, 'float');
-  const order = instancedArray(COUNT, 'uint');
-  for (const [name, node] of Object.entries({ positions, colours, depths, order })) {
-    node.value.name = name;
-  }
+  [positions.value.name, colours.value.name] = ['positions', 'colours'];
+  const material = new THREE.SpriteNodeMaterial({ transparent: true, depthWrite: false });
+  const particles = new THREE.Sprite(material);
+  particles.count = COUNT;
+  const scene = new THREE.Scene().add(particles);
+
+  let isLost = false;
+  const { instance, update } = await sortInstances(renderer, {
+    object: particles,
+    centreOf: (instance) => positions.element(instance).xyz,
+    radius: SIZE / 2,
+    onLost() {
+      isLost = true;
+      say(LOST);
+    },
+  });
+  material.positionNode = positions.element(instance).xyz;
+  material.colorNode = colours.element(instance).xyz.toVarying();
+  material.opacityNode = uv().distance(0.5).lessThan(0.5).select(0.6, 0);
+  material.scaleNode = uniform(SIZE);
 
   const camera = new THREE.PerspectiveCamera(45);
   camera.position.set(3, 2.2, 4.2);
   const controls = new OrbitControls(camera, canvas);
   controls.autoRotate = !matchMedia('(prefers-reduced-motion: reduce)').matches;
-  const view = uniform(camera.matrixWorldInverse);
-  const measure = Fn(() => {
-    depths.element(instanceIndex).assign(view.mul(positions.element(instanceIndex)).z);
-  })().compute(COUNT);
-
-  // Touching `order` once makes three.js allocate it.
-  renderer.compute(
-    Fn(() => {
-      order.element(instanceIndex).assign(instanceIndex);
-    })().compute(COUNT),
-  );
-
-  // Instance i draws particle order[i], and the GPU blends instances in turn.
-  const particle = order.element(instanceIndex);
-  const material = new THREE.SpriteNodeMaterial({ transparent: true, depthWrite: false });
-  material.positionNode = positions.element(particle).xyz;
-  material.colorNode = colours.element(particle).xyz.toVarying();
-  material.opacityNode = uv().distance(0.5).lessThan(0.5).select(0.6, 0);
-  const particles = new THREE.Sprite(material);
-  material.scaleNode = uniform(0.09);
-  particles.count = COUNT;
-  particles.frustumCulled = false;
-  const scene = new THREE.Scene().add(particles);
-
   const resize = () => {
     renderer.setPixelRatio(devicePixelRatio);
     renderer.setSize(innerWidth, innerHeight);
@@ -100,23 +74,13 @@ async function start(): Promise<string> {
   addEventListener('resize', resize);
   resize();
 
-  // Each of the three steps submits to the same queue, which runs them in order.
   renderer.setAnimationLoop(() => {
     if (isLost) return;
     controls.update();
-    camera.updateMatrixWorld();
-    renderer.compute(measure);
-
-    const encoder = device.createCommandEncoder();
-    job.encode(encoder, {
-      keys: bufferOf(renderer, depths.value),
-      out: bufferOf(renderer, order.value),
-    });
-    device.queue.submit([encoder.finish()]);
-
+    update(camera);
     renderer.render(scene, camera);
   });
-  return isLost ? LOST : `Sorting ${COUNT} particles in every frame.`;
+  return isLost ? LOST : `Sorting up to ${COUNT} particles in every frame.`;
 }
 
 say(await start().catch(String));

@@ -1,16 +1,11 @@
-struct DrawArgs {
-    vertex_count: u32,
-    instance_count: atomic<u32>,
-    first_vertex: u32,
-    first_instance: u32,
-}
-
 override CAPACITY: u32;
 
+// As an f32, this is a NaN, which the job culls.
+const OUT_OF_SIGHT = 0xffffffffu;
+
 @group(0) @binding(0) var<uniform> angle: f32;
-@group(0) @binding(1) var<storage, read_write> draw_args: DrawArgs;
-@group(0) @binding(2) var<storage, read_write> depths: array<f32>;
-@group(0) @binding(3) var<storage, read_write> ids: array<u32>;
+// The bits of f32s, since a shader cannot be relied on to make a NaN.
+@group(0) @binding(1) var<storage, read_write> depths: array<u32>;
 
 // The discs spiral over a turning sphere; z points away from the eye.
 fn centre(id: u32) -> vec3f {
@@ -19,14 +14,13 @@ fn centre(id: u32) -> vec3f {
     return vec3f(cos(around), 0, sin(around)) * sqrt(1 - y * y) + vec3f(0, y, 0);
 }
 
-// Cuts a window into the near side, and appends every other disc to `depths` and `ids`.
+// Cuts a window into the near side, and gives every other disc its depth.
 @compute @workgroup_size(64)
-fn cull(@builtin(global_invocation_id) id: vec3u) {
+fn measure(@builtin(global_invocation_id) id: vec3u) {
     let position = centre(id.x);
-    if id.x < CAPACITY && distance(position, vec3f(0.4, 0.4, -0.8)) > 0.65 {
-        let slot = atomicAdd(&draw_args.instance_count, 1);
-        depths[slot] = position.z;
-        ids[slot] = id.x;
+    let is_cut = distance(position, vec3f(0.4, 0.4, -0.8)) < 0.65;
+    if id.x < CAPACITY {
+        depths[id.x] = select(bitcast<u32>(position.z), OUT_OF_SIGHT, is_cut);
     }
 }
 

@@ -22,10 +22,11 @@ async function start(): Promise<string> {
   // Once: compile the kernels and allocate scratch, on our own device.
   const sorter = await createSorter({ device });
   const job = await sorter.prepare({
-    op: 'sortByKey',
+    op: 'argsort',
     dtype: 'f32',
     shape: [CAPACITY],
     descending: true,
+    cull: true,
   });
 
   const { COPY_DST, INDIRECT, STORAGE, UNIFORM, VERTEX } = GPUBufferUsage;
@@ -34,11 +35,12 @@ async function start(): Promise<string> {
   const angle = allocate('angle', 4, UNIFORM | COPY_DST);
   const drawArgs = allocate('draw args', 16, STORAGE | INDIRECT | COPY_DST);
   const depths = allocate('depths', 4 * CAPACITY, STORAGE);
-  const ids = allocate('ids', 4 * CAPACITY, STORAGE | VERTEX);
+  const order = allocate('order', 4 * CAPACITY, STORAGE | VERTEX);
+  device.queue.writeBuffer(drawArgs, 0, Uint32Array.of(4, 0, 0, 0));
 
   const stage = { module: device.createShaderModule({ code }), constants: { CAPACITY } };
   const over: GPUBlendComponent = { srcFactor: 'one', dstFactor: 'one-minus-src-alpha' };
-  const cull = device.createComputePipeline({ layout: 'auto', compute: stage });
+  const measure = device.createComputePipeline({ layout: 'auto', compute: stage });
   const paint = device.createRenderPipeline({
     layout: 'auto',
     primitive: { topology: 'triangle-strip' },
@@ -59,29 +61,23 @@ async function start(): Promise<string> {
       layout: pipeline.getBindGroupLayout(0),
       entries: buffers.map((buffer, binding) => ({ binding, resource: { buffer } })),
     });
-  const cullBuffers = bind(cull, [angle, drawArgs, depths, ids]);
+  const measureBuffers = bind(measure, [angle, depths]);
   const paintBuffers = bind(paint, [angle]);
   const speed = matchMedia('(prefers-reduced-motion: reduce)').matches ? 0 : 0.0002;
 
   const frame = (now: number) => {
     if (isLost) return;
     device.queue.writeBuffer(angle, 0, Float32Array.of(speed * now));
-    device.queue.writeBuffer(drawArgs, 0, Uint32Array.of(4, 0, 0, 0));
     const encoder = device.createCommandEncoder();
 
-    const culling = encoder.beginComputePass();
-    culling.setPipeline(cull);
-    culling.setBindGroup(0, cullBuffers);
-    culling.dispatchWorkgroups(Math.ceil(CAPACITY / 64));
-    culling.end();
+    const measuring = encoder.beginComputePass();
+    measuring.setPipeline(measure);
+    measuring.setBindGroup(0, measureBuffers);
+    measuring.dispatchWorkgroups(Math.ceil(CAPACITY / 64));
+    measuring.end();
 
-    // Each frame: sort in place as many discs as the draw's instance count says.
-    job.encode(encoder, {
-      keys: depths,
-      values: ids,
-      out: { keys: depths, values: ids },
-      count: { buffer: drawArgs, offset: 4 },
-    });
+    // Each frame: order the discs that are in sight, and make their number the instance count.
+    job.encode(encoder, { keys: depths, out: order, visible: { buffer: drawArgs, offset: 4 } });
 
     const view = context.getCurrentTexture().createView();
     const painting = encoder.beginRenderPass({
@@ -89,7 +85,7 @@ async function start(): Promise<string> {
     });
     painting.setPipeline(paint);
     painting.setBindGroup(0, paintBuffers);
-    painting.setVertexBuffer(0, ids);
+    painting.setVertexBuffer(0, order);
     painting.drawIndirect(drawArgs, 0);
     painting.end();
 

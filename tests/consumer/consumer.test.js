@@ -26,7 +26,12 @@ test('a native app sorts on its own device', () => {
 
 test('the native example runs', () => {
   const printed = run(['cargo', 'run', '--example', 'depth_sort'], nativeEnvironment);
-  assert.match(String(printed), /Drawn first: particles (\[\d[^\]]+\])\nFarthest: +particles \1/);
+  const read = (name) => JSON.parse(String(printed).match(RegExp(`${name}: (.*)`))[1]);
+  const depthOf = (particle) => Math.sin(Math.fround(Math.sqrt(particle)));
+  const inSight = Array.from({ length: 100_000 }, (_, at) => depthOf(at)).filter((it) => it > 0);
+  assert.deepEqual(read('Visible'), [inSight.length]);
+  const areFarthest = read('First').map((particle) => depthOf(particle) > 0.999999);
+  assert.deepEqual(areFarthest, Array(5).fill(true));
 });
 
 test("a wasm32 app sorts on wgpu's web backend, and exports only its own bindings", async (t) => {

@@ -61,7 +61,8 @@ export const CHECK_WITH_GPU = {
 
     const [[, ...sizes], ...rows] = await tableRows(page, '#check');
     assert.ok(sizes.length >= 3);
-    for (const call of Object.keys(wgsort).filter((name) => !NOT_CALLS.includes(name))) {
+    const calls = Object.keys(wgsort).filter((name) => !NOT_CALLS.includes(name));
+    for (const call of [...calls, 'a job that culls']) {
       assert.deepEqual(
         rows.find(([name]) => name === call),
         [call, ...sizes.map(() => 'same')],

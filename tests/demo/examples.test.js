@@ -76,26 +76,37 @@ test('three.js draws its particles back to front, wherever the camera goes', () 
 
       async function checkedOrder() {
         await stepFrame(page);
-        const { positions, colours, depths, order } = await readBuffers(page, {
+        const {
+          positions,
+          colours,
+          depths,
+          order,
+          'draw args': drawArgs,
+        } = await readBuffers(page, {
           positions: Float32Array,
           colours: Float32Array,
           depths: Float32Array,
           order: Uint32Array,
+          'draw args': Uint32Array,
         });
         const camera = await page.evaluate(() => ({
           view: window.camera.matrixWorldInverse.elements,
           focal: window.camera.projectionMatrix.elements[5],
         }));
         const discs = project(positions, colours, camera);
-        assert.ok(discs.every(({ z }, i) => Math.abs(z - depths[i]) < 1e-4));
-        assert.deepEqual(order, stableOrder(depths, 1));
+        const isOutside = ({ x, y, z }) => z > -0.1 || Math.min(x, y) < 0 || Math.max(x, y) > SIDE;
+        const isRight = (disc, i) =>
+          Number.isNaN(depths[i]) ? isOutside(disc) : Math.abs(disc.z - depths[i]) < 1e-4;
+        assert.ok(discs.every(isRight));
+        const drawn = order.subarray(0, drawArgs[1]);
+        assert.deepEqual(drawn, stableOrder(depths, 1));
 
         const picture = await readPixels(page, await page.screenshot());
         const backToFront = discs.toSorted((a, b) => a.z - b.z);
         // Rounding at the rims of discs accounts for the rest.
         assert.ok(agreement(picture, backToFront) > 0.9, `${agreement(picture, backToFront)}`);
         assert.ok(agreement(picture, discs) < 0.5, 'stored order would look the same');
-        return order;
+        return drawn;
       }
 
       const before = await checkedOrder();
@@ -104,30 +115,32 @@ test('three.js draws its particles back to front, wherever the camera goes', () 
       await page.mouse.move(260, 240);
       await page.mouse.up();
       assert.notDeepEqual(await checkedOrder(), before);
+      await page.evaluate(() => window.camera.position.multiplyScalar(0.55));
+      const { length } = await checkedOrder();
+      assert.ok(length < 0.95 * before.length, `${length} of ${before.length} are drawn close up`);
       assert.equal(await page.evaluate(() => window.spy.readbacks), readbacks);
       await assertTellsOfLoss(page, 'order');
     },
   ));
 
-test('the plain example sorts as many discs as its cull pass counted', () =>
+test('the plain example draws the discs outside its window, back to front', () =>
   visit('examples/webgpu/index.html', { viewport, init: [spyOnGpu, holdFrames] }, async (page) => {
     await start(page);
     await stepFrame(page);
-    const types = { 'draw args': Uint32Array, depths: Float32Array, ids: Uint32Array };
-    const { 'draw args': drawArgs, depths, ids } = await readBuffers(page, types);
-    const count = drawArgs[1];
-    assert.ok(count > ids.length / 2 && count < ids.length);
-    assert.equal(new Set(ids.subarray(0, count)).size, count);
-    for (const [i, id] of ids.subarray(0, count).entries()) {
-      const y = 1 - (2 * (id + 0.5)) / ids.length;
+    const types = { 'draw args': Uint32Array, depths: Float32Array, order: Uint32Array };
+    const { 'draw args': drawArgs, depths, order } = await readBuffers(page, types);
+    const expected = stableOrder(depths, -1);
+    assert.ok(expected.length > order.length / 2 && expected.length < order.length);
+    assert.deepEqual([...drawArgs], [4, expected.length, 0, 0]);
+    assert.deepEqual(order.subarray(0, expected.length), expected);
+    for (const id of expected) {
+      const y = 1 - (2 * (id + 0.5)) / order.length;
       const depth = Math.sin(2 * Math.PI * 0.381966 * id) * Math.sqrt(1 - y * y);
-      assert.ok(Math.abs(depths[i] - depth) < 0.01, `disc ${id} kept its depth`);
-      assert.ok(i === 0 || depths[i - 1] >= depths[i]);
+      assert.ok(Math.abs(depths[id] - depth) < 0.01, `disc ${id} has its depth`);
     }
-    assert.ok(ids.subarray(count).every((id) => id === 0));
     const { data } = await readPixels(page, await page.screenshot());
     assert.ok(data.filter((value, i) => i % 4 === 0 && value > 20).length > SIDE ** 2 / 8);
-    await assertTellsOfLoss(page, 'ids');
+    await assertTellsOfLoss(page, 'order');
   }));
 
 test('the demo links to both examples, which say when WebGPU is missing', () =>

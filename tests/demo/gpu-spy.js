@@ -106,8 +106,9 @@ export async function readBuffers(page, types) {
   return Object.fromEntries(labels.map((label, i) => [label, typed(label, i)]));
 }
 
-/** The stable order of `keys`; `sign` -1 makes it descend. */
+/** The stable order of the keys that are not NaN; `sign` -1 makes it descend. */
 export function stableOrder(keys, sign) {
-  assert.ok(new Set(keys).size > keys.length / 2, 'the depths were never written');
-  return Uint32Array.from([...keys.keys()].sort((a, b) => sign * (keys[a] - keys[b])));
+  const slots = [...keys.keys()].filter((slot) => !Number.isNaN(keys[slot]));
+  assert.ok(new Set(keys).size > slots.length / 2, 'the depths were never written');
+  return Uint32Array.from(slots.sort((a, b) => sign * (keys[a] - keys[b])));
 }

@@ -16,13 +16,15 @@ test('the points are sorted from far to near in each frame, until the switch is 
     const readbacks = await spied('readbacks');
 
     async function checkedOrder() {
-      const types = { depths: Float32Array, order: Uint32Array };
-      const { depths, order } = await readBuffers(page, types);
-      assert.deepEqual(order, stableOrder(depths, -1));
-      return order;
+      const types = { depths: Float32Array, order: Uint32Array, visible: Uint32Array };
+      const { depths, order, visible } = await readBuffers(page, types);
+      const drawn = order.subarray(0, visible[0]);
+      assert.deepEqual(drawn, stableOrder(depths, -1));
+      return drawn;
     }
 
     const first = await checkedOrder();
+    assert.equal(first.length, 10_000);
     const frames = await spied('frames');
     await scene.press('ArrowRight');
     await page.waitForFunction((frames) => window.spy.frames > frames, frames);
@@ -50,6 +52,17 @@ test('the points are sorted from far to near in each frame, until the switch is 
     await page.getByLabel('Sort by depth').check();
     await page.getByText('sorted back to front').waitFor();
     assert.ok(sorted.equals(await picture()));
+
+    async function setCulling(isOn) {
+      const frames = await spied('frames');
+      await page.getByLabel('Cull the near half').setChecked(isOn);
+      await page.waitForFunction((frames) => window.spy.frames > frames, frames);
+      return (await checkedOrder()).length;
+    }
+    const left = await setCulling(true);
+    assert.ok(left > 3000 && left < 7000, `${left} points are left`);
+    assert.ok(!sorted.equals(await picture()));
+    assert.equal(await setCulling(false), 10_000);
 
     await assertFitsPhone(page);
 

@@ -11,10 +11,10 @@ export { default as markup } from './view.html?raw';
 
 const CODE = [
   'const sorter = await createSorter({ device });',
-  "const job = await sorter.prepare({ op: 'argsort', dtype: 'f32', shape: [count], descending: true });",
+  "const job = await sorter.prepare({ op: 'argsort', dtype: 'f32', shape: [count], descending: true, cull: true });",
   '',
-  '// Each frame, after the pass that writes depths and before the one that draws:',
-  'job.encode(encoder, { keys: depths, out: order });',
+  '// Each frame, after the pass that writes depths (NaN if out of sight) and before the one that draws:',
+  'job.encode(encoder, { keys: depths, out: order, visible });',
 ];
 
 const ARROWS: Record<string, [right: number, down: number] | undefined> = {
@@ -69,6 +69,7 @@ export async function mount(page: Page): Promise<void> {
   const state = find(root, '#state');
   const software = adapter.kind === 'software';
   const sorting = toggle('Sort by depth', true);
+  const cutting = toggle('Cull the near half', false);
   const spinning = toggle('Spin', !prefersStillness());
   const count = segmented(
     'Points',
@@ -104,7 +105,7 @@ export async function mount(page: Page): Promise<void> {
     } else if (!stale) return;
     stale = false;
     fitCanvas(canvas, software ? 1 : 2);
-    scene.draw(gpu.context.getCurrentTexture(), camera, sorting.value());
+    scene.draw(gpu.context.getCurrentTexture(), camera, sorting.value(), cutting.value());
     const order = sorting.value() ? 'sorted back to front' : 'in stored order';
     state.textContent = `${formatNumber(scene.count)} points, ${order}`;
     inFlight++;
@@ -142,7 +143,7 @@ export async function mount(page: Page): Promise<void> {
       throw error;
     }
   });
-  showControls(page, [sorting, spinning, count], update);
+  showControls(page, [sorting, cutting, spinning, count], update);
   steer(canvas, camera, invalidate);
   onResize(page, canvas, invalidate);
   page.onVisit((visit) => {

@@ -9,11 +9,13 @@ export interface Camera {
 
 export interface Scene {
   count: number;
-  draw(target: GPUTexture, camera: Camera, sorted: boolean): void;
+  draw(target: GPUTexture, camera: Camera, sorted: boolean, cut: boolean): void;
   destroy(): void;
 }
 
 const MEASURE_THREADS = 128;
+/** The distance from the eye to the middle of the knot. */
+const CUT_DEPTH = 3;
 const OVER: GPUBlendComponent = { srcFactor: 'one', dstFactor: 'one-minus-src-alpha' };
 
 export async function createScene(
@@ -24,7 +26,7 @@ export async function createScene(
   const module = device.createShaderModule({ code });
   const format = navigator.gpu.getPreferredCanvasFormat();
   const [job, measure, render] = await Promise.all([
-    sorter.prepare({ op: 'argsort', dtype: 'f32', shape: [count], descending: true }),
+    sorter.prepare({ op: 'argsort', dtype: 'f32', shape: [count], descending: true, cull: true }),
     device.createComputePipelineAsync({ layout: 'auto', compute: { module } }),
     device.createRenderPipelineAsync({
       layout: 'auto',
@@ -36,37 +38,30 @@ export async function createScene(
   const { STORAGE, UNIFORM, COPY_DST } = GPUBufferUsage;
   const allocate = (label: string, size: number, usage: number = STORAGE) =>
     device.createBuffer({ label, size, usage });
-  const camera = allocate('camera', 16, UNIFORM | COPY_DST);
+  const camera = allocate('camera', 24, UNIFORM | COPY_DST);
   const points = allocate('points', count * POINT_BYTES, STORAGE | COPY_DST);
   const depths = allocate('depths', count * 4);
   const order = allocate('order', count * 4);
-  const inputOrder = allocate('input order', count * 4, STORAGE | COPY_DST);
+  const visible = allocate('visible', 4);
   device.queue.writeBuffer(points, 0, makeKnot(count));
-  device.queue.writeBuffer(
-    inputOrder,
-    0,
-    new Uint32Array(count).map((_, i) => i),
-  );
 
-  const bind = (pipeline: GPUPipelineBase, binding: number, buffer: GPUBuffer) =>
+  const bind = (pipeline: GPUPipelineBase, buffers: Record<number, GPUBuffer>) =>
     device.createBindGroup({
-      label: buffer.label,
       layout: pipeline.getBindGroupLayout(0),
-      entries: [
-        { binding: 0, resource: { buffer: camera } },
-        { binding: 1, resource: { buffer: points } },
-        { binding, resource: { buffer } },
-      ],
+      entries: Object.entries(buffers).map(([at, buffer]) => ({
+        binding: +at,
+        resource: { buffer },
+      })),
     });
-  const toDepths = bind(measure, 2, depths);
-  const backToFront = bind(render, 3, order);
-  const asStored = bind(render, 3, inputOrder);
+  const toDepths = bind(measure, { 0: camera, 1: points, 2: depths });
+  const toPixels = bind(render, { 0: camera, 1: points, 3: order, 4: visible });
   // More points are drawn smaller, so that the knot stays about as dense.
   const pointRadius = 0.9 / count ** 0.4;
 
-  function draw(target: GPUTexture, { yaw, pitch }: Camera, sorted: boolean): void {
+  function draw(target: GPUTexture, { yaw, pitch }: Camera, sorted: boolean, cut: boolean): void {
     const aspect = target.width / target.height;
-    device.queue.writeBuffer(camera, 0, Float32Array.of(yaw, pitch, aspect, pointRadius));
+    const fields = Float32Array.of(yaw, pitch, aspect, pointRadius, cut ? CUT_DEPTH : 0, +sorted);
+    device.queue.writeBuffer(camera, 0, fields);
     const encoder = device.createCommandEncoder();
     if (sorted) {
       const pass = encoder.beginComputePass();
@@ -74,20 +69,20 @@ export async function createScene(
       pass.setBindGroup(0, toDepths);
       pass.dispatchWorkgroups(Math.ceil(count / MEASURE_THREADS));
       pass.end();
-      job.encode(encoder, { keys: depths, out: order });
+      job.encode(encoder, { keys: depths, out: order, visible });
     }
     const pass = encoder.beginRenderPass({
       colorAttachments: [{ view: target.createView(), loadOp: 'clear', storeOp: 'store' }],
     });
     pass.setPipeline(render);
-    pass.setBindGroup(0, sorted ? backToFront : asStored);
+    pass.setBindGroup(0, toPixels);
     pass.draw(3 * count);
     pass.end();
     device.queue.submit([encoder.finish()]);
   }
 
   function destroy(): void {
-    for (const resource of [job, camera, points, depths, order, inputOrder]) resource.destroy();
+    for (const resource of [job, camera, points, depths, order, visible]) resource.destroy();
   }
 
   return { count, draw, destroy };

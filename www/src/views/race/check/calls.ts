@@ -1,4 +1,5 @@
 import { columnOf, type KeptColumn, type Sorter } from 'wgsort';
+import { cullOnCpu, cullOnGpu } from './culling.ts';
 import type { Sample } from './sample.ts';
 
 type Options = { backend: 'gpu' | 'cpu' };
@@ -48,6 +49,12 @@ const EVERY_CALL: Record<string, Call> = {
     sorter.argsort(floats, { algorithm: 'radix', ...on }),
 };
 
+/** A job has no CPU path, and a sorter does not count it as a call. */
+export const JOBS: Record<string, Call> = {
+  'a job that culls': (sorter, { floats }, { backend }) =>
+    backend === 'gpu' ? cullOnGpu(sorter, floats) : cullOnCpu(sorter, floats),
+};
+
 /** These reach kernels that the calls above do not. */
 const VARIANTS: Record<string, Call> = {
   'argsort, bitonic': (sorter, { floats }, on) =>
@@ -66,11 +73,11 @@ const VARIANTS: Record<string, Call> = {
   'sort, 16-bit': (sorter, { shorts }, on) => sorter.sort(shorts, on),
 };
 
-export const CALLS = { ...EVERY_CALL, ...VARIANTS };
+export const CALLS = { ...EVERY_CALL, ...JOBS, ...VARIANTS };
 
 /** A software adapter takes seconds to compile each kernel, so it gets less to do. */
 export function planFor(software: boolean) {
   return software
-    ? { sizes: [257, 601, 1009], calls: Object.keys(EVERY_CALL) }
+    ? { sizes: [257, 601, 1009], calls: Object.keys({ ...EVERY_CALL, ...JOBS }) }
     : { sizes: [257, 5003, 100_003, 2_100_001], calls: Object.keys(CALLS) };
 }

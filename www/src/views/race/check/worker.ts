@@ -1,6 +1,6 @@
 import { createSorter, type Sorter } from 'wgsort';
 import { explain } from '../../../shared/explain.ts';
-import { CALLS } from './calls.ts';
+import { CALLS, JOBS } from './calls.ts';
 import { watchCompiles } from './compiles.ts';
 import { firstDifference } from './difference.ts';
 import type { Findings, News, Outcome } from './findings.ts';
@@ -34,7 +34,7 @@ async function compare(sorter: Sorter, call: string, sample: Sample): Promise<Ou
     const start = performance.now();
     const onGpu = await CALLS[call](sorter, sample, { backend: 'gpu' });
     ms = performance.now() - start;
-    const usedGpu = sorter.stats().gpuCalls > gpuCalls;
+    const usedGpu = call in JOBS || sorter.stats().gpuCalls > gpuCalls;
     const onCpu = await CALLS[call](sorter, sample, { backend: 'cpu' });
     const difference = firstDifference(onGpu, onCpu);
     if (difference) return outcome('differs', `result${difference}`);
