@@ -209,6 +209,16 @@ export const GPU_TARGETS: Target[] = [
     ].flatMap(everySize),
   },
   {
+    id: 'D1',
+    title: 'A culling argsort, against our argsort of all the depths',
+    rows: [
+      { visible: 0.25, limit: 0.5 },
+      { visible: 1, limit: 1.1 },
+    ].map(({ visible, limit }) =>
+      againstOurs({ ...flat('argsort', 'f32', 2 ** 22), visible }, { visible: undefined }, limit),
+    ),
+  },
+  {
     id: 'D2',
     title: "Argsort of 16-bit depths, against CUB's pairs on 16 bits",
     rows: [2 ** 22, LARGE].map(depths).map(againstCub(0.8)),

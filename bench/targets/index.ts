@@ -3,7 +3,6 @@
 import { CHANGE_TARGETS } from './changes.js';
 import { COST_TARGETS } from './costs.js';
 import { CPU_TARGETS } from './cpu.js';
-import { CULLING_TARGETS } from './culling.js';
 import { GPU_TARGETS } from './gpu.js';
 import { GROUP_TARGETS } from './groups.js';
 import { KEPT_TARGETS } from './kept.js';
@@ -11,7 +10,6 @@ import { TABLE_TARGETS } from './tables.js';
 
 export const TARGETS = [
   ...GPU_TARGETS,
-  ...CULLING_TARGETS,
   ...CPU_TARGETS,
   ...TABLE_TARGETS,
   ...KEPT_TARGETS,

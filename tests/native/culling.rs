@@ -135,6 +135,16 @@ fn every_algorithm_in_place() {
 }
 
 #[test]
+fn a_sample_sort_takes_what_is_left() {
+    let case = Case::flat(Hard, F32, 40_001).algorithm(Algorithm::Sample);
+    assert_eq!(HIGHEST.explain(&case, Op::Argsort, &case.layout).algorithm, "sample");
+    let frames = [ALL, NONE, SOME, ONE].map(|sight| Frame { in_place: true, ..frame(sight) });
+    for op in [Op::Argsort, Op::SortByKey(U32)] {
+        check(&HIGHEST, &case, op, &frames);
+    }
+}
+
+#[test]
 fn values_of_every_width() {
     let frames = [frame(SOME), frame(NONE), Frame { in_place: true, ..frame(SOME) }];
     for values in [U8, U16, U64] {
