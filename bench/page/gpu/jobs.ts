@@ -102,7 +102,7 @@ export async function jobSubject(rig: Rig, sorter: Sorter, work: Work) {
         const witness = rig.own(await sorter.prepare(specOf(witnessOf(work))));
         rig.submit((encoder) => witness.encode(encoder, { ...inputs, out: indices }));
       }
-      const ragged = offsets && { offsets, rows: spec.segments ?? 0 };
+      const ragged = offsets && { offsets, rows: raggedOffsets(work).length - 1 };
       const indicesAreFlat = op === 'sortByKey';
       await check(rig, work, { keys: inputs.keys, indices, resultKeys, ragged, indicesAreFlat });
     },
