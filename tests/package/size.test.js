@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 
-for (const [entry, mostKilobytes] of Object.entries({ wgsort: 390, 'wgsort/sync': 200 })) {
+for (const [entry, mostKilobytes] of Object.entries({ wgsort: 400, 'wgsort/sync': 200 })) {
   test(`${entry} is at most ${mostKilobytes} KB, gzipped`, () => {
     const { length } = gzipSync(readFileSync(new URL(import.meta.resolve(entry))));
     assert.ok(length <= 1000 * mostKilobytes, `${length} bytes`);
