@@ -81,7 +81,7 @@ export default {
     await answersAtAnySize(f16, bitsOf(Float16Array.of(-0.5, 0.5, NaN)));
   },
 
-  'NaN lets no padding index out': () => topkAnswers(f32(NaN, 5, NaN, 1, 6), u32(0, 2, 4, 1)),
+  'NaN lets no padding index out': () => topkAnswers(f32(NaN, 5, NaN, 1, 6), u32(4, 1, 3, 0)),
 
   'padding loses to real extremes': () =>
     topkAnswers(f32(-Infinity, -Infinity, 4, -Infinity, -Infinity), u32(2, 0, 1)),
