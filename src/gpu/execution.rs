@@ -109,7 +109,9 @@ impl Execution {
         turns: &mut Turns<'_>,
     ) -> Result<Self> {
         let plan = &program.plan;
-        let mut uploads = vec![0; plan.inputs.len()];
+        // A probe checks the gaps of its outputs, also where they replace an input that no step reads.
+        let mut uploads =
+            if plan.is_probe { plan.inputs.clone() } else { vec![0; plan.inputs.len()] };
         for (_, slot) in plan.steps.iter().flat_map(|step| &step.bindings) {
             if let Slot::Input(at) = *slot {
                 uploads[at] = plan.inputs[at];

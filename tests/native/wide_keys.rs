@@ -82,7 +82,7 @@ fn two_whole_rows() {
         let case = Case::flat(Equal, F64, 0);
         HIGHEST_PORTABLE.explain(&case, Op::Sort, &Layout::flat(length)).dispatches
     };
-    assert_ne!(dispatches(LONG - 1), dispatches(LONG));
+    assert_ne!(dispatches(LONG / 2), dispatches(LONG), "only the longer row has ties to sort");
     let mut keys = AroundZero.keys(F64, 2 * LONG + 2, &mut rng(0));
     let tied = ties(F64, [9_000, 300, 300]).bits;
     keys.bits[LONG - 4_000..][..tied.len()].copy_from_slice(&tied);

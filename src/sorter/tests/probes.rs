@@ -15,6 +15,7 @@ use crate::ops::tests::{COMPATIBILITY, MALI, NVIDIA, for_each_request_on, reques
 use crate::plan::{
     Dialect, Kernel, Placement, Plan, Probe, Prober, Profile, Slot, Step, Subject, Written,
 };
+use crate::primitives::sort::Algorithm;
 use crate::sorter::self_check::Gpu;
 use crate::task::lock;
 
@@ -288,4 +289,23 @@ fn faults_on_the_usual_paths_fail_the_self_check() {
             matches!(&outcome, Some(Error::GpuFault(why)) if why.contains("wrong results"));
         assert!(is_caught, "{call} of {length}: {outcome:?}");
     }
+}
+
+#[test]
+fn a_probe_passes_whatever_the_pooled_buffers_hold() {
+    let rig = Rig::with_subgroups(false);
+    let gpu = block_on(rig.engine.gpu()).unwrap();
+    let pipelines = Pipelines::new(gpu.device.clone(), Kernel::module);
+    // Its probe has an output in the place of values that no step reads.
+    let bitonic = [("algorithm", Value::choice(Algorithm::Bitonic))];
+    let long = request("argsort", DType::F32, Rows::flat(9001), &bitonic);
+    let prober = &gpu.plan(&long).unwrap().checks[0].prober;
+    let Probe { plan, fixture } = Probe::new(prober, gpu.profile(), 1);
+
+    let mut soiling = Plan::new(gpu.profile());
+    (soiling.inputs, soiling.is_probe) = (plan.inputs.clone(), true);
+    let dirt: Vec<_> = plan.inputs.iter().map(|bytes| vec![0xee; *bytes as usize]).collect();
+    outputs(&gpu, &pipelines, soiling, &dirt);
+    assert!(gpu.memory.held_bytes() as usize >= dirt.iter().map(Vec::len).sum());
+    assert!(fixture.is_met_by(&outputs(&gpu, &pipelines, plan, &fixture.inputs)));
 }
