@@ -6,7 +6,7 @@ import { makeKept, openKept } from '../columns/kept.js';
 import type { PlainReader } from '../columns/plain.js';
 import type { Reader } from '../columns/reader.js';
 import { runOnColumns } from '../instances.js';
-import type { Task } from '../task.js';
+import { finish, type Task } from '../task.js';
 import { type Call, find } from './call.js';
 import { orderByComparing } from './shortcuts.js';
 
@@ -77,7 +77,8 @@ export function* kept(call: Call): Task<unknown> {
   if (call.link) {
     const opened = openKept(name, column as object, {});
     call.link.register(opened);
-    yield* runOnColumns('#warm', [opened], 0, call.link);
+    // With no pause, since an abort now would leave on the GPU a column that nobody can destroy.
+    finish(runOnColumns('#warm', [opened], 0, call.link));
   }
   return column;
 }
