@@ -68,6 +68,32 @@ const TESTS = {
     assert.equal(secondStages.size, 3, 'each algorithm takes its own way');
   },
 
+  async 'sample sort gathers each key near its place, then sorts the buckets from the left'(page) {
+    await choose(page, `${KEYS}`, 'Sample', 'Ascending');
+    assert.match(await page.textContent('pre'), /algorithm: 'sample'/);
+    const stable = (await readBars(page)).toSorted(rising).map(JSON.stringify);
+    const stages = [];
+    for (let left = Number(await page.getAttribute('#scrub', 'max')); left > 0; left--) {
+      await press(page, 'Next stage');
+      const bars = (await readBars(page)).map(JSON.stringify);
+      const gaps = bars.map((bar, place) => Math.abs(stable.indexOf(bar) - place));
+      const gap = Math.max(...gaps);
+      const leaving = gap > 0 ? `each within ${gap} place` : '1 sorted run';
+      assert.match(await page.textContent('#stage-effect'), RegExp(`leaving ${leaving}`));
+      const placed = gap > 0 ? gaps.findIndex(Boolean) : KEYS;
+      stages.push({ label: await page.textContent('#stage-label'), gap, placed });
+    }
+    const [grouped, gathered, ...sorting] = stages;
+    assert.match(grouped.label, /^Group tiles/);
+    assert.match(gathered.label, /^Gather/);
+    assert.ok(grouped.gap > KEYS / 2 && gathered.gap > 0 && gathered.gap < KEYS / 8);
+    for (const { label, placed } of sorting) {
+      const buckets = Number(label.match(/^Sort the first (\d+) buckets$/)[1]);
+      assert.ok(placed >= (KEYS * (buckets - 1)) / 32, `${label}: ${placed} keys are in place`);
+    }
+    assert.equal(sorting.at(-1).gap, 0);
+  },
+
   async 'select ends in the stable split around the median, which stays lit'(page) {
     await page.getByLabel('Input', { exact: true }).selectOption('Five values');
     await choose(page, `${KEYS}`, 'Select', 'Ascending');

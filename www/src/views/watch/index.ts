@@ -16,6 +16,8 @@ const METHODS: Record<Algorithm, string> = {
     'Merge sort orders small tiles, then joins neighbouring runs. Each thread finds its own share of a merge by binary search.',
   radix:
     'Radix sort never compares. It deals keys out by one digit of their bits, lowest first, so order appears only at the end.',
+  sample:
+    'Sample sort draws splitters from the keys, and these cut them into buckets. One workgroup sorts each bucket. A real call sorts all the buckets at once.',
   select:
     'Radix select finds the median without sorting. Each digit, from the highest, rules keys out to the left or right, where they fade.',
 };
@@ -26,6 +28,7 @@ export async function mount(page: Page): Promise<void> {
     ['Bitonic', 'bitonic'],
     ['Merge', 'merge'],
     ['Radix', 'radix'],
+    ['Sample', 'sample'],
     ['Select', 'select'],
   ]);
   const size = segmented(

@@ -1,6 +1,6 @@
 import type { Sorter } from 'wgsort';
 
-export type Algorithm = 'bitonic' | 'merge' | 'radix' | 'select';
+export type Algorithm = 'bitonic' | 'merge' | 'radix' | 'sample' | 'select';
 
 export interface Stage {
   label: string;
@@ -27,6 +27,11 @@ function countRuns(keys: Float32Array, indices: Uint32Array, descending: boolean
   const startsRun = (index: number, i: number) =>
     i === 0 || sign * keys[index] < sign * keys[indices[i - 1]];
   return indices.filter(startsRun).length;
+}
+
+/** The longest way that any key still has to go, from one arrangement to the other. */
+function farthest(indices: Uint32Array, result: Uint32Array): number {
+  return Math.max(...indices.map((index, place) => Math.abs(result.indexOf(index) - place)));
 }
 
 /**
@@ -62,6 +67,11 @@ export async function traceStages(
     const before = traced[number - 1].indices;
     const moved = plural(indices.filter((index, i) => index !== before[i]).length, 'key');
     if (spec.op !== 'partition') {
+      // Runs hide what buckets do: they bring each key near its place, and leave many short runs.
+      const gap =
+        spec.algorithm === 'sample' && farthest(indices, traced[traced.length - 1].indices);
+      if (gap)
+        return stage(`${moved} moved, leaving each within ${plural(gap, 'place')} of its own.`);
       const runs = plural(countRuns(keys, indices, spec.descending), 'sorted run');
       return stage(`${moved} moved, leaving ${runs}.`);
     }
