@@ -82,7 +82,9 @@ export const CHECK_WITH_GPU = {
       ON_HARDWARE ? /^Ranking: (arrival|ballots|masks)$/m : /^Ranking: ballots$/m,
     );
     assert.match(report, /^Compile times: [1-9]\d* kernels in [\d.]+ m?s/m);
-    assert.match(report, /^radix\/\w+: [\d.]+ m?s/m);
+    for (const kernels of ['radix', 'sample', 'chunks', 'cull']) {
+      assert.match(report, RegExp(`^${kernels}/\\w+: [\\d.]+ m?s`, 'm'));
+    }
   },
 
   async 'it holds the race and the first page up, and when stopped reports the wrong results and failures so far'(

@@ -5,6 +5,9 @@ import type { Sample } from './sample.ts';
 type Options = { backend: 'gpu' | 'cpu' };
 type Call = (sorter: Sorter, sample: Sample, options: Options) => Promise<unknown>;
 
+/** Top-k has other kernels for a row of this length. */
+const LONG_ROW = 20_011;
+
 async function withKept(
   sorter: Sorter,
   keys: Float32Array,
@@ -34,7 +37,8 @@ const EVERY_CALL: Record<string, Call> = {
   updateOrder: async (sorter, { teams, floats, ids, size }, on) => {
     const keys = floats.slice();
     const order = await sorter.argsortBy([teams, keys], { backend: 'cpu' });
-    const changed = ids.slice(0, size >> 5).map((id) => id % size);
+    // With many more, the call would sort afresh.
+    const changed = ids.slice(0, size >> 7).map((id) => id % size);
     for (const row of changed) keys[row] = floats[size - 1 - row];
     return sorter.updateOrder(order, [teams, keys], changed, on);
   },
@@ -47,12 +51,23 @@ const EVERY_CALL: Record<string, Call> = {
   // Only radix sort has a ranking, and small inputs would not get it by themselves.
   'argsort, radix': (sorter, { floats }, on) =>
     sorter.argsort(floats, { algorithm: 'radix', ...on }),
+  // Rows of millions of keys get another sort.
+  'argsort, sample if it fits': (sorter, { floats }, on) =>
+    sorter.argsort(floats, { algorithm: 'sample', ...on }),
+  'topk, repeated to a long row': (sorter, { floats, size }, on) => {
+    const row = new Float32Array(Math.max(size, LONG_ROW)).map((_, at) => floats[at % size]);
+    return sorter.topk(row, 20, { nan: 'last', ...on });
+  },
 };
+
+const CULLS = { gpu: cullOnGpu, cpu: cullOnCpu };
 
 /** A job has no CPU path, and a sorter does not count it as a call. */
 export const JOBS: Record<string, Call> = {
   'a job that culls': (sorter, { floats }, { backend }) =>
-    backend === 'gpu' ? cullOnGpu(sorter, floats) : cullOnCpu(sorter, floats),
+    CULLS[backend](sorter, floats, floats.length),
+  'a job that culls, 16-bit, counted': (sorter, { slices, size }, { backend }) =>
+    CULLS[backend](sorter, slices, size - (size >> 3)),
 };
 
 /** These reach kernels that the calls above do not. */

@@ -1,5 +1,8 @@
 import { seededRandom } from '../../../shared/random.ts';
 
+/** What a job culls among 32-bit integers. */
+export const OUT_OF_SIGHT = 0xffffffff;
+
 const AWKWARD = [Number.NaN, -0, 0, Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
 const TOWNS = ['Oslo', 'Lima', 'Århus', 'oslo', '東京', '', null];
 
@@ -20,6 +23,9 @@ export function makeSample(size: number) {
     floats,
     doubles: Float64Array.from(floats, (key) => key / 3),
     shorts: Int16Array.from(floats, (key) => key * 7),
+    slices: Uint32Array.from(floats, (key) =>
+      Number.isNaN(key) ? OUT_OF_SIGHT : (key * 7) & 0xffff,
+    ),
     teams: new Uint32Array(size).map(() => below(40)),
     ids: new Uint32Array(size).map(() => below(2 ** 32)),
     offsets: Uint32Array.from(bounds),
