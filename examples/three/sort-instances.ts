@@ -3,10 +3,10 @@ import * as THREE from 'three/webgpu';
 import { createSorter } from 'wgsort';
 
 interface Instances {
-  /** A `Sprite` or a `Mesh`, drawn `count` times. It gets a geometry of its own. */
+  /** An `InstancedMesh`, or a `Sprite` or `Mesh` with a `count`. It gets a geometry of its own. */
   object: THREE.Sprite | THREE.Mesh;
-  /** An instance's centre, in the object's space. */
-  centreOf(instance: THREE.Node<'uint'>): THREE.Node<'vec3'>;
+  /** An instance's centre, in the object's space. An `InstancedMesh` has it in its matrices. */
+  centreOf?(instance: THREE.Node<'uint'>): THREE.Node<'vec3'>;
   /** How far an instance reaches from its centre, in world units. */
   radius: number;
   /** Called if the device is lost, after which `update` does nothing. */
@@ -14,13 +14,15 @@ interface Instances {
 }
 
 /**
- * Draws only the instances that are in sight, from back to front. The object's material must use
- * `instance` in place of `instanceIndex`. Call `update` before each render.
+ * Draws only the instances that are in sight, from back to front. Call `update` before each render.
+ * Where the object's material has `instanceIndex`, it must use `instance`.
  */
 export async function sortInstances(
   renderer: THREE.WebGPURenderer,
   { object, centreOf, radius, onLost }: Instances,
 ) {
+  const mesh = object instanceof THREE.InstancedMesh ? object : undefined;
+  if (!mesh && !centreOf) throw new TypeError('Only an InstancedMesh can do without centreOf.');
   // three.js has no public way to its device, or to an attribute's GPUBuffer.
   const backend = (await renderer.init()).backend as unknown as {
     device?: GPUDevice;
@@ -34,7 +36,7 @@ export async function sortInstances(
     onLost(info);
   });
 
-  const { count } = object;
+  const count = mesh?.instanceMatrix.count ?? object.count;
   const sorter = await createSorter({ device });
   // The camera looks down -z, so rising z is back to front.
   const job = await sorter.prepare({ op: 'argsort', dtype: 'f32', shape: [count], cull: true });
@@ -55,6 +57,26 @@ export async function sortInstances(
   });
   renderer.compute(allocate().compute(1));
 
+  // An InstancedMesh draws its attributes as they lie. Their arrays must stay so, for `setMatrixAt`
+  // and raycasts, so only their GPU buffers are put in order, from a second upload.
+  const reordered = [mesh?.instanceMatrix, mesh?.instanceColor].flatMap((drawn) => {
+    if (!drawn) return [];
+    const { array, itemSize, usage } = drawn;
+    const stored = new THREE.StorageBufferAttribute(array, 1).setUsage(usage);
+    // Its next buffer will be one that a pass can write, and that no draw uploads again.
+    drawn.setUsage(THREE.StaticDrawUsage).dispose();
+    const [to, from] = [drawn, stored].map((it) => TSL.storage(it, 'float'));
+    // `storage` has set this, and three.js would then pad the colours.
+    Object.assign(drawn, { isStorageInstancedBufferAttribute: false });
+    const at = TSL.instanceIndex;
+    const source = order.element(at.div(itemSize)).mul(itemSize).add(at.mod(itemSize));
+    const gather = TSL.Fn(() => void to.element(at).assign(from.element(source)));
+    return { drawn, stored, from, gather: gather().compute(array.length) };
+  });
+  const entry = (at: THREE.Node<'uint'>, n: number) => reordered[0].from.element(at.mul(16).add(n));
+  centreOf ??= (at) => TSL.vec3(entry(at, 12), entry(at, 13), entry(at, 14));
+
+  const filled = TSL.uniform(count, 'uint');
   const toView = TSL.uniform(new THREE.Matrix4());
   const frustum = new THREE.Frustum();
   const planes = frustum.planes.map(() => TSL.uniform(new THREE.Vector4()));
@@ -62,11 +84,11 @@ export async function sortInstances(
     const centre = toView.mul(TSL.vec4(centreOf(TSL.instanceIndex), 1)).toVar();
     const margin = planes.map((plane) => plane.dot(centre)).reduce((a, b) => a.min(b));
     const bits = TSL.floatBitsToUint(centre.z) as unknown as THREE.Node<'uint'>;
-    const depth = margin.greaterThan(-radius).select(bits, TSL.uint(0xffffffff));
-    depths.element(TSL.instanceIndex).assign(depth);
+    const isDrawn = margin.greaterThan(-radius).and(TSL.instanceIndex.lessThan(filled));
+    depths.element(TSL.instanceIndex).assign(isDrawn.select(bits, TSL.uint(0xffffffff)));
   })().compute(count);
 
-  // Both steps submit to the queue that the render will, which runs them in order.
+  // Each step submits to the queue that the render will, which runs them in order.
   const update = (camera: THREE.Camera) => {
     if (isLost) return;
     for (const moved of [camera, object]) moved.updateWorldMatrix(true, false);
@@ -76,6 +98,8 @@ export async function sortInstances(
     for (const [at, { normal, constant }] of frustum.planes.entries()) {
       planes[at].value.set(normal.x, normal.y, normal.z, constant);
     }
+    filled.value = object.count;
+    for (const { drawn, stored } of reordered) stored.version = drawn.version;
     renderer.compute(measure);
 
     const encoder = device.createCommandEncoder();
@@ -85,6 +109,7 @@ export async function sortInstances(
       visible: { buffer: backend.get(drawArgs).buffer, offset: 4 },
     });
     device.queue.submit([encoder.finish()]);
+    for (const { gather } of reordered) renderer.compute(gather);
   };
   return { instance: order.element(TSL.instanceIndex), update, dispose: () => sorter.destroy() };
 }
