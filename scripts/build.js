@@ -17,6 +17,8 @@ const WASM_SOURCES = [
   '.cargo',
   'build.rs',
   'src',
+  'core',
+  'wasm',
   'shaders',
   'scripts/build.js',
   'scripts/module.js',

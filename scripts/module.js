@@ -17,16 +17,16 @@ export async function compileModule({ folder, feature }, isQuick) {
   const env = await wasmEnvironment();
   // A panic names its source file, which would otherwise publish the builder's home folder.
   const flags = JSON.stringify([`--remap-path-prefix=${homedir()}=~`]);
-  const library = ['--lib', '--crate-type=cdylib', `--target=${TARGET}`, `--features=${feature}`];
+  const library = ['--package=wgsort-wasm', `--target=${TARGET}`, `--features=wgsort/${feature}`];
   const profile = [
     `--profile=${isQuick ? 'dev' : 'web'}`,
     `--config=target.${TARGET}.rustflags=${flags}`,
   ];
-  await run(['cargo', 'rustc', ...library, ...profile], { env });
+  await run(['cargo', 'build', ...library, ...profile], { env });
 
   fs.mkdirSync(folder, { recursive: true });
-  const built = join(env.CARGO_TARGET_DIR, TARGET, isQuick ? 'debug' : 'web', 'wgsort.wasm');
-  const output = ['--target=web', '--omit-default-module-path', `--out-dir=${folder}`];
+  const built = join(env.CARGO_TARGET_DIR, TARGET, isQuick ? 'debug' : 'web', 'wgsort_wasm.wasm');
+  const output = ['--target=web', '--omit-default-module-path', '--out-name=wgsort', `--out-dir=${folder}`];
   await run(['wasm-bindgen', ...output, built], { env });
   if (isQuick) return;
   const wasm = join(folder, 'wgsort_bg.wasm');

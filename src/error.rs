@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+pub(crate) use wgsort_core::error::Failure;
+
 /// Why a call failed. Each message names the cause and, for an argument, what would be right.
 ///
 /// A variant may gain fields: match it as `Error::NoGpu { .. }`, and print the error for its message.
@@ -36,11 +38,27 @@ pub enum Error {
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
-impl Error {
-    pub(crate) fn no_memory(bytes: u64) -> Self {
-        Self::OutOfMemory(format!("could not allocate {bytes} bytes for this call"))
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::InvalidArgument(message) => Self::InvalidArgument(message.into()),
+            Failure::OutOfRange(message) => Self::OutOfRange(message.into()),
+            Failure::OutOfMemory(message) => Self::OutOfMemory(message.into()),
+        }
     }
+}
 
+/// For an error in reading a caller's arrays, which is of one of these kinds.
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::OutOfMemory(message) => Self::OutOfMemory(message.into()),
+            error => Self::InvalidArgument(error.message().into()),
+        }
+    }
+}
+
+impl Error {
     pub(crate) fn message(&self) -> &str {
         match self {
             Self::InvalidArgument(message)

@@ -25,8 +25,6 @@
 #![cfg_attr(feature = "js-sync", allow(dead_code, unused_imports))]
 
 mod api;
-mod columns;
-mod cpu;
 mod data;
 mod error;
 mod gpu;
@@ -38,6 +36,8 @@ mod task;
 #[cfg(all(target_family = "wasm", feature = "js"))]
 #[doc(hidden)]
 pub mod web;
+
+use wgsort_core::{columns, cpu};
 
 pub use half::{bf16, f16};
 pub use wgpu;

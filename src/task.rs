@@ -6,26 +6,10 @@ use event_listener::Event;
 
 use crate::error::{Error, Result};
 
-pub(crate) use platform::{Sendable, Shareable, Task};
+pub(crate) use wgsort_core::task::{Sendable, Shareable, Task};
 
-#[cfg(not(target_family = "wasm"))]
-mod platform {
-    pub(crate) type Task<'a, T> = std::pin::Pin<Box<dyn Future<Output = T> + Send + 'a>>;
-    pub(crate) use {Send as Sendable, SendAndSync as Shareable};
-
-    pub(crate) trait SendAndSync: Send + Sync {}
-    impl<T: Send + Sync> SendAndSync for T {}
-}
-
-/// A browser's objects stay on their thread.
-#[cfg(target_family = "wasm")]
-mod platform {
-    pub(crate) type Task<'a, T> = std::pin::Pin<Box<dyn Future<Output = T> + 'a>>;
-    pub(crate) use {Anything as Sendable, Anything as Shareable};
-
-    pub(crate) trait Anything {}
-    impl<T> Anything for T {}
-}
+/// Work that waits for nothing: it is pending after each batch but the last. Dropping it stops it.
+pub(crate) type Resumable<'a> = Task<'a, Result<()>>;
 
 /// No lock is held across a call to a device or a host, which may call back into the sorter.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

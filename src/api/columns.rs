@@ -7,7 +7,7 @@ use super::key::{Key, array_of};
 use super::runner::to_vec;
 use super::{Groups, Operation, Options, Sorter, Unique};
 use crate::columns::Buffer;
-use crate::data::DType;
+use crate::data::{Array, DType};
 use crate::error::Error;
 use crate::ops::{self, Arguments, Signature};
 
@@ -244,7 +244,7 @@ impl Sorter {
         } = column
             && options.are_plain()
         {
-            let keys = Some(Buffer::borrowed(dtype, bytes).array());
+            let keys = Some(Array::of(&Buffer::borrowed(dtype, bytes)));
             let request = signature.request(&Arguments { keys, ..arguments })?;
             return Ok(self.run::<T, u8>(&request, vec![bytes], options).await?.0);
         }

@@ -5,7 +5,7 @@ use super::key::{Key, array_of};
 use super::{Options, Sorter};
 use crate::columns::{self, Buffer, Need, Reader, Values};
 use crate::data::{Array, DType, check_same_length, zeroed};
-use crate::error::Result;
+use crate::error::{Failure, Result};
 use crate::gpu::Slices;
 use crate::ops::{Arguments, ColumnCall, Found, PlainCall, Runner, Signature};
 use crate::task::Task;
@@ -33,7 +33,7 @@ impl Reader for Opened<'_> {
         &'a self,
         rows: Option<&'a Buffer<'a>>,
         _: Need,
-    ) -> Task<'a, Result<columns::Column<'a>>> {
+    ) -> Task<'a, Result<columns::Column<'a>, Failure>> {
         Box::pin(self.column.take(rows))
     }
 }

@@ -1,10 +1,8 @@
 //! The arrays that a call reads and writes, packed as in a typed array.
 
-use super::dtype::DType;
-use crate::error::{Error, Result, refuse};
-
-/// The index that pads a top-k row with fewer than `k` keys.
-pub const NO_INDEX: u32 = u32::MAX;
+use super::{Content, DType};
+use crate::columns::Buffer;
+use crate::error::{Result, refuse};
 
 /// The most elements in one input or result.
 pub(crate) const MAX_ELEMENTS: u32 = 1 << 27;
@@ -17,6 +15,10 @@ pub(crate) struct Array {
 }
 
 impl Array {
+    pub fn of(buffer: &Buffer) -> Self {
+        Self { dtype: buffer.dtype, length: buffer.length as u64 }
+    }
+
     pub fn bytes(self) -> u64 {
         self.length * u64::from(self.dtype.bytes())
     }
@@ -50,21 +52,6 @@ pub(crate) struct Input {
     pub kept: Option<u32>,
 }
 
-/// What an input may hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Content {
-    Anything,
-    /// The bounds of ragged rows.
-    Offsets {
-        total: u32,
-    },
-    /// The length of a counted row.
-    Count,
-    RowNumbers {
-        below: u32,
-    },
-}
-
 impl Input {
     pub fn new(name: &'static str, dtype: DType, length: u32) -> Self {
         Self {
@@ -73,33 +60,6 @@ impl Input {
             content: Content::Anything,
             kept: None,
         }
-    }
-
-    /// Checks consecutive words of the input, the first of which has index `first`. Neighbouring
-    /// chunks must share a word.
-    pub fn check_words(&self, first: usize, words: &[u32]) -> Result<()> {
-        let (name, mut previous) = (self.name, 0);
-        for (at, &word) in (first..).zip(words) {
-            match self.content {
-                Content::RowNumbers { below } if word >= below => refuse!(
-                    OutOfRange,
-                    "{name}[{at}] is {word}, but must be below {below}, the columns' length"
-                ),
-                Content::Offsets { total } => {
-                    let least = if at as u64 + 1 == self.array.length { total } else { previous };
-                    if word < least || word > if at == 0 { 0 } else { total } {
-                        refuse!(
-                            OutOfRange,
-                            "{name}[{at}] is {word}, but offsets must start at 0, never fall, and \
-                             end at {total}, the length of keys"
-                        );
-                    }
-                    previous = word;
-                }
-                _ => {}
-            }
-        }
-        Ok(())
     }
 }
 
@@ -129,10 +89,4 @@ impl Output {
 /// How many of the `bytes` of a cut output are in use, given the bytes of its count.
 pub(crate) fn cut_bytes(bytes: u64, count: &[u8]) -> u64 {
     bytes.min(4 * u64::from(bytemuck::pod_read_unaligned::<u32>(count)) + 4)
-}
-
-/// Zeros, or `OutOfMemory` where a plain allocation would abort.
-pub(crate) fn zeroed<T: bytemuck::Zeroable>(length: u64) -> Result<Vec<T>> {
-    let zeros = usize::try_from(length).ok().and_then(|it| bytemuck::try_zeroed_vec(it).ok());
-    zeros.ok_or_else(|| Error::no_memory(length * size_of::<T>() as u64))
 }

@@ -1,5 +1,7 @@
 //! Enums that JavaScript gives as strings.
 
+use super::{DType, Nan, Nulls, Zeros};
+
 /// One of a few values that each have a name.
 pub(crate) trait Choice: Copy + PartialEq + 'static {
     const NAMES: &[&str];
@@ -24,3 +26,13 @@ macro_rules! choices {
     )+};
 }
 pub(crate) use choices;
+
+choices! {
+    DType {
+        F32 "f32", I32 "i32", U32 "u32", F64 "f64", I64 "i64", U64 "u64",
+        F16 "f16", Bf16 "bf16", I16 "i16", U16 "u16", I8 "i8", U8 "u8"
+    }
+    Nan { Largest "largest", First "first", Last "last" }
+    Nulls { First "first", Last "last" }
+    Zeros { Equal "equal", Signed "signed" }
+}

@@ -3,14 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use wgsort_core::ops::{self as on_cpu, OnCpu};
+
 use super::arguments::*;
 use super::call::{ColumnCall, Found, rows_at};
 use super::ordering::Ordered;
 use super::page::Page;
-use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
+use super::request::{Checked, Cost, OnGpu, Operation, Signature, Started};
 use super::table::{ON_A_COLUMN, Table};
 use crate::columns::Buffer;
-use crate::cpu::{Orderer, Pace, Resumable};
 use crate::data::{DType, Input, Output, Rows};
 use crate::error::Result;
 use crate::plan::{Plan, Slot};
@@ -74,10 +75,7 @@ pub(super) async fn order_of<'a>(
     let (skip, limit) = (Some(places.start as f64), Some(places.len() as f64));
     let arguments = Arguments { skip, limit, ..call.arguments.clone() };
     let order = match call.order(rows.as_ref(), &ARGSORT_BY, &arguments, true).await? {
-        Ordered::InRounds { order, .. } if places.start == 0 => order.cut(places.end),
-        Ordered::InRounds { order, .. } => {
-            Buffer::of_words(places.len(), |at| order.words()[places.start + at]).await?
-        }
+        Ordered::InRounds(ties) => ties.into_order().slice(places).await?,
         at_once => at_once.into_order(),
     };
     Ok(vec![rows_at(rows.as_ref(), order).await?])
@@ -103,15 +101,8 @@ impl Operation for ArgsortBy {
         Some(Arc::new(Self { table: self.table.halved(), page }))
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Resumable<'a>> {
-        let (columns, row_numbers) = self.table.on_cpu(arrays.inputs);
-        let Range { start, end } = self.page.clone().unwrap_or(0..rows.total());
-        let (places, out) = (start as usize..end as usize, &mut *arrays.outputs[0]);
-        let mut orderer = Orderer::only_for(places.clone());
-        Ok(Pace::start(move |pace| {
-            let order = orderer.sort(&columns, row_numbers, rows.total() as usize, pace)?;
-            order.at_places(places.clone()).write_rows(row_numbers, out, pace)
-        }))
+    fn run_on_cpu<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Started<'a> {
+        on_cpu::order_table(arrays, &self.table.columns, self.page.clone())
     }
 }
 

@@ -5,8 +5,7 @@ use super::arguments::Arguments;
 use super::call::{ColumnCall, Found};
 use super::page::Page;
 use super::request::Signature;
-use crate::columns::Buffer;
-use crate::data::{NO_INDEX, Rows};
+use crate::columns::{Buffer, origins_of};
 
 /// Gives the call's indices, and with `gives_keys` each one's position in the whole column.
 /// `for_indices` is the operation that finds the former.
@@ -34,55 +33,12 @@ pub(super) async fn arrange<'a>(
         return Ok(found);
     }
 
-    let (indices, offsets) = (found[0].load().await?, plain.inputs.get(1).map(Buffer::words));
-    let (indices, rows) = (indices.words(), rows.as_ref().map(Buffer::words));
-    let is_cut = k.is_some();
-    let mut starts = Starts {
-        layout,
-        offsets,
-        is_cut,
-        kept: indices.len() / layout.count().max(1) as usize,
-        row: 0,
-    };
-    let origins = Buffer::of_words(indices.len(), |at| match indices[at] {
-        NO_INDEX => NO_INDEX,
-        index => {
-            let position = starts.of(at) + (index * layout.inner()) as usize;
-            rows.map_or(position as u32, |rows| rows.get(position).copied().unwrap_or(NO_INDEX))
-        }
-    });
-    let origins = origins.await?;
+    let (offsets, rows) =
+        (plain.inputs.get(1).map(Buffer::words), rows.as_ref().map(Buffer::words));
+    let origins = origins_of(&found[0], layout, offsets, rows, k.is_some()).await?;
     if rows.is_some() {
         found[0] = origins.clone();
     }
     found.extend(gives_keys.then_some(origins));
     Ok(found)
-}
-
-/// Tells where the input row of each of a result's places starts, for one place after another.
-struct Starts<'a> {
-    layout: Rows,
-    offsets: Option<&'a [u32]>,
-    /// Whether ragged rows give `kept` places each, as dense ones do.
-    is_cut: bool,
-    kept: usize,
-    row: usize,
-}
-
-impl Starts<'_> {
-    #[inline]
-    fn of(&mut self, place: usize) -> usize {
-        let (length, inner) = (self.layout.longest() as usize, self.layout.inner() as usize);
-        match self.offsets {
-            Some(offsets) if self.is_cut => offsets[place / self.kept] as usize,
-            Some(offsets) => {
-                while offsets[self.row + 1] as usize <= place {
-                    self.row += 1;
-                }
-                offsets[self.row] as usize
-            }
-            None if self.layout.count() == 1 => 0,
-            None => place / (self.kept * inner) * length * inner + place % inner,
-        }
-    }
 }

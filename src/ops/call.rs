@@ -7,7 +7,7 @@ use super::arguments::Arguments;
 use super::plain::{PlainCall, Runner};
 use super::request::{Request, Signature};
 use crate::columns::{Buffer, Keys, Need, Ranks, Reader};
-use crate::data::{Content, DType, Input, Order, Zeros};
+use crate::data::{Array, Content, Order, Zeros};
 use crate::error::{Result, refuse};
 
 /// What a call on columns gives: arrays of row numbers, ranks or quantiles, but never its keys.
@@ -67,14 +67,7 @@ impl ColumnCall<'_> {
     /// The rows that take part, loaded and checked, unless that is all.
     pub(super) async fn rows(&self) -> Result<Option<Buffer<'_>>> {
         let Some(rows) = &self.rows else { return Ok(None) };
-        let (rows, content) =
-            (rows.load().await?, Content::RowNumbers { below: self.length() as u32 });
-        PlainCall::check(
-            &Input { content, ..Input::new("rows", DType::U32, rows.length as u32) },
-            &rows,
-        )
-        .await?;
-        Ok(Some(rows))
+        Ok(Some(rows.checked(Content::RowNumbers { below: self.length() as u32 }).await?))
     }
 
     /// A kept column's, if they serve. They stand for the whole of each key, with the zeros equal.
@@ -96,12 +89,12 @@ impl ColumnCall<'_> {
         order: Order,
         narrows: bool,
     ) -> Result<Keys<'b>> {
-        match self.ranks(column) {
-            Some(ranks) => ranks.to_keys(rows, order).await,
+        Ok(match self.ranks(column) {
+            Some(ranks) => ranks.to_keys(rows, order).await?,
             None => {
-                self.readers[column].read(rows, Need::Order).await?.to_keys(order, narrows).await
+                self.readers[column].read(rows, Need::Order).await?.to_keys(order, narrows).await?
             }
-        }
+        })
     }
 
     /// This call on one column, made of another operation on these keys.
@@ -113,7 +106,7 @@ impl ColumnCall<'_> {
         let (mut arguments, mut inputs) =
             (self.arguments.for_keys(keys), vec![keys.buffer.clone()]);
         if let Some(offsets) = &self.offsets {
-            arguments.offsets = Some(offsets.array());
+            arguments.offsets = Some(Array::of(offsets));
             inputs.push(offsets.load().await?);
         }
         PlainCall::new(signature, arguments, inputs)
@@ -132,7 +125,7 @@ impl Arguments {
     /// What is left of them once a column has been read into these keys.
     pub(super) fn for_keys(&self, keys: &Keys) -> Self {
         Self {
-            keys: Some(keys.buffer.array()),
+            keys: Some(Array::of(&keys.buffer)),
             dtype: Some(keys.buffer.dtype),
             nan: self.nan.map(|_| keys.order.nan),
             key_bits: self.key_bits.and(keys.order.key_bits.map(f64::from)),
@@ -143,7 +136,7 @@ impl Arguments {
     /// The same for a table's columns, each with its own arguments.
     pub(super) fn for_table<'a>(&self, columns: impl Iterator<Item = &'a Keys<'a>>) -> Self {
         let record = |Keys { buffer, order, .. }: &Keys| Self {
-            keys: Some(buffer.array()),
+            keys: Some(Array::of(buffer)),
             dtype: Some(buffer.dtype),
             descending: Some(order.descending),
             nan: Some(order.nan),
@@ -178,7 +171,7 @@ pub(super) async fn rows_at<'a>(
     positions: Buffer<'a>,
 ) -> Result<Buffer<'a>> {
     match rows {
-        Some(rows) => rows.gather(Some(positions.load().await?.words())).await,
+        Some(rows) => Ok(rows.gather(Some(positions.load().await?.words())).await?),
         None => Ok(positions),
     }
 }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use wgsort_core::ops::{self as on_cpu, OnCpu};
+
 use super::arguments::*;
 use super::call::{ColumnCall, Found, rows_at};
 use super::ordering::Ordered;
-use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
+use super::request::{Checked, Cost, OnGpu, Operation, Signature, Started};
 use super::table::{ON_A_COLUMN, Table};
 use crate::columns::Buffer;
-use crate::cpu::{Orderer, Pace, Resumable, Tally, in_batches};
 use crate::data::{DType, Input, Output, Rows};
 use crate::error::Result;
 use crate::plan::{Plan, Slot};
@@ -44,18 +45,9 @@ async fn on_columns<'a>(call: &'a ColumnCall<'a>) -> Found<'a> {
     };
     let (order, (offsets, firsts)) = match ordered {
         Ordered::AtOnce(outputs) => (outputs[3].clone(), cut_runs(&outputs).await?),
-        Ordered::InRounds { order, starts } => {
-            let (starts, mut count) = (starts.bytes(), 0);
-            in_batches(starts.len(), |range| {
-                count += starts[range].iter().filter(|it| **it == 1).count()
-            })
-            .await?;
-            let mut places =
-                (0..).zip(starts).filter(|(_, start)| **start == 1).map(|(place, _)| place);
-            let offsets =
-                Buffer::of_words(count + 1, |_| places.next().unwrap_or(starts.len() as u32))
-                    .await?;
-            let firsts = order.gather(Some(&offsets.words()[..count])).await?;
+        Ordered::InRounds(ties) => {
+            let (offsets, order) = (ties.offsets().await?, ties.into_order());
+            let firsts = order.gather(Some(&offsets.words()[..offsets.length - 1])).await?;
             (order, (offsets, firsts))
         }
     };
@@ -77,29 +69,6 @@ pub(super) fn run_outputs(rows: Rows) -> Vec<Output> {
         ..Output::new(name, DType::U32, u64::from(rows.total() + more))
     };
     vec![Output::new("count", DType::U32, 1), cut("offsets", 1), cut("firsts", 0)]
-}
-
-/// Writes those outputs, and the order of the rows to a fourth if there is one.
-pub(super) fn find_runs_on_cpu<'a>(
-    table: &Table,
-    rows: Rows,
-    arrays: OnCpu<'a, '_>,
-) -> Resumable<'a> {
-    let ((columns, row_numbers), outputs) = (table.on_cpu(arrays.inputs), arrays.outputs);
-    let (mut tally, mut orderer, length) =
-        (Tally::default(), Orderer::default(), rows.total() as usize);
-    Pace::start(move |pace| {
-        if let ([column], None) = (&columns[..], row_numbers)
-            && tally.find_runs(*column, length, outputs, pace)?
-        {
-            return Ok(());
-        }
-        let runs = orderer.find_runs(&columns, row_numbers, length, pace)?;
-        if let Some(rows) = outputs.get_mut(3) {
-            runs.order.write_rows(row_numbers, rows, pace)?;
-        }
-        runs.write_bounds(row_numbers, outputs, pace)
-    })
 }
 
 /// Writes the rows in `order`, and then those outputs.
@@ -134,8 +103,8 @@ impl Operation for GroupBy {
         Some(Arc::new(Self(self.0.halved())))
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Resumable<'a>> {
-        Ok(find_runs_on_cpu(&self.0, rows, arrays))
+    fn run_on_cpu<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Started<'a> {
+        on_cpu::find_runs(arrays, &self.0.columns)
     }
 }
 

@@ -32,18 +32,6 @@ async fn rank<'a>(call: &'a ColumnCall<'a>) -> Found<'a> {
     Ok([keys, facts].into_iter().chain(validity).collect())
 }
 
-impl Ranks {
-    /// From what `keep` gave.
-    pub fn from_parts(
-        id: u32,
-        keys: Buffer<'static>,
-        [bits, has_nan]: [u32; 2],
-        validity: Option<Buffer<'static>>,
-    ) -> Self {
-        Self { keys: keys.kept_as(Some(id)), bits, has_nan: has_nan != 0, validity }
-    }
-}
-
 /// Between them, a page and a top-k have the kernels of the usual calls.
 async fn warm<'a>(call: &'a ColumnCall<'a>) -> Found<'a> {
     let ranks = call.ranks(0).filter(|ranks| ranks.validity.is_none() && ranks.keys.length > 1);

@@ -1,15 +1,23 @@
 //! Runs a request on the CPU, on arrays that may lie outside our memory.
 
 use futures_lite::future::yield_now as pause;
+use wgsort_core::ops::{OnCpu, Stream};
 
-use super::request::{OnCpu, Request};
-use crate::cpu::Resumable;
+use super::request::Request;
 use crate::data::{Arrays, Content, Scratch, cut_bytes};
+use crate::error::Failure;
+use crate::task::Resumable;
 
 /// Positions are checked this many at a time, so that the GPU path does not grow WASM memory.
 const CHECKED_WORDS: usize = 1 << 14;
 /// Copies go this many bytes at a time.
 const COPIED_BYTES: usize = 1 << 20;
+
+impl Stream for &mut dyn Arrays {
+    fn read(&mut self, at: usize, into: &mut [u8]) -> Result<(), Failure> {
+        Ok(Arrays::read(*self, 0, at, into)?)
+    }
+}
 
 impl Request {
     /// Checks the inputs that may not hold just anything, if there are any.
@@ -24,7 +32,7 @@ impl Request {
                 for first in (0..words).step_by(CHECKED_WORDS) {
                     let chunk = scratch.take((words - first).min(CHECKED_WORDS + 1))?;
                     arrays.read(at, 4 * first, bytemuck::cast_slice_mut(chunk))?;
-                    input.check_words(first, chunk)?;
+                    input.content.check(first, chunk, words)?;
                     pause().await;
                 }
             }
@@ -39,14 +47,16 @@ impl Request {
     }
 
     /// After an error, outputs that are not fresh are as they were.
-    pub fn run_on_cpu<'a>(&'a self, arrays: &'a mut dyn Arrays) -> Resumable<'a> {
+    pub fn run_on_cpu<'a>(&'a self, mut arrays: &'a mut dyn Arrays) -> Resumable<'a> {
         Box::pin(async move {
             if self.is_empty() {
                 return arrays.open_outputs();
             }
             if let Some((inputs, mut outputs)) = arrays.lend() {
                 let (inputs, outputs) = (&inputs[..], &mut outputs[..]);
-                return self.start_on_cpu(OnCpu { inputs, outputs, stream: None })?.await;
+                return Ok(self
+                    .start_on_cpu(OnCpu { rows: self.rows, inputs, outputs, stream: None })?
+                    .await?);
             }
 
             let (streams, mut copies) = (self.streams(), Vec::new());
@@ -77,8 +87,14 @@ impl Request {
             }
             let inputs: Vec<_> = inputs.into_iter().map(|copy| &*copy).collect();
 
-            let stream = streams.then_some(&mut *arrays as _);
-            self.start_on_cpu(OnCpu { inputs: &inputs, outputs: &mut outputs, stream })?.await?;
+            let stream = streams.then_some(&mut arrays as _);
+            self.start_on_cpu(OnCpu {
+                rows: self.rows,
+                inputs: &inputs,
+                outputs: &mut outputs,
+                stream,
+            })?
+            .await?;
 
             arrays.open_outputs()?;
             for (at, output) in outputs.iter().enumerate() {

@@ -6,9 +6,7 @@
 use std::ops::Range;
 
 use super::call::{ColumnCall, rows_at};
-use crate::columns::{Buffer, Caught, Need, compare, sample_of};
-use crate::cpu::{code_at, find_between, in_batches};
-use crate::data::{DType, Scratch};
+use crate::columns::{Buffer, Caught, Need, sample_of};
 use crate::error::Result;
 
 /// Fewer rows are simply sorted.
@@ -31,7 +29,7 @@ impl<'a> Page<'a> {
         loop {
             let (length, Range { start, end }) = (self.length(call), self.places.clone());
             if let Some(rows) = self.rows.as_ref().filter(|_| column == call.readers.len()) {
-                let rows = Buffer::of_words(end - start, |at| rows.words()[start + at]).await?;
+                let rows = rows.slice(start..end).await?;
                 return Ok(Self { rows: Some(rows), places: 0..end - start });
             }
             if length < FEWEST_SIEVED.max(4 * (end - start)) {
@@ -52,7 +50,7 @@ impl<'a> Page<'a> {
         }
     }
 
-    async fn catch(&self, call: &ColumnCall<'_>, column: usize) -> Result<Option<Caught<'static>>> {
+    async fn catch(&self, call: &ColumnCall<'_>, column: usize) -> Result<Option<Caught<'a>>> {
         let (length, rows, order) =
             (self.length(call), self.rows.as_ref(), call.arguments_of(column).order());
         let positions = sample_of(length).await?;
@@ -74,59 +72,19 @@ impl<'a> Page<'a> {
             && let Some(sieve) =
                 call.readers[column].sieve(rows, low.map(row), row(high), order.descending)
         {
-            return sieve.await.map(Some);
+            return Ok(Some(sieve.await?));
         }
 
         let position = |at: usize| positions.words()[at] as usize;
-        let (low, high, mut scratch) = (low.map(position), position(high), Scratch::default());
-        let (caught, mut count, mut before, mut tie) = (scratch.take::<u32>(length)?, 0, 0, true);
-        let mut catch = |at: usize, is_high: bool| {
-            caught[count] = rows.map_or(at as u32, |rows| rows.words()[at]);
-            (count, tie) = (count + 1, tie && is_high);
-        };
-        let keys = match call.ranks(column) {
-            Some(ranks) => Ok(ranks.to_keys(rows, order).await?),
-            None => match call.readers[column].read(rows, Need::Order).await? {
-                // Comparing text costs less than ranking it, unless many rows share each value.
-                text if text.is_text() && text.values.len() > length / 8 => {
-                    Err(text.load().await?)
-                }
-                other => Ok(other.to_keys(order, false).await?),
-            },
-        };
-        match keys {
-            Ok(keys) => {
-                let (encoding, keys) = (keys.encoding(), keys.buffer.load().await?);
-                let code = |at| code_at(&encoding, keys.bytes(), at);
-                let bounds = [low.map_or(0, code), code(high)];
-                in_batches(length, |range| {
-                    let found = &mut |at| catch(at as usize, code(at as usize) == bounds[1]);
-                    before += find_between(
-                        encoding,
-                        keys.bytes_of(range.clone()),
-                        bounds,
-                        range.start as u32,
-                        found,
-                    );
-                })
-                .await?;
+        let (low, high) = (low.map(position), position(high));
+        let caught = match call.ranks(column) {
+            Some(ranks) => ranks.to_keys(rows, order).await?.catch(low, high).await?,
+            None => {
+                call.readers[column].read(rows, Need::Order).await?.catch(low, high, order).await?
             }
-            Err(text) => {
-                let (low, high) = (low.map(|at| text.value(at)), text.value(high));
-                in_batches(length, |range| {
-                    for (at, value) in range.map(|at| (at, text.value(at))) {
-                        match compare(value, high, order) {
-                            side if side.is_gt() => {}
-                            _ if low.is_some_and(|low| compare(value, low, order).is_lt()) => {
-                                before += 1
-                            }
-                            side => catch(at, side.is_eq()),
-                        }
-                    }
-                })
-                .await?;
-            }
-        }
-        Ok(Some(Caught { rows: Buffer::owned(DType::U32, count, scratch), before, tie }))
+        };
+        let Caught { rows: positions, before, tie } = caught;
+        let rows = rows_at(rows, positions).await?;
+        Ok(Some(Caught { rows, before, tie }))
     }
 }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use wgsort_core::ops::{self as on_cpu, OnCpu};
+
 use super::arguments::*;
 use super::arrange::arrange;
 use super::keys::{EXECUTION, KEYS_SLOT, LAYOUT, Layout, NOT_LARGEST, ORDER};
-use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
-use crate::cpu::{Resumable, RowWalk, Selector};
+use super::request::{Checked, Cost, OnGpu, Operation, Signature, Started};
 use crate::data::{DType, Encoding, Input, MAX_ELEMENTS, Output, Rows};
 use crate::error::Result;
 use crate::plan::{Plan, Slot};
@@ -65,24 +66,8 @@ impl Operation for Partition {
         Some(Arc::new(Self { kth, ..*self }))
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Resumable<'a>> {
-        let mut selector = Selector::new(self.encoding);
-        Ok(RowWalk::new(rows, arrays.inputs, arrays.outputs, None)?.each(move |row, pace| {
-            let from_end = || row.length.wrapping_add_signed(self.kth as isize);
-            let rank = usize::try_from(self.kth).unwrap_or_else(|_| from_end());
-            selector.load(row.input(0), row.length, false, pace)?;
-            let order = selector.partition(rank, pace)?;
-            if self.gives_keys {
-                order.gather(
-                    row.input(0),
-                    self.encoding.dtype.bytes() as usize,
-                    row.output(0),
-                    pace,
-                )
-            } else {
-                order.write_rows(None, row.output(0), pace)
-            }
-        }))
+    fn run_on_cpu<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Started<'a> {
+        on_cpu::partition(arrays, self.encoding, self.kth, self.gives_keys)
     }
 }
 

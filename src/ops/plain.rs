@@ -1,11 +1,12 @@
 //! A call on plain keys, which is all that the engine runs.
 
+use wgsort_core::ops::OnCpu;
+
 use super::arguments::Arguments;
 use super::call::Found;
-use super::request::{OnCpu, Request, Signature};
+use super::request::{Request, Signature};
 use crate::columns::Buffer;
-use crate::cpu::in_batches;
-use crate::data::{Content, Input, Scratch};
+use crate::data::Scratch;
 use crate::error::Result;
 use crate::task::{Shareable, Task};
 
@@ -37,33 +38,22 @@ impl<'a> PlainCall<'a> {
         Ok(Self { signature, arguments, request, inputs })
     }
 
-    /// Checks an input that may not hold just anything. It must be loaded.
-    pub(super) async fn check(input: &Input, contents: &Buffer<'_>) -> Result<()> {
-        let (words, mut outcome) = (contents.words(), Ok(()));
-        in_batches(words.len(), |range| {
-            if outcome.is_ok() {
-                outcome = input
-                    .check_words(range.start, &words[range.start..words.len().min(range.end + 1)]);
-            }
-        })
-        .await?;
-        outcome
-    }
-
     pub async fn run_on_cpu(&self) -> Found<'static> {
         let mut loaded = Vec::new();
         for (input, buffer) in self.request.inputs.iter().zip(&self.inputs) {
-            let buffer = loaded.push_mut(buffer.load().await?);
-            if input.content != Content::Anything {
-                Self::check(input, buffer).await?;
-            }
+            loaded.push(buffer.checked(input.content).await?);
         }
         let inputs: Vec<_> = loaded.iter().map(Buffer::bytes).collect();
         let mut room = Vec::new();
         let mut outputs = self.outputs_in(&mut room)?;
         if !self.request.is_empty() {
             self.request
-                .start_on_cpu(OnCpu { inputs: &inputs, outputs: &mut outputs, stream: None })?
+                .start_on_cpu(OnCpu {
+                    rows: self.request.rows,
+                    inputs: &inputs,
+                    outputs: &mut outputs,
+                    stream: None,
+                })?
                 .await?;
         }
         Ok(self.results(room))

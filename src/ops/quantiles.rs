@@ -3,13 +3,14 @@
 
 use std::sync::Arc;
 
+use wgsort_core::ops::{self as on_cpu, OnCpu};
+
 use super::arguments::*;
 use super::call::{ColumnCall, Found};
 use super::keys::{EXECUTION, KEYS_SLOT, LAYOUT, Layout};
-use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
+use super::request::{Checked, Cost, OnGpu, Operation, Signature, Started};
 use crate::columns::{Buffer, Keys, Need, SPARSE};
-use crate::cpu::{Resumable, RowWalk, Selector};
-use crate::data::{DType, Encoding, Input, Order, Output, Rows, Scratch, Zeros};
+use crate::data::{DType, Encoding, Input, Order, Output, Rows, Zeros};
 use crate::error::{Result, Shown, refuse};
 use crate::plan::{Finish, Plan, Slot};
 use crate::primitives::fractions::{self, Answer};
@@ -82,33 +83,7 @@ async fn on_columns<'a>(call: &'a ColumnCall<'a>) -> Found<'a> {
     Ok(found.into_iter().chain(made).collect())
 }
 
-/// The two ranks that `q` falls between, among at least one number, and how far along it falls.
-fn ranks_around(q: f64, numbers: u32) -> ([u32; 2], f64) {
-    let rank = f64::from(numbers.saturating_sub(1)) * q;
-    let (below, along) = (rank as u32, rank - rank.floor());
-    ([below, below + u32::from(along > 0.0)], along)
-}
-
 impl Quantiles {
-    /// The quantile `q` of a row's numbers, given the codes at the ranks around it.
-    fn between(&self, q: f64, numbers: u32, codes: [u64; 2]) -> [u8; 8] {
-        let [a, b] = codes.map(|code| self.encoding.dtype.value_of(self.encoding.decode(code)));
-        let t = ranks_around(q, numbers).1;
-        // The sign of the NaN that opposite infinities sum to differs between processors.
-        let quantile = if numbers == 0 || a != b && a.is_infinite() && b.is_infinite() {
-            f64::NAN
-        } else if a == b {
-            a
-        } else if a.is_infinite() || b.is_infinite() {
-            a + b
-        } else if (b - a).is_infinite() {
-            a * (1.0 - t) + b * t
-        } else {
-            a + (b - a) * t
-        };
-        quantile.to_ne_bytes()
-    }
-
     /// The result from byte `start` on, given the GPU's answers. Its axis takes the place of that
     /// of strided rows.
     fn finish(&self, inner: usize, answers: &[u8], start: usize, result: &mut [u8]) {
@@ -118,8 +93,9 @@ impl Quantiles {
                 (place / inner / count * inner + place % inner, place / inner % count);
             let (answer, q): (Answer, _) =
                 (bytemuck::cast(answers[row * count + which]), self.qs[which]);
-            let codes = ranks_around(q, answer.numbers()).0.map(|rank| answer.code(q, rank));
-            *quantile = self.between(q, answer.numbers(), codes);
+            let codes =
+                on_cpu::ranks_around(q, answer.numbers()).0.map(|rank| answer.code(q, rank));
+            *quantile = on_cpu::interpolate(&self.encoding, q, answer.numbers(), codes);
         }
     }
 }
@@ -143,42 +119,8 @@ impl Operation for Quantiles {
         only_qs_are_left.then(|| Arc::new(Self { qs: kept.to_vec().into(), ..*self }) as _)
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Resumable<'a>> {
-        let (qs, mut selector, mut ranks) =
-            (&self.qs[..], Selector::new(self.encoding), Scratch::default());
-        Ok(RowWalk::new(rows, arrays.inputs, arrays.outputs, Some(qs.len()))?.each(
-            move |row, pace| {
-                let numbers = selector.load(row.input(0), row.length, true, pace)?;
-                let ranks = ranks.take::<[u32; 2]>(qs.len())?;
-                if numbers > 0 {
-                    pace.each(
-                        qs.len(),
-                        #[inline(always)]
-                        |range| {
-                            for at in range {
-                                ranks[at] = ranks_around(qs[at], numbers).0;
-                            }
-                        },
-                    )?;
-                    selector.find_ranks(ranks.as_flattened_mut(), pace)?;
-                }
-                let results = row.output(0).as_chunks_mut().0;
-                pace.each(
-                    qs.len(),
-                    #[inline(always)]
-                    |range| {
-                        for at in range {
-                            let [low, high] = ranks[at];
-                            results[at] = self.between(
-                                qs[at],
-                                numbers,
-                                [selector.code(low), selector.code(high)],
-                            );
-                        }
-                    },
-                )
-            },
-        ))
+    fn run_on_cpu<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Started<'a> {
+        on_cpu::quantiles(arrays, self.encoding, &self.qs)
     }
 }
 

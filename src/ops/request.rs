@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use wgsort_core::ops::OnCpu;
+
 use super::arguments::{Argument, Arguments, Form, Use};
 use super::call::{ColumnCall, Found};
-use crate::cpu::Resumable;
-use crate::data::{Arrays, Content, DType, Encoding, Input, Output, Rows};
-use crate::error::{Error, Result};
+use crate::cpu;
+use crate::data::{Content, DType, Encoding, Input, Output, Rows};
+use crate::error::{Error, Failure, Result};
 use crate::plan::{Plan, Profile, Slot, Written};
 use crate::primitives;
 use crate::task::Task;
@@ -30,7 +32,7 @@ pub(super) trait Operation: MaybeOnGpu + Send + Sync {
         false
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Resumable<'a>>;
+    fn run_on_cpu<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Started<'a>;
 }
 
 /// An operation's steps on the GPU.
@@ -52,13 +54,8 @@ impl<T: OnGpu> MaybeOnGpu for T {
     }
 }
 
-/// The arrays of a run on the CPU, which may have any alignment. It may fail after it has written.
-pub(crate) struct OnCpu<'a, 'b> {
-    pub inputs: &'a [&'a [u8]],
-    pub outputs: &'a mut [&'b mut [u8]],
-    /// Where to read the first input, if it was not copied.
-    pub stream: Option<&'a mut dyn Arrays>,
-}
+/// Work on the CPU, unless it lacks the memory to start.
+pub(super) type Started<'a> = Result<cpu::Resumable<'a>, Failure>;
 
 /// What besides its rows and its size decides the time of a call.
 #[derive(Clone, Copy, PartialEq)]
@@ -197,8 +194,8 @@ impl Request {
     }
 
     /// The request must not be empty.
-    pub(super) fn start_on_cpu<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Result<Resumable<'a>> {
-        self.operation.run_on_cpu(self.rows, arrays)
+    pub(super) fn start_on_cpu<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Started<'a> {
+        self.operation.run_on_cpu(arrays)
     }
 
     pub fn plan(&self, profile: Profile) -> Result<Plan> {

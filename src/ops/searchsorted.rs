@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use wgsort_core::ops::{self as on_cpu, OnCpu};
+
 use super::arguments::*;
 use super::call::{ColumnCall, Found};
 use super::keys::{EXECUTION, KEYS_SLOT, Layout, NOT_LARGEST, ORDER};
 use super::plain::PlainCall;
-use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
-use crate::columns::{Buffer, Column, Keys, Need, Values, compare};
-use crate::cpu::{Pace, Resumable, code_at};
-use crate::data::{DType, Encoding, Input, MAX_ELEMENTS, Output, Rows, Scratch, choices};
+use super::request::{Checked, Cost, OnGpu, Operation, Signature, Started};
+use crate::columns::{Column, Keys, Need, Values};
+use crate::data::{Array, DType, Encoding, Input, MAX_ELEMENTS, Output, Rows, choices};
 use crate::error::{Result, refuse};
 use crate::plan::{Plan, Slot};
 use crate::primitives::search::{Needles, search};
@@ -97,46 +98,15 @@ async fn on_columns<'a>(call: &'a ColumnCall<'a>, length: usize) -> Found<'a> {
             buffer = buffer.gather(Some(rows.words())).await?;
         }
         let keys = Keys { buffer, order, numbers: None };
-        let arguments = Arguments { needles: Some(needles.array()), ..arguments.for_keys(&keys) };
+        let arguments =
+            Arguments { needles: Some(Array::of(&needles)), ..arguments.for_keys(&keys) };
         return call
             .run_plain(&PlainCall::new(&SEARCHSORTED, arguments, vec![keys.buffer, needles])?)
             .await;
     }
 
-    let (sorted, needles) = (sorted.load().await?, needles.load().await?);
-    let rows = match &call.rows {
-        Some(rows) => Some(rows.load().await?),
-        None => None,
-    };
-    let search = |needle| {
-        let (mut low, mut high) = (0, length);
-        while low < high {
-            let middle = low.midpoint(high);
-            let row = rows.as_ref().map_or(middle, |rows| rows.words()[middle] as usize);
-            let below = sorted.len();
-            if row >= below {
-                refuse!(
-                    OutOfRange,
-                    "rows[{middle}] is {row}, but must be below {below}, the columns' length"
-                );
-            }
-            let side = compare(sorted.value(row), needle, order);
-            if side.is_lt() || side.is_eq() && arguments.side == Some(Side::Right) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        Ok(low as u32)
-    };
-    let mut scratch = Scratch::default();
-    for (at, place) in scratch.take::<u32>(needles.len())?.iter_mut().enumerate() {
-        *place = search(needles.value(at))?;
-        if at % 1024 == 1023 {
-            futures_lite::future::yield_now().await;
-        }
-    }
-    Ok(vec![Buffer::owned(DType::U32, needles.len(), scratch)])
+    let go_right = arguments.side == Some(Side::Right);
+    Ok(vec![sorted.search(call.rows.as_ref(), &needles, order, go_right).await?])
 }
 
 impl Operation for SearchSorted {
@@ -157,35 +127,8 @@ impl Operation for SearchSorted {
         Some(Arc::new(Self { needles: self.needles.div_ceil(2), ..*self }))
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Resumable<'a>> {
-        /// Searches go side by side, so that their cache misses overlap.
-        const SIDE_BY_SIDE: usize = 32;
-        let (keys, needles, encoding) = (arrays.inputs[0], arrays.inputs[1], &self.encoding);
-        let (places, mut done) = (arrays.outputs[0].as_chunks_mut().0, 0);
-        Ok(Pace::start(move |pace| {
-            pace.repeat(&mut |pace| {
-                let count = SIDE_BY_SIDE.min(places.len() - done);
-                let (mut searches, mut size) = ([(0, 0); SIDE_BY_SIDE], rows.total() as usize);
-                for (at, search) in searches[..count].iter_mut().enumerate() {
-                    search.0 = code_at(encoding, needles, done + at);
-                }
-                while size > 0 {
-                    for (needle, place) in &mut searches[..count] {
-                        let code = code_at(encoding, keys, *place + size / 2);
-                        let goes_before = (code < *needle) | (self.go_right & (code == *needle));
-                        *place += usize::from(goes_before) * (size - size / 2);
-                    }
-                    size /= 2;
-                    pace.spend(count);
-                }
-                for (place, search) in places[done..].iter_mut().zip(searches) {
-                    *place = (search.1 as u32).to_ne_bytes();
-                }
-                pace.spend(count);
-                done += count;
-                Ok(done < places.len())
-            })
-        }))
+    fn run_on_cpu<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Started<'a> {
+        on_cpu::search(arrays, &self.encoding, self.go_right)
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use wgsort_core::ops::{self as on_cpu, Beside, OnCpu};
+
 use super::arguments::*;
 use super::arrange::arrange;
 use super::keys::{EXECUTION, KEYS_SLOT, LAYOUT, Layout, NOT_LARGEST, ORDER};
-use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
-use crate::cpu::{Counter, KeySorter, Orderer, Resumable, RowWalk, SortColumn};
+use super::request::{Checked, Cost, OnGpu, Operation, Signature, Started};
 use crate::data::{Choice, DType, Encoding, Input, Output, Rows, check_same_length};
 use crate::error::{Result, refuse};
 use crate::plan::{Plan, Slot};
@@ -46,14 +47,6 @@ pub(crate) static SORT_BY_KEY: Signature = Signature {
     },
     ..SORT
 };
-
-/// What a sort puts out after its keys.
-#[derive(Clone, Copy, PartialEq)]
-enum Beside {
-    Nothing,
-    Indices,
-    Values(DType),
-}
 
 struct Sort {
     encoding: Encoding,
@@ -125,31 +118,8 @@ impl Operation for Sort {
         Cost::new(&self.encoding, self.algorithm.name(), value_bytes)
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Resumable<'a>> {
-        let (encoding, mut sorter, mut orderer) =
-            (self.encoding, KeySorter::new(self.encoding), Orderer::default());
-        let (indices_alone, mut counter) = (!self.gives_keys, Counter::default());
-        let keys_alone = self.beside == Beside::Nothing && KeySorter::suits(encoding);
-        Ok(RowWalk::new(rows, arrays.inputs, arrays.outputs, None)?.each(move |row, pace| {
-            let (keys, length) = (row.input(0), row.length);
-            if keys_alone {
-                return sorter.sort(keys, length, row.output(0), pace);
-            }
-            if indices_alone && Counter::suits(encoding, row.output(0)) {
-                return counter.argsort(encoding, keys, row.output(0), pace);
-            }
-            let order = orderer.sort(&[SortColumn { encoding, keys }], None, length, pace)?;
-            if self.gives_keys {
-                order.gather(keys, encoding.dtype.bytes() as usize, row.output(0), pace)?;
-            }
-            match self.beside {
-                Beside::Nothing => Ok(()),
-                Beside::Indices => order.write_rows(None, row.output(self.gives_keys.into()), pace),
-                Beside::Values(dtype) => {
-                    order.gather(row.input(1), dtype.bytes() as usize, row.output(1), pace)
-                }
-            }
-        }))
+    fn run_on_cpu<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Started<'a> {
+        on_cpu::sort(arrays, self.encoding, self.gives_keys, self.beside)
     }
 }
 

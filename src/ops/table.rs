@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::arguments::Arguments;
 use super::request::Cost;
-use crate::cpu::{RowNumbers, SortColumn};
 use crate::data::{Content, DType, Encoding, Input, Order, Rows, check_same_length};
 use crate::error::{Result, refuse};
 use crate::plan::{Plan, Slot};
@@ -22,7 +21,7 @@ pub(super) const ON_A_COLUMN: &[(&[&str], &str)] = &[(
 #[derive(Clone)]
 pub(super) struct Table {
     /// Each has an input.
-    columns: Vec<Encoding>,
+    pub columns: Vec<Encoding>,
     length: u32,
     /// Whether a last input lists the rows that take part.
     has_row_numbers: bool,
@@ -81,15 +80,6 @@ impl Table {
 
     pub fn halved(&self) -> Self {
         Self { length: self.length.div_ceil(2), ..self.clone() }
-    }
-
-    pub fn on_cpu<'a>(&self, inputs: &[&'a [u8]]) -> (Vec<SortColumn<'a>>, RowNumbers<'a>) {
-        let column = |(&encoding, &keys)| SortColumn { encoding, keys };
-        let row_numbers = inputs.last().filter(|_| self.has_row_numbers);
-        (
-            self.columns.iter().zip(inputs).map(column).collect(),
-            row_numbers.map(|it| it.as_chunks().0),
-        )
     }
 
     pub fn on_gpu(&self, plan: &Plan) -> Words {

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
+use wgsort_core::ops::{self as on_cpu, OnCpu};
+
 use super::arguments::*;
 use super::arrange::arrange;
 use super::keys::{EXECUTION, KEYS_SLOT, LAYOUT, Layout};
-use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
-use crate::cpu::{
-    BATCH, Orderer, Pace, Paced, Positions, Resumable, Row, RowWalk, SortColumn, Winners,
-};
-use crate::data::{Arrays, DType, Encoding, Input, MAX_ELEMENTS, NO_INDEX, Output, Rows, Scratch};
+use super::request::{Checked, Cost, OnGpu, Operation, Signature, Started};
+use crate::data::{DType, Encoding, Input, MAX_ELEMENTS, Output, Rows};
 use crate::error::Result;
 use crate::plan::{Plan, Slot, Tile};
 use crate::primitives::chunks::Levels;
@@ -20,9 +19,6 @@ use crate::primitives::{Pair, Payload, Source, gather, merge, transpose};
 
 /// Up to this length, one sort of each row beats selecting and then sorting the winners.
 const LONGEST_SORTED: u32 = 128;
-const LONGEST_SORTED_ON_CPU: usize = 96;
-/// The CPU reads a row this many keys at a time, which stay in its cache.
-const PIECE: usize = BATCH / 2;
 
 pub(crate) static TOPK: Signature = Signature {
     name: "topk",
@@ -116,91 +112,8 @@ impl Operation for TopK {
         !rows.is_strided() && self.k <= 2048 && 256 * self.k.max(64) <= mean_length
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Resumable<'a>> {
-        let (OnCpu { inputs, outputs, stream }, encoding) = (arrays, self.encoding);
-        let (k, width) = (self.k as usize, encoding.dtype.bytes() as usize);
-        let mut picker = Picker {
-            winners: Winners::new(encoding, k),
-            stream,
-            piece: Scratch::default(),
-            first: 0,
-        };
-        let (mut orderer, mut scratch) = (Orderer::default(), Scratch::default());
-        Ok(RowWalk::new(rows, inputs, outputs, Some(k))?.each(move |row, pace| {
-            let (length, found) = (row.length, row.length.min(k));
-            if self.sorted && picker.stream.is_none() && length <= LONGEST_SORTED_ON_CPU.max(3 * k)
-            {
-                let column = SortColumn { encoding, keys: row.input(0) };
-                let order = orderer.sort(&[column], None, length, pace)?.at_places(0..found);
-                order.gather(row.input(0), width, row.output(0), pace)?;
-                order.write_rows(None, row.output(1), pace)?;
-            } else {
-                picker.pick(row, width, pace)?;
-                if self.sorted && found > 1 {
-                    let column = SortColumn { encoding, keys: row.output(0) };
-                    let order = orderer.sort(&[column], None, found, pace)?;
-                    let copy = scratch.take(found * width.max(4))?;
-                    for (output, width) in [(0, width), (1, 4)] {
-                        let out = row.output(output);
-                        pace.each(found * width, |range| {
-                            copy[range.clone()].copy_from_slice(&out[range])
-                        })?;
-                        order.gather(copy, width, out, pace)?;
-                    }
-                }
-            }
-            pace.each(k - found, |spare| {
-                let spare = found + spare.start..found + spare.end;
-                row.output(0)[spare.start * width..spare.end * width].fill(0);
-                row.output(1).as_chunks_mut().0[spare].fill(NO_INDEX.to_ne_bytes());
-            })
-        }))
-    }
-}
-
-/// Finds the winners of each row on the CPU.
-struct Picker<'a> {
-    winners: Winners,
-    stream: Option<&'a mut dyn Arrays>,
-    /// The streamed keys from `first` on.
-    piece: Scratch,
-    first: usize,
-}
-
-impl Picker<'_> {
-    /// Writes their keys and positions, in input order.
-    fn pick(&mut self, row: &mut Row, width: usize, pace: &mut Pace) -> Paced {
-        let (Self { winners, stream, piece, first }, start, length) = (self, row.start, row.length);
-        pace.once(|_| {
-            *first = 0;
-            Ok(winners.start_row(length)?)
-        })?;
-        pace.repeat(&mut |pace| {
-            let end = length.min(*first + PIECE);
-            let keys = if let Some(stream) = stream {
-                let piece = piece.take((end - *first) * width)?;
-                pace.once(|_| Ok(stream.read(0, (start + *first) * width, piece)?))?;
-                piece
-            } else {
-                &row.input(0)[*first * width..end * width]
-            };
-            winners.offer(keys, *first, end == length, pace)?;
-            *first = end;
-            Ok(end < length)
-        })?;
-
-        if let Some(stream) = stream {
-            let read = &mut |at, key: &mut _| stream.read(0, (start + at) * width, key);
-            pace.once(|_| Ok(winners.write_keys(row.output(0), read)?))?;
-        } else {
-            Positions::plain(winners.positions()).gather(
-                row.input(0),
-                width,
-                row.output(0),
-                pace,
-            )?;
-        }
-        Positions::plain(winners.positions()).write_rows(None, row.output(1), pace)
+    fn run_on_cpu<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Started<'a> {
+        on_cpu::topk(arrays, self.encoding, self.k as usize, self.sorted)
     }
 }
 

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
+use wgsort_core::ops::{self as on_cpu, OnCpu};
+
 use super::arguments::*;
 use super::call::{ColumnCall, Found, rows_at};
-use super::group_by::{cut_runs, find_runs_on_cpu, plan_runs, run_outputs};
+use super::group_by::{cut_runs, plan_runs, run_outputs};
 use super::keys::{Layout, NOT_LARGEST, ORDER};
-use super::request::{Checked, Cost, OnCpu, OnGpu, Operation, Signature};
+use super::request::{Checked, Cost, OnGpu, Operation, Signature, Started};
 use super::table::Table;
-use crate::columns::Buffer;
-use crate::cpu::Resumable;
 use crate::data::{Encoding, Input, Output, Rows};
 use crate::error::Result;
 use crate::plan::Plan;
@@ -38,9 +38,7 @@ async fn on_columns<'a>(call: &'a ColumnCall<'a>) -> Found<'a> {
     let keys = call.keys(0, rows.as_ref(), call.arguments.order(), false).await?;
     let (offsets, firsts) =
         cut_runs(&call.run_plain(&call.on_keys(&UNIQUE, &keys).await?).await?).await?;
-    let offsets = offsets.load().await?;
-    let offsets = offsets.words();
-    let counts = Buffer::of_words(firsts.length, |at| offsets[at + 1] - offsets[at]).await?;
+    let counts = offsets.differences().await?;
     drop(keys);
     Ok(vec![counts, rows_at(rows.as_ref(), firsts).await?])
 }
@@ -64,8 +62,8 @@ impl Operation for Unique {
         Cost::new(&self.0, "", 0)
     }
 
-    fn run_on_cpu<'a>(&'a self, rows: Rows, arrays: OnCpu<'a, '_>) -> Result<Resumable<'a>> {
-        Ok(find_runs_on_cpu(&self.table(rows), rows, arrays))
+    fn run_on_cpu<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Started<'a> {
+        on_cpu::find_runs(arrays, std::slice::from_ref(&self.0))
     }
 }
 

@@ -13,7 +13,7 @@ use super::sort::{Algorithm, sort};
 use super::source::{Pair, Source};
 use super::{merge, rows, transpose};
 use crate::data::{Encoding, Rows};
-use crate::error::{Error, Result};
+use crate::error::{Failure, Result};
 use crate::plan::{Fixture, Plan, Slot};
 
 /// More fractions than this are read from a sort, and so are those whose searches need more words.
@@ -61,7 +61,7 @@ pub(crate) fn find(
     answers: Slot,
 ) -> Result<()> {
     let reserved = plan.constants.try_reserve_exact(3 * fractions.len());
-    reserved.map_err(|_| Error::no_memory(12 * fractions.len() as u64))?;
+    reserved.map_err(|_| Failure::no_memory(12 * fractions.len() as u64))?;
     plan.constants.extend(fractions.iter().flat_map(words));
     let (profile, encoding, searches) = (plan.profile, source.encoding, 2 * fractions.len() as u32);
     let histograms = Histograms::new(&profile, &encoding, u32::MAX);

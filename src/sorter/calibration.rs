@@ -24,7 +24,7 @@ impl Calibration {
         }
         let inputs = request.inputs.iter().map(made_up).collect::<Result<_>>()?;
         let outputs =
-            request.outputs.iter().map(|it| zeroed(it.array.bytes())).collect::<Result<_>>()?;
+            request.outputs.iter().map(|it| zeroed(it.array.bytes())).collect::<Result<_, _>>()?;
         Ok(Self { request, inputs, outputs })
     }
 }
@@ -59,7 +59,10 @@ mod tests {
                 let sizes = MAX_CALIBRATION_BYTES / 4..=MAX_CALIBRATION_BYTES;
                 assert!(sizes.contains(&request.bytes()), "{name}: {} bytes", request.bytes());
                 for (input, bytes) in request.inputs.iter().zip(&inputs) {
-                    input.check_words(0, &bytemuck::pod_collect_to_vec(bytes)).unwrap();
+                    input
+                        .content
+                        .check(0, &bytemuck::pod_collect_to_vec(bytes), bytes.len() / 4)
+                        .unwrap();
                 }
             }
         }

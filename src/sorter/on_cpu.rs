@@ -3,11 +3,11 @@
 use std::task::Poll;
 
 use super::Engine;
-use crate::cpu::{Resumable, resume};
+use crate::cpu::resume;
 use crate::error::Result;
 use crate::gpu::{Slices, Transfers, Turns};
 use crate::ops::Request;
-use crate::task::{Sendable, Task, lock};
+use crate::task::{Resumable, Sendable, Task, lock};
 
 /// A call's arrays, and the way in which their owner has work done on the CPU.
 pub(crate) trait Caller: Sendable {

@@ -12,7 +12,7 @@ use super::typed_array::{Class, TypedArray, UINT32};
 use super::value::{Thrown, interned, property, record, show};
 use crate::columns::Reader;
 use crate::data::{self, DType, MAX_ELEMENTS, zeroed};
-use crate::error::Shown;
+use crate::error::{Error, Shown};
 use crate::ops::arguments::{Argument, Form, OFFSETS, OUT, ROWS, SIGNAL, Value};
 use crate::ops::{Arguments, CALLS, ColumnCall, Request, Signature, Use};
 
@@ -348,7 +348,7 @@ fn read_positions(name: &str, positions: JsValue) -> Thrown<TypedArray> {
 }
 
 fn to_vec(numbers: &Float64Array) -> Thrown<Vec<f64>> {
-    let mut copy = zeroed(numbers.length().into())?;
+    let mut copy = zeroed(numbers.length().into()).map_err(Error::from)?;
     numbers.copy_to(&mut copy);
     Ok(copy)
 }

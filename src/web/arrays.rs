@@ -6,7 +6,7 @@ use super::fields::Fields;
 use super::typed_array::{Class, TypedArray, UINT32};
 use super::value::{Thrown, record};
 use crate::data::{Arrays, Output, check_same_length};
-use crate::error::{Error, Result};
+use crate::error::{Failure, Result};
 use crate::ops::Request;
 
 #[derive(Clone)]
@@ -80,7 +80,7 @@ impl JsArrays {
         if self.inputs.iter().all(|input| input.length <= MOST_ELEMENTS) {
             for input in &mut self.inputs {
                 let copy = TypedArray::allocate(input.class, input.length)?;
-                copy.view.copy_in(&input.view).map_err(|_| Error::no_memory(input.length))?;
+                copy.view.copy_in(&input.view).map_err(|_| Failure::no_memory(input.length))?;
                 *input = copy;
             }
         }

@@ -6,16 +6,17 @@ use js_sys::{Array, Reflect};
 use wasm_bindgen::prelude::*;
 
 use super::arguments::restate;
-use super::decimals::read_decimals;
 use super::fields::position;
 use super::hooks::hooks;
 use super::typed_array::{Class, TypedArray};
 use super::value::{Thrown, interned, message_of, property};
 use super::work::ask;
-use crate::columns::{Buffer, Caught, Column, Kept, Need, Outside, Ranks, Reader, Values};
+use crate::columns::{
+    Buffer, Caught, Column, Kept, Need, Outside, Ranks, Reader, Values, read_decimals,
+};
 use crate::cpu::in_batches;
 use crate::data::{Choice, DType};
-use crate::error::{Error, Result, refuse};
+use crate::error::{Error, Failure, Result};
 use crate::ops::{Found, PlainCall, Runner};
 use crate::task::Task;
 
@@ -52,7 +53,7 @@ extern "C" {
 struct Pieces(Vec<TypedArray>);
 
 impl Outside for Pieces {
-    fn copy(&self, mut at: usize, mut into: &mut [u8]) -> Result<()> {
+    fn copy(&self, mut at: usize, mut into: &mut [u8]) -> Result<(), Failure> {
         for piece in &self.0 {
             let count = piece.byte_length().saturating_sub(at).min(into.len());
             if let Some(part) = into.split_off_mut(..count).filter(|_| count > 0) {
@@ -67,7 +68,7 @@ impl Outside for Pieces {
         self.0.len() == 1
     }
 
-    fn gather(&self, positions: &[u32], into: &mut [u8]) -> Result<()> {
+    fn gather(&self, positions: &[u32], into: &mut [u8]) -> Result<(), Failure> {
         let (source, target) =
             (self.0[0].fixed()?, TypedArray::allocate(self.0[0].class, positions.len() as u64)?);
         hooks().gather(&source, positions, &target.view).map_err(invalid)?;
@@ -200,26 +201,6 @@ async fn export_rows(rows: Option<&Buffer<'_>>) -> Result<JsValue> {
     }
 }
 
-/// Refuses a row of a dictionary that is not null, and names no entry.
-async fn check_indices(column: &Column<'_>) -> Result<()> {
-    let (Some(indices), entries) = (&column.indices, column.values.len()) else { return Ok(()) };
-    let is_valid =
-        |row: usize| column.validity.as_ref().is_none_or(|validity| validity.bytes()[row] != 0);
-    let (indices, mut odd) = (indices.words(), None);
-    in_batches(indices.len(), |mut rows| {
-        if indices[rows.clone()].iter().fold(0, |most, index| most.max(*index)) as usize >= entries
-        {
-            odd = odd.or(rows.find(|row| indices[*row] as usize >= entries && is_valid(*row)));
-        }
-    })
-    .await?;
-    let Some(index) = odd.map(|row| indices[row].cast_signed()) else { return Ok(()) };
-    refuse!(
-        InvalidArgument,
-        "an Arrow dictionary has {entries} entries, but a row has the index {index}"
-    )
-}
-
 impl Reader for ColumnReader {
     fn is_typed(&self) -> bool {
         self.is_typed
@@ -237,7 +218,7 @@ impl Reader for ColumnReader {
         &'a self,
         rows: Option<&'a Buffer<'a>>,
         need: Need,
-    ) -> Task<'a, Result<Column<'a>>> {
+    ) -> Task<'a, Result<Column<'a>, Failure>> {
         Box::pin(async move {
             let chosen = rows.filter(|rows| self.reader.chooses_rows(rows.length));
             let buffers =
@@ -249,7 +230,7 @@ impl Reader for ColumnReader {
             let is_dictionary = column.indices.is_some();
             let column = column.take(rows.filter(|_| chosen.is_none())).await?;
             if is_dictionary {
-                check_indices(&column).await?;
+                column.check_indices().await?;
             }
             Ok(column)
         })
@@ -261,7 +242,7 @@ impl Reader for ColumnReader {
         low: Option<u32>,
         high: u32,
         descending: bool,
-    ) -> Option<Task<'a, Result<Caught<'static>>>> {
+    ) -> Option<Task<'a, Result<Caught<'static>, Failure>>> {
         let sieve = async move {
             let caught =
                 ask(self.reader.sieve(&export_rows(rows).await?, low, high, descending)).await;

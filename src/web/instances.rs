@@ -11,12 +11,11 @@ use super::hooks::{Work, hooks};
 use super::queue::Ticket;
 use super::typed_array::TypedArray;
 use super::value::{Thrown, interned};
-use crate::cpu::Resumable;
 use crate::error::{Error, Result};
 use crate::gpu::Transfers;
 use crate::ops::Request;
 use crate::sorter::Caller;
-use crate::task::Task;
+use crate::task::{Resumable, Task};
 
 /// A call that copies no more than this stays here.
 const MOST_BYTES_HERE: u64 = 1 << 20;

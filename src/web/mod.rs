@@ -10,7 +10,6 @@ macro_rules! throw {
 mod arguments;
 mod arrays;
 mod columns;
-mod decimals;
 mod fields;
 mod hooks;
 mod typed_array;
@@ -19,10 +18,6 @@ mod work;
 
 pub use hooks::start;
 pub(crate) use value::show;
-
-/// It is 2 KB smaller to download than the standard one.
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 #[cfg(not(feature = "js-sync"))]
 mod abort;

@@ -5,7 +5,7 @@ use crate::cpu::resume;
 use crate::data::DType::U32;
 use crate::data::{Output, Rows};
 use crate::ops::Request;
-use crate::ops::request::OnCpu;
+use wgsort_core::ops::OnCpu;
 
 const UNWRITTEN: u8 = 0xee;
 
@@ -17,8 +17,14 @@ fn run_unaligned(request: &Request, inputs: &[&[u32]]) -> Vec<u32> {
     let mut outputs: Vec<_> = request.outputs.iter().map(blank).collect();
     let mut lent: Vec<_> = outputs.iter_mut().map(|output| &mut output[1..]).collect();
     let inputs: Vec<_> = inputs.iter().map(|input| &input[1..]).collect();
-    let mut work =
-        request.start_on_cpu(OnCpu { inputs: &inputs, outputs: &mut lent, stream: None }).unwrap();
+    let mut work = request
+        .start_on_cpu(OnCpu {
+            rows: request.rows,
+            inputs: &inputs,
+            outputs: &mut lent,
+            stream: None,
+        })
+        .unwrap();
     while resume(&mut work).map(Result::unwrap).is_pending() {}
     drop(work);
     bytemuck::pod_collect_to_vec(&outputs[0][1..])

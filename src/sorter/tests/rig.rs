@@ -7,7 +7,6 @@ use std::time::Duration;
 use pollster::block_on;
 
 use crate::api::{background::Background, host::WgpuHost};
-use crate::cpu::Resumable;
 use crate::data::{DType, Rows};
 use crate::gpu::{Adapter, Mapped, Slices};
 use crate::ops::arguments::Value;
@@ -15,6 +14,7 @@ use crate::ops::tests::request;
 use crate::plan::Vendor;
 use crate::primitives::sort::Algorithm;
 use crate::sorter::*;
+use crate::task::Resumable;
 use crate::task::Task;
 
 pub const IDLE_KERNEL: &str = "@compute @workgroup_size(1) fn main() {}";

@@ -1,0 +1,45 @@
+//! Sorts each row.
+
+use super::OnCpu;
+use crate::cpu::{Counter, KeySorter, Orderer, Resumable, RowWalk, SortColumn};
+use crate::data::{DType, Encoding};
+use crate::error::Result;
+
+/// What a sort puts out after its keys.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Beside {
+    Nothing,
+    Indices,
+    Values(DType),
+}
+
+pub fn sort<'a>(
+    arrays: OnCpu<'a, '_>,
+    encoding: Encoding,
+    gives_keys: bool,
+    beside: Beside,
+) -> Result<Resumable<'a>> {
+    let mut sorter = KeySorter::new(encoding);
+    let (mut orderer, mut counter) = (Orderer::default(), Counter::default());
+    let keys_alone = beside == Beside::Nothing && KeySorter::suits(encoding);
+    Ok(RowWalk::new(arrays.rows, arrays.inputs, arrays.outputs, None)?.each(move |row, pace| {
+        let (keys, length) = (row.input(0), row.length);
+        if keys_alone {
+            return sorter.sort(keys, length, row.output(0), pace);
+        }
+        if !gives_keys && Counter::suits(encoding, row.output(0)) {
+            return counter.argsort(encoding, keys, row.output(0), pace);
+        }
+        let order = orderer.sort(&[SortColumn { encoding, keys }], None, length, pace)?;
+        if gives_keys {
+            order.gather(keys, encoding.dtype.bytes() as usize, row.output(0), pace)?;
+        }
+        match beside {
+            Beside::Nothing => Ok(()),
+            Beside::Indices => order.write_rows(None, row.output(gives_keys.into()), pace),
+            Beside::Values(dtype) => {
+                order.gather(row.input(1), dtype.bytes() as usize, row.output(1), pace)
+            }
+        }
+    }))
+}
