@@ -28,7 +28,7 @@ testEntries("a panic has the code 'internal' and its message", async (entry) => 
       (error) => {
         assert.ok(error instanceof entry.SortError, error.stack);
         assert.equal(error.code, 'internal');
-        assert.match(error.message, /panicked at src\/.*out of range/s);
+        assert.match(error.message, /panicked at .*src\/.*out of range/s);
         return true;
       },
     );
