@@ -115,6 +115,7 @@ for (const step of ['requestAdapter', 'requestDevice']) {
             hangs ? /did not answer/ : /would not start \(planted\)/,
           );
           assert.ok(await radio(page, 'GPU').isDisabled());
+          assert.ok(await page.getByText('Auto keeps to the CPU').isHidden());
         },
       ));
   }

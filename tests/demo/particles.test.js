@@ -61,6 +61,7 @@ test('the points are sorted from far to near in each frame, until the switch is 
     }
     const left = await setCulling(true);
     assert.ok(left > 3000 && left < 7000, `${left} points are left`);
+    assert.match(await page.textContent('#state'), /^10,000 points, less the near ones,/);
     assert.ok(!sorted.equals(await picture()));
     assert.equal(await setCulling(false), 10_000);
 

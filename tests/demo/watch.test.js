@@ -78,8 +78,8 @@ const TESTS = {
       const bars = (await readBars(page)).map(JSON.stringify);
       const gaps = bars.map((bar, place) => Math.abs(stable.indexOf(bar) - place));
       const gap = Math.max(...gaps);
-      const leaving = gap > 0 ? `each within ${gap} place` : '1 sorted run';
-      assert.match(await page.textContent('#stage-effect'), RegExp(`leaving ${leaving}`));
+      const effect = gap > 0 ? `within ${gap} place` : '1 sorted run';
+      assert.match(await page.textContent('#stage-effect'), RegExp(` ${effect}`));
       const placed = gap > 0 ? gaps.findIndex(Boolean) : KEYS;
       stages.push({ label: await page.textContent('#stage-label'), gap, placed });
     }
@@ -158,6 +158,12 @@ const TESTS = {
       (at) => document.querySelector('#scrub').valueAsNumber >= at,
       paused,
     );
+  },
+
+  async 'the choices stay inside their panel on a wide screen'(page) {
+    await page.setViewportSize({ width: 1000, height: SMALL.height });
+    const spill = await page.$eval('.controls', (all) => all.scrollWidth - all.clientWidth);
+    assert.equal(spill, 0);
   },
 
   async 'on a phone the scrubber has the width of the bars'(page) {

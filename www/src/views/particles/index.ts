@@ -107,7 +107,8 @@ export async function mount(page: Page): Promise<void> {
     fitCanvas(canvas, software ? 1 : 2);
     scene.draw(gpu.context.getCurrentTexture(), camera, sorting.value(), cutting.value());
     const order = sorting.value() ? 'sorted back to front' : 'in stored order';
-    state.textContent = `${formatNumber(scene.count)} points, ${order}`;
+    const culled = cutting.value() ? ', less the near ones' : '';
+    state.textContent = `${formatNumber(scene.count)} points${culled}, ${order}`;
     inFlight++;
     // A rejection means a lost device, which is reported once, below.
     const landed = () => inFlight--;

@@ -71,7 +71,7 @@ export async function traceStages(
       const gap =
         spec.algorithm === 'sample' && farthest(indices, traced[traced.length - 1].indices);
       if (gap)
-        return stage(`${moved} moved, leaving each within ${plural(gap, 'place')} of its own.`);
+        return stage(`${moved} moved. All are within ${plural(gap, 'place')} of where they end.`);
       const runs = plural(countRuns(keys, indices, spec.descending), 'sorted run');
       return stage(`${moved} moved, leaving ${runs}.`);
     }
