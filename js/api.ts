@@ -58,9 +58,11 @@ function shared(): Bound.Sorter {
   return sharedSorter;
 }
 
+const check = (name: string, args: unknown[]) => bindings.check(name, args, false);
+
 function forward<Name extends keyof Calls>(name: Name, sorter = shared): Calls[Name] {
   return (async (...args: unknown[]) => {
-    const call = callOf(name, args);
+    const call = callOf(name, args, check);
     if (call) return runInTurns(call, sorter);
     return whenLoaded(args, ([first, second, third]) => sorter().call(name, first, second, third));
   }) as Calls[Name];

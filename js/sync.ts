@@ -8,7 +8,7 @@ import { columnOf as columnOfAny } from './columns/open.js';
 import { gzipped, roomForWasm } from './embedded.js';
 import { noWasm } from './errors.js';
 import { beginPlain, checkSync, setSource } from './instances.js';
-import { callOf, fieldsOf, needsCheck, run } from './operations/index.js';
+import { callOf, fieldsOf, run } from './operations/index.js';
 import { writerTo } from './operations/out.js';
 import type * as Options from './options.js';
 import { finish } from './task.js';
@@ -67,11 +67,11 @@ function runPlain(name: string, args: unknown[]): unknown {
 
 function forward<Name extends keyof SyncCalls>(name: Name): SyncCalls[Name] {
   return ((...args: unknown[]) => {
-    const call = callOf(name, args);
+    const call = callOf(name, args, checkSync);
     if (!call) return runPlain(name, args);
-    if (needsCheck(call)) checkSync(name, call.args);
     const { out } = call.options;
     if (out === undefined) return finish(run(call));
+    call.check();
     return finish(writerTo(out, fieldsOf(name))(finish(run(call))));
   }) as SyncCalls[Name];
 }

@@ -6,8 +6,10 @@ export type Task<T = void> = Generator<Promise<unknown> | undefined, T, unknown>
 
 type Work = (from: number, to: number) => void;
 
+export const BATCH = 1 << 15;
+
 /** Gives `work` all of `0..length`. Hot loops go there, because a generator's own compile badly. */
-export function* inBatches(length: number, work: Work, size = 1 << 15): Task {
+export function* inBatches(length: number, work: Work, size = BATCH): Task {
   for (let from = 0; from < length; from += size) {
     work(from, Math.min(length, from + size));
     // Also after the last, since the caller may have very many short pieces.

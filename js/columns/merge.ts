@@ -6,6 +6,28 @@ import { allocate, words } from './arrays.js';
 /** Of two positions. Whatever it answers, the work is bounded by n log n. */
 export type Compare = (a: number, b: number) => number;
 
+/** For a few positions, where this is quicker than the built-in sort. */
+export function insertionSort(
+  order: Uint32Array | number[],
+  from: number,
+  to: number,
+  compare: Compare,
+) {
+  for (let next = from + 1; next < to; next++) {
+    const inserted = order[next] as number;
+    // A first look at its neighbour makes ordered input cheap.
+    if (compare(order[next - 1] as number, inserted) <= 0) continue;
+    let low = from;
+    for (let high = next - 1; low < high; ) {
+      const middle = (low + high) >>> 1;
+      if (compare(order[middle] as number, inserted) > 0) high = middle;
+      else low = middle + 1;
+    }
+    for (let at = next; at > low; at--) order[at] = order[at - 1] as number;
+    order[low] = inserted;
+  }
+}
+
 /** Reverses each run that only falls, and returns the bounds of all the runs. */
 function* findRuns(order: Uint32Array, compare: Compare): Task<number[]> {
   const [bounds, { length }] = [[0], order];
@@ -82,6 +104,11 @@ export function* mergeSort(order: Uint32Array, compare: Compare): Task<Uint32Arr
     bounds = bounds.filter((_, run, all) => run % 2 === 0 || run === all.length - 1);
   }
   return sorted;
+}
+
+/** The same, by the built-in sort where that is soon done. */
+export function* sortPositions(order: Uint32Array, compare: Compare): Task<Uint32Array> {
+  return order.length <= 256 ? order.sort(compare) : yield* mergeSort(order, compare);
 }
 
 /** Each position's rank, given an order that is a guess. The comparison has the last word. */

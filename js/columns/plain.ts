@@ -2,11 +2,11 @@
 
 import { refuse } from '../arguments.js';
 import { inBatches, inTimedBatches, type Task } from '../task.js';
-import { gatherItems, plainArray, positions, type RowNumbers, words } from './arrays.js';
+import { gatherItems, plainArray, positions, type RowNumbers } from './arrays.js';
 import { checkName } from './names.js';
 import { pathReader, readAt, siteOf } from './property.js';
-import type { Buffers, Caught, ColumnOptions, Reader, Snapshot } from './reader.js';
-import { comparer, DATE, type Exact, exactOf, Instant, kindOf, timeOf } from './value.js';
+import type { Buffers, ColumnOptions, Passer, Reader, Snapshot } from './reader.js';
+import { DATE, type Exact, exactOf, Instant, kindOf, timeOf } from './value.js';
 import { readValues } from './values.js';
 
 export type Key = PropertyKey | ((item: unknown) => unknown);
@@ -163,56 +163,56 @@ export class PlainReader implements Reader {
       });
   }
 
-  *sieve(
-    rows: Uint32Array | undefined,
-    lowRow: number | undefined,
-    highRow: number,
-    descending: boolean,
-  ): Task<Caught> {
-    const { collator } = this.options;
-    const [compare, length] = [
-      comparer({ ...this.options, descending }),
-      rows?.length ?? this.length,
-    ];
-    const [low, high] = [lowRow === undefined ? undefined : this.at(lowRow), this.at(highRow)];
-    // Most rows are past the upper bound, which one plain comparison can often tell. That of text
-    // is right if the bound has no surrogate, and nothing that sorts among them.
-    const sign = descending ? -1 : 1;
-    const number = typeof high === 'number' ? sign * high : Number.NaN;
-    const time = high instanceof Date ? sign * (timeOf(high) as number) : Number.NaN;
-    const text = typeof high === 'string' && !collator && !/[\ud800-\uffff]/.test(high) && high;
-    // A loop of its own, which is small enough to have all that it calls inlined.
-    const skipPast = (from: number, to: number) => {
-      let at = from;
-      for (; at < to && this.validity === undefined; at++) {
-        const raw = this.raw(rows ? (rows[at] as number) : at);
-        if (typeof raw === 'number') {
-          if (sign * raw > number) continue;
-        } else if (typeof raw === 'string') {
-          if (text !== false && (descending ? raw < text : raw > text)) continue;
-        } else if (raw instanceof Date && sign * (timeOf(raw) as number) > time) {
-          continue;
+  /** Each kind has a loop of its own, in which an engine can compare without a look at the types. */
+  passer(bound: Exact, rows: Uint32Array | undefined): Passer {
+    const { descending, nulls, zeros, collator } = this.options;
+    const [sign, nullsAreAfter] = [descending ? -1 : 1, nulls !== 'first'];
+    if (this.validity) return (from) => from;
+    if (typeof bound === 'number' && zeros !== 'signed') {
+      return (at, to, tiesAreAfter) => {
+        for (; at < to; at++) {
+          const raw = this.raw(rows ? (rows[at] as number) : at);
+          if (
+            typeof raw !== 'number'
+              ? raw !== null || !nullsAreAfter
+              : !(sign * raw > sign * bound || (tiesAreAfter && raw === bound))
+          )
+            break;
         }
-        break;
+        return at;
+      };
+    }
+    // `<` is right about text if the bound has no surrogate, and nothing that sorts among them.
+    const isText = typeof bound === 'string' && !collator && !/[\ud800-\uffff]/.test(bound);
+    if (isText || typeof bound === 'bigint' || typeof bound === 'boolean') {
+      return (at, to, tiesAreAfter) => {
+        for (; at < to; at++) {
+          const raw = this.raw(rows ? (rows[at] as number) : at) as typeof bound | null;
+          if (
+            raw === bound
+              ? tiesAreAfter
+              : raw === null
+                ? nullsAreAfter
+                : typeof raw === typeof bound && (descending ? raw < bound : raw > bound)
+          )
+            continue;
+          break;
+        }
+        return at;
+      };
+    }
+    const time = bound instanceof Date ? sign * (timeOf(bound) as number) : Number.NaN;
+    return (at, to, tiesAreAfter) => {
+      for (; at < to; at++) {
+        const raw = this.raw(rows ? (rows[at] as number) : at);
+        if (
+          raw instanceof Date
+            ? !(sign * (timeOf(raw) as number) > time)
+            : raw !== bound || !tiesAreAfter
+        )
+          break;
       }
       return at;
     };
-    const caught = words(length);
-    let [count, before, tie] = [0, 0, true];
-    yield* inTimedBatches(length, (from, to) => {
-      for (let at = skipPast(from, to); at < to; at = skipPast(at + 1, to)) {
-        const row = rows ? (rows[at] as number) : at;
-        const key = this.at(row);
-        const side = compare(key, high);
-        if (side > 0) continue;
-        if (low !== undefined && compare(key, low) < 0) {
-          before++;
-        } else {
-          caught[count++] = row;
-          tie &&= side === 0;
-        }
-      }
-    });
-    return { rows: caught.subarray(0, count), before, tie };
   }
 }

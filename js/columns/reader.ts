@@ -39,15 +39,11 @@ export interface Kept {
   sorters: Set<{ forget(id: number): void }>;
 }
 
-/** The rows between two bounds, how many sort before them, and whether they all tie. */
-export interface Caught {
-  rows: Uint32Array;
-  before: number;
-  tie: boolean;
-}
-
 /** A needle, and how to read the keys that it is compared with. */
 export type Probe = [needle: Exact, at: (row: number) => Exact];
+
+/** Returns the first of `from..to` that may not sort after a bound, or `to`. */
+export type Passer = (from: number, to: number, tiesAreAfter: boolean) => number;
 
 export type Snapshot = (name: string, options: ColumnOptions) => Reader;
 
@@ -62,6 +58,9 @@ export interface Reader {
   readonly kind?: number | undefined;
   /** Whether making keys of it is far more work than a copy. */
   readonly isCostly: boolean;
+  /** Set if its keys are not its values: it stores them in other units, or declares their order. */
+  readonly scale?: unknown;
+  readonly isOrdered?: boolean;
   kept?: Kept;
   /** What must be checked or read before anything else is asked, given the call's `rows`. */
   prepare?(rows: Uint32Array | undefined): Task;
@@ -70,28 +69,26 @@ export interface Reader {
   /** The same as a value in its own right, where those differ: a decimal with its scale. */
   valueAt?(row: number): Exact;
   /** Where a needle of the column's kind cannot simply be compared with `at`. */
-  probe?(name: string, needle: NonNullable<Exact>): Probe;
+  probe?(name: () => string, needle: NonNullable<Exact>): Probe;
   /** Whether it had rather read so many rows by themselves than have the engine choose them from all. */
   choosesRows(count: number): boolean;
   /** Those rows, or else all. Unless it `needsValues`, anything will do that sorts as they do. */
   read(rows: Uint32Array | undefined, needsValues: boolean): Task<Buffers>;
-  /** Catches those of `rows` that sort from row `low` to row `high`, for less than reading them. */
-  sieve?(
-    rows: Uint32Array | undefined,
-    low: number | undefined,
-    high: number,
-    descending: boolean,
-  ): Task<Caught>;
+  /**
+   * For a column of JavaScript's values: gives a way to pass over the rows that plainly sort after
+   * `bound`. It costs much less than comparing each.
+   */
+  passer?(bound: Exact, rows: Uint32Array | undefined): Passer;
   /** What a result holds for these rows. */
   elements(rows: RowNumbers): Task<TypedArray | unknown[]>;
   /** A copy that later changes to the column do not reach. */
   snapshot(): Task<Snapshot>;
 }
 
-/** Compares two rows of a table. `keysOf` may give a column's keys, if they have been read. */
-export function rowComparer(readers: Reader[], keysOf?: (reader: Reader) => Exact[]): Compare {
-  const compares = readers.map((reader): Compare => {
-    const [compare, keys] = [comparer(reader.options), keysOf?.(reader)];
+/** Compares two rows of a table. `read` has the keys of any columns that have been read. */
+export function rowComparer(readers: Reader[], read: Exact[][] = []): Compare {
+  const compares = readers.map((reader, column): Compare => {
+    const [compare, keys] = [comparer(reader.options), read[column]];
     if (keys) return (a, b) => compare(keys[a] as Exact, keys[b] as Exact);
     return (a, b) => compare(reader.at(a), reader.at(b));
   });

@@ -165,6 +165,8 @@ export function comparer(order: Order & NullOrder & TextOrder): Comparer {
       if (a > b) return sign;
     } else if (typeof a === 'string' && typeof b === 'string') {
       return sign * byText(a, b);
+    } else if (typeof a === typeof b && typeof a !== 'object') {
+      return a === b ? 0 : (a as bigint) < (b as bigint) ? -sign : sign;
     }
     return compareAny(a, b);
   };

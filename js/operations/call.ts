@@ -1,7 +1,7 @@
 // A call on columns, from its arguments to what the engine finds.
 
-import { classOf, copyFields, type Fields, refuse } from '../arguments.js';
-import { isColumn, open } from '../columns/open.js';
+import { classOf, type Fields } from '../arguments.js';
+import type { RowNumbers } from '../columns/arrays.js';
 import type { Reader } from '../columns/reader.js';
 import { type Arguments, type Link, runOnColumns } from '../instances.js';
 import type { Task } from '../task.js';
@@ -23,36 +23,44 @@ export interface Call {
   link?: Link & { register(reader: Reader): void };
   /** Whether it may leave the engine out, as it may unless the GPU must run it. */
   mayShortcut: boolean;
+  /** Has the engine check the arguments, unless it has done so. It does in any case when it begins. */
+  check(): void;
+  /** The options that `checkUnlessSimple` may pass by itself. */
+  common: string[];
 }
 
-/** What an operation's `open` makes of the operands. */
-export type Opened = Pick<Call, 'args' | 'readers' | 'sources'> & { size?: number };
+/** Arrays of row numbers, ranks or quantiles, as each operation in `src/ops` lists them. */
+export type Found = RowNumbers[];
 
-export function find(call: Call): Task<Uint32Array[]> {
-  return runOnColumns(call.name, call.args, call.size, call.link) as Task<Uint32Array[]>;
+export function find(call: Call): Task<Found> {
+  return runOnColumns(call.name, call.args, call.size, call.link) as Task<Found>;
 }
 
-/** For a call whose first operand is one column, and whose options say how to read it. */
-export function openKeys([keys, ...others]: unknown[], options: Fields, name = 'keys'): Opened {
-  const reader = open(name, keys, options);
-  return { args: [reader, ...others, options], readers: [reader], sources: [reader] };
+const isCount = (value: unknown, most = Infinity) =>
+  Number.isInteger(value) && (value as number) >= 0 && (value as number) <= most;
+
+/** Whether it holds nothing but `column`, and flags or a `limit` of these names. */
+function hasOnly(record: Fields, names: string[], column?: Reader): boolean {
+  for (const name of Object.getOwnPropertyNames(record)) {
+    const value = record[name];
+    const fits = name === 'limit' ? isCount(value) : typeof value === 'boolean';
+    if (!(fits && names.includes(name)) && !(column && value === column)) return false;
+  }
+  return true;
 }
 
-/** A copy of a record of options, or one made of what stands for its `field` alone. */
-export function recordOf(given: unknown, field: string): Fields {
-  return classOf(given) !== 'Object' || isColumn(given)
-    ? { [field]: given }
-    : (copyFields(given) as Fields);
-}
-
-/** Returns the records for the engine, and their readers. */
-export function openTable(columns: unknown): [Fields[], Reader[]] {
-  if (!Array.isArray(columns)) refuse('columns', columns, 'an Array of columns');
-  const records = Array.from(columns, (given) => recordOf(given, 'keys'));
-  const readers = records.map((record, at) => {
-    const name = record.keys === columns[at] ? `columns[${at}]` : `columns[${at}].keys`;
-    record.keys = open(name, record.keys, record);
-    return record.keys as Reader;
-  });
-  return [records, readers];
+/**
+ * For work that leaves the engine out. Its check would be most of a tiny call, so the most common
+ * arguments go without.
+ */
+export function checkUnlessSimple({ args, readers, common, check }: Call): void {
+  const [[first, second], { length }, options] = [args, readers[0] as Reader, args.at(-1)];
+  const isSimpleColumn = (record: Fields, at: number) =>
+    readers[at]?.length === length && hasOnly(record, ['descending'], readers[at]);
+  const isSimple =
+    (options === undefined ||
+      (classOf(options) === 'Object' && hasOnly(options as Fields, common))) &&
+    (args.length < 3 || readers.includes(second as Reader) || isCount(second, length - 1)) &&
+    (!Array.isArray(first) || first.every(isSimpleColumn));
+  if (!isSimple) check();
 }

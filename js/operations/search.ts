@@ -2,7 +2,6 @@
 
 import { classOf, type Fields, refuse } from '../arguments.js';
 import { isTyped, words } from '../columns/arrays.js';
-import { VectorReader } from '../columns/arrow/vector.js';
 import { isColumn, open } from '../columns/open.js';
 import { KEY_KINDS, PlainReader } from '../columns/plain.js';
 import type { Probe, Reader } from '../columns/reader.js';
@@ -20,7 +19,8 @@ import {
   TEXT,
 } from '../columns/value.js';
 import { inTimedBatches, type Task } from '../task.js';
-import { type Call, find, type Opened } from './call.js';
+import { type Call, checkUnlessSimple, find } from './call.js';
+import type { Opened } from './open.js';
 
 /** A search here costs about as much as copying this many keys. */
 const KEYS_A_SEARCH = 256;
@@ -47,23 +47,24 @@ export function openSearch([sorted, given]: unknown[], options: Fields): Opened 
     ? open('needles', given, { dtype, nan: 'last' })
     : new PlainReader('needles', [given], {});
   const size = Math.max(needles.length, areMany(keys, needles) ? keys.length : 0);
-  return { args: [keys, needles, options], readers: [keys, needles], sources: [], size };
+  return { args: [keys, needles], readers: [keys, needles], sources: [], size };
 }
 
 /** Whether the engine compares these needles with these keys as a search here would. */
 function* suitEngine(keys: Reader, needles: Reader): Task<boolean> {
-  const isBuffers = (reader: Reader) =>
-    reader.typed || (reader instanceof VectorReader && !reader.isScaled);
-  const { kind } = keys;
+  const kind = keys.scale ? NUMBER : keys.kind;
   if (
-    !isBuffers(keys) ||
     (kind !== NUMBER && kind !== TEXT) ||
+    keys.isOrdered ||
     (kind === TEXT && keys.options.collator)
   )
     return false;
-  if (isBuffers(needles)) return needles.kind === kind;
-  let [doSuit, hasKey] = [needles instanceof PlainReader, false];
-  yield* inTimedBatches(doSuit ? needles.length : 0, (from, to) => {
+  // Only numbers are compared with keys as results show them.
+  if (keys.scale && needles.typed) return typeof needles.typed[0] === 'number';
+  if (!(needles instanceof PlainReader))
+    return needles.kind === kind && !(keys.scale || needles.scale);
+  let [doSuit, hasKey] = [true, false];
+  yield* inTimedBatches(needles.length, (from, to) => {
     for (let at = from; at < to; at++) {
       const needle = needles.at(at);
       doSuit &&= needle === null || typeof needle === (kind === TEXT ? 'string' : 'number');
@@ -120,7 +121,7 @@ class Search {
     return kindOf(first);
   }
 
-  probe(name: string, needle: Exact): Probe {
+  probe(name: () => string, needle: Exact): Probe {
     const { keys, kind } = this;
     if (needle === null) return [null, this.at];
     if (Number.isNaN(needle)) {
@@ -133,7 +134,7 @@ class Search {
       (kind === DATE || (kind === NUMBER && keys instanceof PlainReader)) &&
       (own === DATE || own === NUMBER);
     if (kind !== undefined && own !== kind && !meets)
-      refuse(name, needle, `${WANTED[kind]}, as the keys are`);
+      refuse(name(), needle, `${WANTED[kind]}, as the keys are`);
     return (
       (keys as Reader).probe?.(name, needle) ?? [
         meets ? numericOf(needle as Numeric) : needle,
@@ -154,14 +155,10 @@ class Search {
   }
 }
 
-export function* searchsorted(call: Call): Task<unknown> {
-  const [
-    [keys, needles],
-    {
-      options,
-      operands: [, given],
-    },
-  ] = [call.readers as [Reader, Reader], call];
+export function* searchsorted(call: Call): Task<unknown[]> {
+  const [{ options, operands }, [keys, needles]] = [call, call.readers as [Reader, Reader]];
+  const given = operands[1];
+  checkUnlessSimple(call);
   const [search, goesRight] = [new Search(keys, options), options.side === 'right'];
   if (!isColumn(given) || (search.kind === BYTES && classOf(given) === 'Uint8Array')) {
     const needle = exactOf(given);
@@ -170,16 +167,24 @@ export function* searchsorted(call: Call): Task<unknown> {
         "needles is one of Arrow's decimal elements, which lacks its scale: pass a number, or a slice of the vector",
       );
     if (needle === undefined) refuse('needles', given, `a column, or ${KEY_KINDS}`);
-    return search.placeOf(search.probe('needles', needle), goesRight);
+    return [
+      search.placeOf(
+        search.probe(() => 'needles', needle),
+        goesRight,
+      ),
+    ];
   }
   if ((areMany(keys, needles) || options.backend === 'gpu') && (yield* suitEngine(keys, needles)))
-    return (yield* find(call))[0];
+    return yield* find(call);
   const places = words(needles.length);
   yield* inTimedBatches(places.length, (from, to) => {
     for (let at = from; at < to; at++) {
       const needle = needles.valueAt ? needles.valueAt(at) : needles.at(at);
-      places[at] = search.placeOf(search.probe(`needles[${at}]`, needle), goesRight);
+      places[at] = search.placeOf(
+        search.probe(() => `needles[${at}]`, needle),
+        goesRight,
+      );
     }
   });
-  return places;
+  return [places];
 }

@@ -1,20 +1,32 @@
-// Orders that cost less to find by comparing rows than by reading them into the engine.
+// Finds what the engine would by comparing rows, where that costs less than reading them into it: for few
+// rows, a page, or text that is in order already. Each function falls back on the engine.
 
-import { positions, type RowNumbers } from '../columns/arrays.js';
-import { type Compare, mergeSort } from '../columns/merge.js';
+import { allocate, isTyped, positions, type RowNumbers, words } from '../columns/arrays.js';
+import { type Compare, insertionSort, mergeSort, sortPositions } from '../columns/merge.js';
+import { narrowPage } from '../columns/page.js';
 import { type Reader, rowComparer } from '../columns/reader.js';
-import type { Exact } from '../columns/value.js';
-import type { Task } from '../task.js';
-import type { Call } from './call.js';
+import { inTimedBatches, type Task } from '../task.js';
+import { type Call, checkUnlessSimple, type Found, find } from './call.js';
 
 /** Up to this many rows, the engine's fixed cost is most of a call. */
-const MOST_COMPARED = 40;
+const MOST_COMPARED = 64;
+/** The same for the rows that are left of a page, which may be costly to read. */
+const MOST_LEFT = 2048;
 const SAMPLED_PAIRS = 32;
 
-function keysOf(reader: Reader): Exact[] {
-  const keys = [];
-  for (let row = 0; row < reader.length; row++) keys.push(reader.at(row));
-  return keys;
+type Sorted = [order: RowNumbers, compare: Compare];
+
+/** Whether it sorts whole keys as one row, and may leave the engine out. */
+function isFlat({ mayShortcut, readers, options }: Call): boolean {
+  const { groups, shape, offsets, keyBits } = options;
+  const isRanked = readers.some(({ kept, options }) => kept && options.collator);
+  return mayShortcut && !isRanked && (groups ?? shape ?? offsets ?? keyBits) === undefined;
+}
+
+/** Text must be encoded before the engine can look at it, which costs more than a few comparisons. */
+function hasText(readers: Reader[]): boolean {
+  const isText = (reader: Reader) => typeof reader.at(reader.length >> 1) === 'string';
+  return readers.every(({ passer, kept }) => passer && !kept) && readers.slice(0, 2).some(isText);
 }
 
 /** Whether a chain of rows, near and far by turns, nearly only rises or nearly only falls. */
@@ -28,29 +40,144 @@ function looksOrdered(length: number, compare: Compare): boolean {
   return 12 * Math.min(rises, falls) <= Math.max(rises, falls);
 }
 
-/** The order of a call that sorts all its rows as one, if they are few or seem to be in order already. */
-export function* orderByComparing({
-  readers,
-  options,
-  mayShortcut,
-}: Call): Task<RowNumbers | undefined> {
-  const { length } = readers[0] as Reader;
-  const { rows, groups, shape, offsets, keyBits, skip, limit } = options;
-  if (!mayShortcut || (rows ?? groups ?? shape ?? offsets ?? keyBits) !== undefined)
-    return undefined;
-  if (readers.some(({ kept }) => kept)) return undefined;
-  const isPage = (skip ?? limit) !== undefined;
-  if (length <= MOST_COMPARED) {
-    const order = [];
-    for (let row = 0; row < length; row++) order.push(row);
-    order.sort(rowComparer(readers, keysOf));
-    return isPage ? order.slice(skip as number).slice(0, limit as number) : order;
+/** The order of all the rows, if they are few. */
+function sortFew(call: Call): Sorted | undefined {
+  const first = call.readers[0] as Reader;
+  if (first.length > MOST_COMPARED || !isFlat(call) || call.options.rows !== undefined) return;
+  checkUnlessSimple(call);
+  const order: number[] = [];
+  for (let row = 0; row < first.length; row++) order.push(row);
+  // Later columns are seldom needed.
+  const read = call.readers.slice(0, 3).map((reader) => order.map((row) => reader.at(row)));
+  const compare = rowComparer(call.readers, read);
+  insertionSort(order, 0, order.length, compare);
+  return [order, compare];
+}
+
+/** The same if they seem to be in order already. */
+function* sortOrdered(call: Call): Task<Sorted | undefined> {
+  const { readers, options } = call;
+  if (!isFlat(call) || options.rows !== undefined || !readers[0]?.passer) return;
+  checkUnlessSimple(call);
+  const [{ length }, compare] = [readers[0], rowComparer(readers)];
+  if (!hasText(readers) || !looksOrdered(length, compare)) return;
+  return [yield* mergeSort(yield* positions(length), compare), compare];
+}
+
+/** The order of each ragged row, if they are short. */
+function* sortShortRows(call: Call): Task<Found | undefined> {
+  const { readers, options, mayShortcut } = call;
+  const [{ length }, { offsets }] = [readers[0] as Reader, options as { offsets: RowNumbers }];
+  call.check();
+  if (!mayShortcut || options.rows || 12 * offsets.length < length || !hasText(readers)) return;
+  const [compare, order, indices] = [rowComparer(readers), yield* positions(length), words(length)];
+  // The engine says what is wrong with any others.
+  let areShort = offsets[0] === 0 && offsets[offsets.length - 1] === length;
+  yield* inTimedBatches(offsets.length - 1, (from, to) => {
+    for (let row = from; row < to && areShort; row++) {
+      const [start, end] = [offsets[row] as number, offsets[row + 1] as number];
+      areShort = start <= end && end <= Math.min(length, start + MOST_COMPARED);
+      if (areShort) insertionSort(order, start, end, compare);
+      for (let at = start; areShort && at < end; at++) indices[at] = (order[at] as number) - start;
+    }
+  });
+  return areShort ? [indices, order] : undefined;
+}
+
+/** The rows at some places of the order. `ask` gives the options for the engine to find them among fewer. */
+function* findPage(
+  call: Call,
+  start: number,
+  end: number,
+  ask: (skip: number) => object,
+): Task<Found> {
+  const { readers, options } = call;
+  const {
+    passer,
+    isCostly,
+    kept,
+    length,
+    options: { collator },
+  } = readers[0] as Reader;
+  const few = options.sorted !== false && sortFew(call);
+  if (few) return [(few[0] as number[]).slice(start, end)];
+  if (!isFlat(call) || kept || !(passer || (isCostly && collator))) return yield* find(call);
+  checkUnlessSimple(call);
+  let [given, areRows] = [options.rows as Uint32Array | undefined, true];
+  yield* inTimedBatches(given?.length ?? 0, (from, to) => {
+    for (let at = from; at < to; at++) areRows &&= ((given as Uint32Array)[at] as number) < length;
+  });
+  const clamp = (place: number) => Math.min(place, given?.length ?? length);
+  const page = { rows: given, start: clamp(start), end: clamp(end) };
+  const { rows, ...places } = areRows ? yield* narrowPage(readers, page) : page;
+  if (!rows || rows === given) return yield* find(call);
+  if (rows.length <= MOST_LEFT && options.sorted !== false)
+    return [(yield* sortPositions(rows, rowComparer(readers))).slice(places.start, places.end)];
+  const args = [...call.args.slice(0, -1), { ...options, rows, ...ask(places.start) }];
+  return yield* find({ ...call, args, size: rows.length });
+}
+
+export function* ordered(call: Call): Task<Found> {
+  const { skip, limit, offsets } = call.options as Record<string, number | undefined>;
+  if ((skip ?? limit) !== undefined) {
+    if (!Number.isInteger(skip ?? 0) || !Number.isInteger(limit ?? 0)) call.check();
+    const [start = 0, length = Infinity] = [skip, limit];
+    return yield* findPage(call, start, start + length, (skip) => ({ skip }));
   }
-  // The engine has its own look at the order, which comes too late only for strings that must be encoded.
-  const isText = () => typeof readers[0]?.at(length >> 1) === 'string';
-  if (isPage || !readers.every((reader) => reader.sieve) || !isText()) return undefined;
-  const compare = rowComparer(readers);
-  return looksOrdered(length, compare)
-    ? yield* mergeSort(yield* positions(length), compare)
-    : undefined;
+  if (Array.isArray(offsets) || isTyped(offsets))
+    return (yield* sortShortRows(call)) ?? (yield* find(call));
+  const sorted = sortFew(call) ?? (yield* sortOrdered(call));
+  return sorted ? [sorted[0]] : yield* find(call);
+}
+
+export function best(call: Call): Task<Found> {
+  return findPage(call, 0, call.operands[1] as number, () => ({}));
+}
+
+export function* partitioned(call: Call): Task<Found> {
+  const [order, compare] = sortFew(call) ?? [[]];
+  const pivot = (order as number[]).at(call.operands[1] as number);
+  if (pivot === undefined || !compare) return yield* find(call);
+  const sides: number[][] = [[], [], []];
+  for (let row = 0; row < order.length; row++) sides[1 + Math.sign(compare(row, pivot))]?.push(row);
+  return [([] as number[]).concat(...sides)];
+}
+
+/** The order, the bounds of its runs of ties, and each run's first row. */
+function* findRuns([order, compare]: Sorted): Task<[RowNumbers, number[], number[]]> {
+  const [offsets, firsts] = [[], []] as [number[], number[]];
+  yield* inTimedBatches(order.length, (from, to) => {
+    for (let at = from; at < to; at++) {
+      if (at > 0 && compare(order[at - 1] as number, order[at] as number) === 0) continue;
+      offsets.push(at);
+      firsts.push(order[at] as number);
+    }
+  });
+  offsets.push(order.length);
+  return [order, offsets, firsts];
+}
+
+export function* grouped(call: Call): Task<Found> {
+  const sorted = sortFew(call);
+  return sorted ? yield* findRuns(sorted) : yield* find(call);
+}
+
+export function* counted(call: Call): Task<Found> {
+  const sorted = sortFew(call);
+  if (!sorted) return yield* find(call);
+  const [, offsets, firsts] = yield* findRuns(sorted);
+  return [firsts.map((_, run) => (offsets[run + 1] as number) - (offsets[run] as number)), firsts];
+}
+
+export function* ranked(call: Call): Task<Found> {
+  const sorted = call.options.ties === undefined && sortFew(call);
+  if (!sorted) return yield* find(call);
+  const [[order, compare], keys] = [sorted, call.readers[0] as Reader];
+  const ranks = allocate(Float64Array, order.length);
+  for (let [at, first] = [0, 0]; at < order.length; at++) {
+    const [row, key] = [order[at] as number, keys.at(order[at] as number)];
+    if (at > 0 && compare(order[at - 1] as number, row) !== 0) first = at;
+    ranks[row] = key === null || Number.isNaN(key) ? Number.NaN : first;
+  }
+  return [ranks];
 }

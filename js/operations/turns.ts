@@ -8,29 +8,28 @@ import { unlessAborted } from '../signals.js';
 import { finish, type Task } from '../task.js';
 import { bindings, loadUnlessAborted, whileSound } from '../wasm.js';
 import type { Call } from './call.js';
-import { fieldsOf, needsCheck, run } from './index.js';
+import { fieldsOf, run, SMALL } from './index.js';
 import { writerTo } from './out.js';
 
 /** As in `src/gpu/turns.rs`. */
 const SLICE_MS = 6;
-/** A call on no more rows than this reads its input when it is made, and never pauses. */
-const MOST_READ_AT_ONCE = 1000;
 
 /** Lets a small column give its elements as they are now, after the GPU has answered. */
 function freeze(reader: Reader): void {
-  if (reader.length > MOST_READ_AT_ONCE) return;
+  if (reader.length > SMALL) return;
   if (reader.prepare) finish(reader.prepare(undefined));
   const all = finish(reader.elements(finish(positions(reader.length))));
   reader.elements = (rows) => (isTyped(all) ? gather(all, rows) : gatherItems(all, rows));
 }
 
 export async function runInTurns(call: Call, sorterOf: () => Bound.Sorter): Promise<unknown> {
-  const { name, args, options, readers } = call;
+  const { name, options, readers } = call;
   // The time slice starts now, so that calls that are made together share it.
   let sliceStart = performance.now();
   const loading = loadUnlessAborted(options.signal);
   if (loading) await loading;
-  if (needsCheck(call)) bindings.check(name, args, false);
+  const isSmall = call.size <= SMALL;
+  if (!isSmall || (options.out ?? options.signal ?? options.backend) !== undefined) call.check();
   const write = options.out === undefined ? undefined : writerTo(options.out, fieldsOf(name));
 
   const [sorter, signal] = [sorterOf(), options.signal as AbortSignal | undefined];
@@ -38,7 +37,6 @@ export async function runInTurns(call: Call, sorterOf: () => Bound.Sorter): Prom
     if (signal?.aborted) throw signal.reason;
     sorter.check();
   };
-  const isSmall = call.size <= MOST_READ_AT_ONCE;
   async function drive(task: Task<unknown>, isWriting = false): Promise<unknown> {
     try {
       for (let [reply, mayStop] = [undefined as unknown, true]; ; mayStop = !isWriting) {
@@ -71,6 +69,7 @@ export async function runInTurns(call: Call, sorterOf: () => Bound.Sorter): Prom
       },
     };
     readers.forEach(call.link.register);
+    call.check();
     if (isSmall) call.sources.forEach(freeze);
   }
 

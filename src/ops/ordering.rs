@@ -9,7 +9,8 @@ use crate::columns::{Buffer, Keys, SPARSE, Ties};
 use crate::data::Order;
 use crate::error::Result;
 
-/// Up to this many rows have all their columns read at once.
+/// Up to this many rows have all their columns read before any wait for a sorter, so that a caller may
+/// change them at once.
 const MOST_READ_WHOLE: usize = 1024;
 
 /// A table's order, as positions among its rows.
@@ -111,7 +112,8 @@ impl ColumnCall<'_> {
         rivals: usize,
     ) -> Result<Vec<Keys<'b>>> {
         let (mut keys, mut ties_of_a_row) = (Vec::new(), rivals as f64);
-        let is_long = rows.map_or(self.length(), |rows| rows.length) > MOST_READ_WHOLE;
+        let most_read = if self.runner.is_some() { MOST_READ_WHOLE } else { 0 };
+        let is_long = rows.map_or(self.length(), |rows| rows.length) > most_read;
         let last_costly =
             (first..self.readers.len()).rfind(|column| is_long && self.is_costly(*column));
         for column in first..self.readers.len() {

@@ -67,14 +67,6 @@ impl<'a> Page<'a> {
         else {
             return Ok(None);
         };
-        let row = |at: usize| sample.words()[at];
-        if call.ranks(column).is_none()
-            && let Some(sieve) =
-                call.readers[column].sieve(rows, low.map(row), row(high), order.descending)
-        {
-            return Ok(Some(sieve.await?));
-        }
-
         let position = |at: usize| positions.words()[at] as usize;
         let (low, high) = (low.map(position), position(high));
         let caught = match call.ranks(column) {

@@ -33,6 +33,8 @@ choices! {
 
 /// With fewer needles than one for this many keys, no upload of the keys can pay.
 const KEYS_A_SEARCH: usize = 512;
+/// The same for turning keys and needles of two types into `f64`s.
+const KEYS_A_CONVERSION: usize = 64;
 
 pub(crate) static SEARCHSORTED: Signature = Signature {
     name: "searchsorted",
@@ -72,7 +74,7 @@ fn check(arguments: &Arguments) -> Checked {
     Ok((Arc::new(SearchSorted { encoding, needles, go_right }), rows))
 }
 
-/// The engine takes many needles of the keys' own type. Others are compared with just the keys that they
+/// The engine takes many needles, if one type holds them and the keys. Others are compared with just the keys that they
 /// visit, each in its own type.
 async fn on_columns<'a>(call: &'a ColumnCall<'a>, length: usize) -> Found<'a> {
     let (sorted, needles) = (
@@ -90,10 +92,15 @@ async fn on_columns<'a>(call: &'a ColumnCall<'a>, length: usize) -> Found<'a> {
         }
         _ => None,
     };
-    if let Some((mut buffer, needles)) = bare(&sorted).zip(bare(&needles))
-        && buffer.dtype == needles.dtype
-        && (needles.length >= length / KEYS_A_SEARCH || arguments.backend == Some(Backend::Gpu))
+    let are_many =
+        needles.len() >= length / KEYS_A_SEARCH || arguments.backend == Some(Backend::Gpu);
+    let mut alike = bare(&sorted).zip(bare(&needles)).filter(|_| are_many);
+    if let Some((keys, needles)) = alike.take_if(|(keys, needles)| keys.dtype != needles.dtype)
+        && needles.length >= sorted.len() / KEYS_A_CONVERSION
     {
+        alike = keys.to_exact_floats().await?.zip(needles.to_exact_floats().await?);
+    }
+    if let Some((mut buffer, needles)) = alike {
         if let Some(rows) = call.rows().await? {
             buffer = buffer.gather(Some(rows.words())).await?;
         }

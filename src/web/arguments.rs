@@ -56,11 +56,14 @@ struct Held {
 impl Given {
     /// Reads a call, given its operands and then its options.
     pub fn read(
-        name: &JsValue,
+        name: &str,
         given: &mut dyn Iterator<Item = JsValue>,
         entry: Entry,
     ) -> Thrown<Self> {
-        let signature = call_named("call", name, CALLS)?;
+        let signature = match CALLS.iter().find(|call| call.name == name) {
+            Some(signature) => signature,
+            None => throw!(InvalidArgument, "there is no call {name}"),
+        };
         let (mut held, mut arguments) = (Held::default(), Arguments::default());
         for (operand, value) in signature.operands.iter().zip(&mut *given) {
             arguments.set(operand.field, held.read(operand.name, operand, value)?);
@@ -180,19 +183,6 @@ pub(super) fn restate(
     operands.into_iter().map(|(_, operand)| operand).chain([record(&options)]).collect()
 }
 
-/// The one of `calls` that has this name.
-fn call_named(
-    argument: &str,
-    name: &JsValue,
-    calls: &[&'static Signature],
-) -> Thrown<&'static Signature> {
-    if let Some(call) = calls.iter().find(|call| interned(call.name) == *name) {
-        return Ok(call);
-    }
-    let names: Vec<_> = calls.iter().map(|call| call.name).collect();
-    Ok(calls[position(argument, &names, name)?])
-}
-
 /// Refuses the fields that were not read.
 fn finish(fields: Fields, call: &Signature, usage: Use) -> Thrown<()> {
     let Some(name) = fields.first_unread()? else { return Ok(()) };
@@ -210,7 +200,8 @@ impl Held {
     fn read_spec(&mut self, spec: JsValue, mut arguments: Arguments) -> Thrown<Request> {
         let mut spec = Fields::new("spec", spec, "an object such as { op, dtype, shape }")?;
         let jobs: Vec<_> = CALLS.iter().copied().filter(|call| call.is_job).collect();
-        let call = call_named("spec.op", &spec.value("op")?, &jobs)?;
+        let names: Vec<_> = jobs.iter().map(|job| job.name).collect();
+        let call = jobs[position("spec.op", &names, &spec.value("op")?)?];
         self.read_fields(&mut spec, &mut call.fields(arguments.usage), &mut arguments)?;
         finish(spec, call, arguments.usage)?;
         Ok(call.request(&arguments)?)

@@ -11,9 +11,7 @@ use super::hooks::hooks;
 use super::typed_array::{Class, TypedArray};
 use super::value::{Thrown, interned, message_of, property};
 use super::work::ask;
-use crate::columns::{
-    Buffer, Caught, Column, Kept, Need, Outside, Ranks, Reader, Values, read_decimals,
-};
+use crate::columns::{Buffer, Column, Kept, Need, Outside, Ranks, Reader, Values, read_decimals};
 use crate::cpu::in_batches;
 use crate::data::{Choice, DType};
 use crate::error::{Error, Failure, Result};
@@ -32,14 +30,6 @@ extern "C" {
     fn chooses_rows(reader: &JsReader, count: usize) -> bool;
     #[wasm_bindgen(method)]
     fn read(reader: &JsReader, rows: &JsValue, needs_values: bool) -> JsValue;
-    #[wasm_bindgen(method)]
-    fn sieve(
-        reader: &JsReader,
-        rows: &JsValue,
-        low: Option<u32>,
-        high: u32,
-        descending: bool,
-    ) -> JsValue;
 
     /// `Link` of `js/instances.ts`.
     pub type Link;
@@ -152,24 +142,17 @@ pub(super) struct ColumnReader {
     reader: JsReader,
     is_typed: bool,
     is_costly: bool,
-    sieves: bool,
     kept: Option<Kept>,
 }
 
 impl ColumnReader {
     pub fn new(reader: JsValue) -> Thrown<Self> {
         let has = |name| property(&reader, name).map(|value| value.is_truthy());
-        let (is_typed, is_costly, sieves) = (has("typed")?, has("isCostly")?, has("sieve")?);
+        let (is_typed, is_costly) = (has("typed")?, has("isCostly")?);
         let kept = Some(property(&reader, "kept")?)
             .filter(JsValue::is_truthy)
             .map(|kept| Self::kept(&kept));
-        Ok(Self {
-            is_typed,
-            is_costly,
-            sieves,
-            kept: kept.transpose()?,
-            reader: reader.unchecked_into(),
-        })
+        Ok(Self { is_typed, is_costly, kept: kept.transpose()?, reader: reader.unchecked_into() })
     }
 
     fn kept(kept: &JsValue) -> Thrown<Kept> {
@@ -194,13 +177,6 @@ impl ColumnReader {
     }
 }
 
-async fn export_rows(rows: Option<&Buffer<'_>>) -> Result<JsValue> {
-    match rows {
-        Some(rows) => export(rows).await,
-        None => Ok(JsValue::UNDEFINED),
-    }
-}
-
 impl Reader for ColumnReader {
     fn is_typed(&self) -> bool {
         self.is_typed
@@ -221,8 +197,11 @@ impl Reader for ColumnReader {
     ) -> Task<'a, Result<Column<'a>, Failure>> {
         Box::pin(async move {
             let chosen = rows.filter(|rows| self.reader.chooses_rows(rows.length));
-            let buffers =
-                ask(self.reader.read(&export_rows(chosen).await?, need == Need::Values)).await;
+            let given = match chosen {
+                Some(rows) => export(rows).await?,
+                None => JsValue::UNDEFINED,
+            };
+            let buffers = ask(self.reader.read(&given, need == Need::Values)).await;
             let (mut column, decimal_words) = Self::column(&buffers).map_err(invalid)?;
             if let (Values::Numbers(words), 1..) = (&column.values, decimal_words) {
                 column.values = read_decimals(&words.load().await?, decimal_words).await?;
@@ -234,30 +213,6 @@ impl Reader for ColumnReader {
             }
             Ok(column)
         })
-    }
-
-    fn sieve<'a>(
-        &'a self,
-        rows: Option<&'a Buffer<'a>>,
-        low: Option<u32>,
-        high: u32,
-        descending: bool,
-    ) -> Option<Task<'a, Result<Caught<'static>, Failure>>> {
-        let sieve = async move {
-            let caught =
-                ask(self.reader.sieve(&export_rows(rows).await?, low, high, descending)).await;
-            let read = || {
-                Thrown::Ok((
-                    field(&caught, "rows")?,
-                    number(&caught, "before")?,
-                    property(&caught, "tie")?,
-                ))
-            };
-            let (rows, before, tie) = read().map_err(invalid)?;
-            let rows = rows.unwrap_or_else(|| buffer_of(Vec::new())).load().await?;
-            Ok(Caught { rows, before, tie: tie.is_truthy() })
-        };
-        self.sieves.then(|| Box::pin(sieve) as _)
     }
 }
 

@@ -41,7 +41,7 @@ pub fn next_turn_promise() -> Promise {
 }
 
 /// Reads the plain call that a call on columns has come to.
-fn read_plain(name: &JsValue, given: &Array) -> Thrown<Call> {
+fn read_plain(name: &str, given: &Array) -> Thrown<Call> {
     let mut call = Given::read(name, &mut given.iter(), Entry::Inner)?.into_call()?;
     for (input, array) in call.request.inputs.iter_mut().zip(&call.arrays.inputs) {
         input.kept = property(&array.view, KEPT)?.as_f64().map(|id| id as u32);
@@ -94,7 +94,7 @@ impl Sorter {
     /// Runs the call on typed arrays that has this name.
     pub fn call(
         &self,
-        name: &JsValue,
+        name: &str,
         first: JsValue,
         second: JsValue,
         third: JsValue,
@@ -112,7 +112,7 @@ impl Sorter {
     pub fn call_for(
         &self,
         origin: Work,
-        name: &JsValue,
+        name: &str,
         given: &Array,
         signal: JsValue,
         slice_start: f64,
@@ -168,7 +168,7 @@ impl Sorter {
     }
 
     /// Whether this call would run on the GPU. If not, but it could pay, gets ready in the background.
-    pub fn warm(&self, name: &JsValue, given: &Array) -> Result<bool, JsValue> {
+    pub fn warm(&self, name: &str, given: &Array) -> Result<bool, JsValue> {
         let Call { request, arguments, mut arrays, .. } = read_plain(name, given)?;
         Ok(self.engine.warm(request, arguments.backend, |warming| {
             Box::pin(async move { warming.run(&mut arrays).await })

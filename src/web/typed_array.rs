@@ -3,7 +3,7 @@
 use js_sys::{Symbol, Uint8Array};
 use wasm_bindgen::prelude::*;
 
-use super::value::{Thrown, class_of, interned, message_of, property, show, with_article};
+use super::value::{Thrown, class_of, message_of, property, show, with_article};
 use crate::data::{self, DType};
 use crate::error::{Error, Result, refuse};
 
@@ -109,10 +109,10 @@ impl Class {
                 .ok()
                 .filter(|tag| !tag.is_undefined())
         };
-        let tag = tag_of(value).or_else(|| {
-            tag_of(&property(Some(value).filter(|it| it.is_object())?, "#like").ok()?)
-        })?;
-        CLASSES.iter().find(|class| interned(class.name) == tag).copied()
+        let tag = tag_of(value)
+            .or_else(|| tag_of(&property(Some(value).filter(|it| it.is_object())?, "#like").ok()?))?
+            .as_string()?;
+        CLASSES.iter().find(|class| class.name == tag).copied()
     }
 }
 

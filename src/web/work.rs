@@ -31,7 +31,7 @@ pub(super) async fn ask(task: JsValue) -> JsValue {
 #[wasm_bindgen]
 pub fn begin(
     id: u32,
-    name: &JsValue,
+    name: &str,
     first: JsValue,
     second: JsValue,
     third: JsValue,
@@ -55,7 +55,7 @@ pub fn begin(
 
 /// Checks the arguments of a call whose columns are readers.
 #[wasm_bindgen]
-pub fn check(name: &JsValue, given: &Array, is_sync: bool) -> Result<(), JsValue> {
+pub fn check(name: &str, given: &Array, is_sync: bool) -> Result<(), JsValue> {
     let entry = if is_sync { Entry::Sync } else { Entry::Async };
     Given::read(name, &mut given.iter(), entry)?.into_column_call(None)?.check()?;
     Ok(())
@@ -65,7 +65,7 @@ pub fn check(name: &JsValue, given: &Array, is_sync: bool) -> Result<(), JsValue
 #[wasm_bindgen(js_name = beginOnColumns)]
 pub fn begin_on_columns(
     id: u32,
-    name: &JsValue,
+    name: &str,
     given: &Array,
     link: Option<Link>,
 ) -> Result<(), JsValue> {

@@ -113,8 +113,8 @@ test('skip and limit may be far past the end', async () => {
 });
 
 test('a column may have at most 2,000,000,000 bytes of text', () => {
-  const long = 'x'.repeat(1e8);
-  const text = Array.from({ length: 21 }, (_, at) => long.slice(at));
+  const long = 'x'.repeat(3e7);
+  const text = Array.from({ length: 70 }, (_, at) => long.slice(at));
   return allRefused(RangeError, [[({ unique }) => unique(text), /keys/, /2,?000,?000,?000/]]);
 });
 

@@ -25,13 +25,20 @@ pub async fn read_decimals(words: &Buffer<'_>, count: usize) -> Result<Values<'s
         return Ok(Values::Numbers(integers));
     }
     drop(integers);
-    let turned = Buffer::of_words(length * count, |at| {
-        let (first, place) = (at / count * count, at % count);
-        (words.words()[first + count - 1 - place] ^ u32::from(place == 0) << 31).to_be()
+    let turned = Buffer::generate(DType::U32, length * count, |range, out| {
+        turn(&words.words()[range], count, bytemuck::cast_slice_mut(out))
     });
     let bytes = Buffer::owned(DType::U8, 4 * length * count, turned.await?.into_scratch().await?);
     Ok(Values::Bytes {
         offsets: Buffer::of_words(length + 1, |at| (4 * count * at) as u32).await?,
         bytes,
     })
+}
+
+/// Puts the most significant byte of each first, with its sign flipped. A batch holds whole decimals.
+fn turn(words: &[u32], count: usize, out: &mut [u32]) {
+    for (out, decimal) in out.chunks_exact_mut(count).zip(words.chunks_exact(count)) {
+        out.iter_mut().zip(decimal.iter().rev()).for_each(|(out, word)| *out = word.to_be());
+        out[0] ^= (1u32 << 31).to_be();
+    }
 }

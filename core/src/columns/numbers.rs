@@ -48,17 +48,40 @@ async fn narrowed(integers: Buffer<'_>) -> Result<Buffer<'_>> {
 }
 
 async fn as_floats(integers: Buffer<'_>) -> Result<Buffer<'_>> {
-    let (dtype, bytes) = (integers.dtype, integers.bytes());
-    let value = |at| dtype.value_of(key_at(dtype, bytes, at));
-    if dtype.bits() <= 16 {
-        let floats = Buffer::of_words(integers.length, |at| (value(at) as f32).to_bits());
-        return Ok(floats.await?.viewed_as(DType::F32));
+    let floats = if integers.dtype.bits() <= 16 { DType::F32 } else { DType::F64 };
+    Ok(integers.convert(floats).await?.0)
+}
+
+impl Buffer<'_> {
+    /// As `f64`s, unless that would round any.
+    pub async fn to_exact_floats(&self) -> Result<Option<Self>> {
+        if self.dtype == DType::F64 {
+            return Ok(Some(self.clone()));
+        }
+        let (floats, are_exact) = self.load().await?.convert(DType::F64).await?;
+        Ok(are_exact.then_some(floats))
     }
-    Buffer::generate(DType::F64, integers.length, |some, out| {
+
+    /// To `f32` or `f64`. Also tells whether all are below 2^53, or floats already.
+    async fn convert(&self, floats: DType) -> Result<(Buffer<'static>, bool)> {
+        let mut are_exact = true;
+        let converted = Buffer::generate(floats, self.length, |some, out| {
+            are_exact &= write_floats(self.dtype, self.bytes_of(some), floats, out)
+        });
+        Ok((converted.await?, are_exact))
+    }
+}
+
+fn write_floats(dtype: DType, keys: &[u8], floats: DType, out: &mut [u8]) -> bool {
+    let value = |at| dtype.value_or_nan(key_at(dtype, keys, at));
+    if floats == DType::F32 {
         bytemuck::cast_slice_mut(out)
             .iter_mut()
-            .zip(some)
-            .for_each(|(float, at)| *float = value(at));
-    })
-    .await
+            .zip(0..)
+            .for_each(|(float, at)| *float = value(at) as f32);
+        return true;
+    }
+    let out = bytemuck::cast_slice_mut::<_, f64>(out);
+    out.iter_mut().zip(0..).for_each(|(float, at)| *float = value(at));
+    dtype.is_float() || out.iter().all(|float| float.abs() < (1u64 << 53) as f64)
 }

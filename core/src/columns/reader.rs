@@ -1,7 +1,6 @@
 //! How a call gets at a column that its caller holds.
 
 use super::buffer::Buffer;
-use super::catch::Caught;
 use super::column::Column;
 use super::ranks::Ranks;
 use crate::error::Result;
@@ -39,16 +38,4 @@ pub trait Reader: Shareable {
     /// Those rows, or else all, as `Column::take` gives them.
     fn read<'a>(&'a self, rows: Option<&'a Buffer<'a>>, need: Need)
     -> Task<'a, Result<Column<'a>>>;
-
-    /// Catches those of `rows` that sort from row `low` to row `high`, if it can do that in less time
-    /// than reading them takes.
-    fn sieve<'a>(
-        &'a self,
-        _rows: Option<&'a Buffer<'a>>,
-        _low: Option<u32>,
-        _high: u32,
-        _descending: bool,
-    ) -> Option<Task<'a, Result<Caught<'static>>>> {
-        None
-    }
 }

@@ -1,7 +1,7 @@
 // Finds the buffers of an Arrow vector, which Arrow JS and flechette name differently.
 
 import type { TypedArray } from '../../options.js';
-import { inBatches, type Task } from '../../task.js';
+import { BATCH, inBatches, type Task } from '../../task.js';
 import { allocate, classLike, copy, viewAs, words } from '../arrays.js';
 import type { Buffers } from '../reader.js';
 import { checkTextBytes } from '../strings.js';
@@ -11,6 +11,7 @@ import {
   DECIMAL,
   fixedWidthOf,
   hasOffsets,
+  isScaled,
   isView,
   isWideInstant,
   NULL_TYPE,
@@ -34,6 +35,7 @@ export interface Piece {
 export interface Vector {
   type: ArrowType;
   data: Piece[];
+  length?: number;
 }
 
 export interface Chunk {
@@ -47,11 +49,18 @@ export interface Chunk {
   bitmap: Uint8Array | undefined;
   /** A decimal has several words, and a view four. */
   values: TypedArray;
+  /** The same in 32 bits, for a type with a scale. */
+  words: Int32Array | undefined;
   offsets: TypedArray | undefined;
   /** The text that views point into. */
   heaps: Uint8Array[];
   dictionary: Vector | undefined;
 }
+
+/** Going to another chunk costs about as much as this many rows do. */
+const CHUNK_COST = 64;
+/** The engine takes longer over a shorter piece than joining it here does. */
+const SHORTEST_PASSED = 4096;
 
 export function isVector(value: unknown): value is Vector {
   const { type, data } = Object(value) as Partial<Vector>;
@@ -72,6 +81,9 @@ export const strideOf = (type: ArrowType): number =>
     : isView(type)
       ? 16
       : (fixedWidthOf(type) ?? 1);
+
+const wordsOf = (type: ArrowType, values: TypedArray) =>
+  isScaled(type) ? viewAs(Int32Array, values) : undefined;
 
 function chunkOf(name: string, type: ArrowType, piece: Piece, start: number): Chunk {
   const { length, offset: firstBit = 0, dictionary } = piece;
@@ -101,7 +113,8 @@ function chunkOf(name: string, type: ArrowType, piece: Piece, start: number): Ch
     if (bitmap && !bitAt(bitmap, firstBit + at)) continue;
     throw new TypeError(`${name}[${start + at}] is not null, but its Arrow buffers end before it`);
   }
-  return { start, length, stored, firstBit, bitmap, values, offsets, heaps, dictionary };
+  const words = wordsOf(type, values);
+  return { start, length, stored, firstBit, bitmap, values, words, offsets, heaps, dictionary };
 }
 
 export function chunksOf(name: string, { type, data }: Vector): Chunk[] {
@@ -114,15 +127,17 @@ export function chunksOf(name: string, { type, data }: Vector): Chunk[] {
     });
 }
 
-/** The chunk that holds a row. */
+/** The chunk that holds a row. Chunks tend to be of one length, which gives a first guess. */
 export function chunkAt(chunks: Chunk[], row: number): Chunk {
   let [low, high] = [0, chunks.length - 1];
-  while (low < high) {
-    const middle = (low + high + 1) >> 1;
-    if ((chunks[middle] as Chunk).start <= row) low = middle;
-    else high = middle - 1;
+  let middle = Math.min(high, Math.floor(row / (chunks[0] as Chunk).length));
+  for (; low < high; middle = (low + high) >> 1) {
+    const { start, length } = chunks[middle] as Chunk;
+    if (row < start) high = middle - 1;
+    else if (row >= start + length) low = middle + 1;
+    else break;
   }
-  return chunks[low] as Chunk;
+  return chunks[middle] as Chunk;
 }
 
 /** Gives `work` the rows that each chunk stores, a batch at a time. */
@@ -130,7 +145,17 @@ export function* eachStored(
   chunks: Chunk[],
   work: (chunk: Chunk, from: number, to: number) => void,
 ): Task {
-  for (const chunk of chunks) yield* inBatches(chunk.stored, (from, to) => work(chunk, from, to));
+  let spent = 0;
+  for (const chunk of chunks) {
+    for (let from = 0; from < chunk.stored; from += BATCH) {
+      const to = Math.min(chunk.stored, from + BATCH);
+      work(chunk, from, to);
+      spent += CHUNK_COST + to - from;
+      if (spent < BATCH) continue;
+      spent = 0;
+      yield;
+    }
+  }
 }
 
 /** A byte for each row: its bit in each chunk's `bitsOf`, 1 if there are none, and 0 if it is not stored. */
@@ -154,12 +179,23 @@ export function* expandBits(
   return bytes;
 }
 
-/** The values of all the rows, with zeros for those that are not stored. */
-export function piecesOf(chunks: Chunk[], stride: number): TypedArray[] {
-  return chunks.flatMap(({ values, stored, length }) => {
-    const own = values.subarray(0, stored * stride);
-    return stored < length ? [own, allocate(classLike(values), (length - stored) * stride)] : [own];
+/** The values of all the rows in one array, with zeros for those that are not stored. */
+export function* joinValues<T extends TypedArray>(chunks: Chunk[], joined: T, stride = 1): Task<T> {
+  yield* eachStored(chunks, ({ start, values }, from, to) => {
+    const part =
+      (to - from) * stride < values.length ? values.subarray(from * stride, to * stride) : values;
+    (joined as Uint8Array).set(part as Uint8Array, (start + from) * stride);
   });
+  return joined;
+}
+
+/** The same, but as the chunks' own arrays where those serve. */
+export function* piecesOf(chunks: Chunk[], length: number, stride = 1): Task<TypedArray[]> {
+  const areLong = (chunks.length - 1) * SHORTEST_PASSED <= length;
+  if (areLong && chunks.every((chunk) => chunk.stored === chunk.length))
+    return chunks.map(({ values, stored }) => values.subarray(0, stored * stride));
+  const { values } = chunks.find(({ stored }) => stored > 0) ?? (chunks[0] as Chunk);
+  return [yield* joinValues(chunks, allocate(classLike(values), length * stride), stride)];
 }
 
 function refuseOffsets(name: string, row: number): never {
@@ -223,6 +259,7 @@ export function* copyChunks(name: string, type: ArrowType, chunks: Chunk[]): Tas
       ...chunk,
       bitmap: yield* once(chunk.bitmap),
       values,
+      words: wordsOf(type, values),
       offsets: text?.offsets,
       heaps,
       dictionary: undefined,

@@ -43,7 +43,10 @@ function* join(name: string, type: ArrowType, chunks: Chunk[]): Task<Joined> {
     if (!known.has(dictionary)) {
       const pieces = dictionary?.data ?? [];
       const [longer, longerFirst] = byFirstPiece.get(pieces[0]) ?? [[], 0];
-      const [shared, length] = measure(pieces, longer);
+      const [shared, length] = [
+        pieces.every((it, at) => it === longer[at]),
+        dictionary?.length ?? 0,
+      ];
       known.set(dictionary, shared ? [longerFirst, longerFirst + length] : [count, count + length]);
       if (!shared) {
         byFirstPiece.set(pieces[0], [pieces, count]);
@@ -56,16 +59,6 @@ function* join(name: string, type: ArrowType, chunks: Chunk[]): Task<Joined> {
   }
   const entries = chunksOf(name, { type, data });
   return { spans, open: (name, options) => new VectorReader(name, type, entries, options) };
-}
-
-/** Whether `longer` starts with these pieces, and how many entries they have. */
-function measure(pieces: Piece[], longer: Piece[]): [boolean, number] {
-  let [isShared, length] = [true, 0];
-  for (let at = 0; at < pieces.length; at++) {
-    isShared &&= pieces[at] === longer[at];
-    length += (pieces[at] as Piece).length;
-  }
-  return [isShared, length];
 }
 
 export class DictionaryReader extends Chunked implements Reader {
@@ -83,6 +76,10 @@ export class DictionaryReader extends Chunked implements Reader {
   ) {
     super(name, chunks, options);
     this.kind = kindOfType(name, type.dictionary as ArrowType);
+  }
+
+  get scale(): unknown {
+    return this.entries.scale;
   }
 
   /** Needles are only values, whatever order their dictionary declares. */
@@ -145,7 +142,7 @@ export class DictionaryReader extends Chunked implements Reader {
     return this.decoded.get(entry) as Exact;
   }
 
-  probe(name: string, needle: NonNullable<Exact>): Probe {
+  probe(name: () => string, needle: NonNullable<Exact>): Probe {
     const [value, at] = this.entries.probe(name, needle);
     if (!this.isOrdered) {
       const keyAt = this.kind === TEXT ? (entry: number) => this.textAt(entry) : at;
@@ -153,7 +150,7 @@ export class DictionaryReader extends Chunked implements Reader {
     }
     const rank = this.joined?.order?.rankOf(value);
     if (rank !== undefined) return [rank, (row) => this.at(row)];
-    throw new RangeError(`${name} is ${show(needle)}, but must be in the ordered dictionary`);
+    throw new RangeError(`${name()} is ${show(needle)}, but must be in the ordered dictionary`);
   }
 
   *read(rows: Uint32Array | undefined, needsValues: boolean): Task<Buffers> {
@@ -169,10 +166,12 @@ export class DictionaryReader extends Chunked implements Reader {
       ? { values: ranks, validity: this.joined?.order?.validity }
       : yield* entries.read(undefined, needsValues);
     let validity = yield* this.validity();
-    const isAsGiven = (chunk: Chunk) =>
-      chunk.values.BYTES_PER_ELEMENT === 4 && `${this.spanOf(chunk)}` === `0,${entries.length}`;
+    const isAsGiven = (chunk: Chunk) => {
+      const [first, end] = this.spanOf(chunk);
+      return chunk.values.BYTES_PER_ELEMENT === 4 && end - first === entries.length;
+    };
     if (!read.indices && !read.validity && chunks.every(isAsGiven))
-      return { ...read, indices: piecesOf(chunks, 1), validity };
+      return { ...read, indices: yield* piecesOf(chunks, length), validity };
 
     const [indices, places, areValid] = [
       words(length),

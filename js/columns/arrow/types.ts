@@ -61,10 +61,12 @@ export const isWideInstant = ({ typeId, unit }: ArrowType): boolean =>
 export const fixedWidthOf = (type: ArrowType): number | undefined =>
   type.typeId === 15 ? (type.byteWidth ?? type.stride) : undefined;
 
-/** What a stored integer is multiplied and divided by, to give a decimal or milliseconds. */
-export function scaleOf({ typeId, scale = 0, unit = 0 }: ArrowType): [bigint, bigint] | undefined {
+export const isScaled = ({ typeId }: ArrowType): boolean =>
+  typeId === DECIMAL || typeId === DATE_TYPE || typeId === TIMESTAMP;
+
+/** What a stored integer of such a type is multiplied and divided by, to give a decimal or milliseconds. */
+export function scaleOf({ typeId, scale = 0, unit = 0 }: ArrowType): [bigint, bigint] {
   if (typeId === DATE_TYPE) return [unit ? 1n : 86_400_000n, 1n];
-  if (typeId !== DECIMAL && typeId !== TIMESTAMP) return undefined;
   const digits = typeId === DECIMAL ? scale : 3 * unit - 3;
   return digits < 0 ? [10n ** BigInt(-digits), 1n] : [1n, 10n ** BigInt(digits)];
 }

@@ -1,11 +1,20 @@
 // An Arrow vector that is no dictionary.
 
-import { inTimedBatches, type Task } from '../../task.js';
-import { plainArray, type RowNumbers } from '../arrays.js';
+import { inBatches, inTimedBatches, type Task } from '../../task.js';
+import { allocate, plainArray, type RowNumbers } from '../arrays.js';
 import type { Buffers, ColumnOptions, Probe, Reader, Snapshot } from '../reader.js';
 import { joinBytes } from '../strings.js';
 import { halfOf } from '../typed.js';
-import { BYTES, type Exact, Fraction, type Numeric, nearest, numericOf, TEXT } from '../value.js';
+import {
+  BYTES,
+  type Exact,
+  Fraction,
+  NUMBER,
+  type Numeric,
+  nearest,
+  numericOf,
+  TEXT,
+} from '../value.js';
 import { readValues } from '../values.js';
 import {
   bitAt,
@@ -13,19 +22,23 @@ import {
   type Chunk,
   chunkAt,
   copyChunks,
+  eachStored,
   expandBits,
   isValid,
   joinOffsets,
+  joinValues,
   piecesOf,
   strideOf,
 } from './chunks.js';
+import { integerAt, quotientAt } from './decimals.js';
 import {
   type ArrowType,
   BOOL,
-  DECIMAL,
   hasOffsets,
   isHalf,
+  isScaled,
   isView,
+  isWideInstant,
   kindOfType,
   scaleOf,
   TIMESTAMP,
@@ -66,11 +79,16 @@ export class Chunked {
     return SPARSE * count < this.length;
   }
 
+  protected *ownValidity(): Task<Uint8Array | undefined> {
+    if (!this.chunks.some(({ bitmap, stored, length }) => bitmap || stored < length))
+      return undefined;
+    return yield* expandBits(this.chunks, this.length, ({ bitmap }) => bitmap);
+  }
+
   /** Arrow's own nulls, and those of the option. */
   protected *validity(): Task<Uint8Array | undefined> {
-    const given = this.options.validity;
-    if (!this.chunks.some(({ bitmap, stored, length }) => bitmap || stored < length)) return given;
-    const bytes = yield* expandBits(this.chunks, this.length, ({ bitmap }) => bitmap);
+    const [given, bytes] = [this.options.validity, yield* this.ownValidity()];
+    if (!bytes) return given;
     yield* inTimedBatches(given?.length ?? 0, (from, to) => {
       for (let row = from; row < to; row++) if (given?.[row] === 0) bytes[row] = 0;
     });
@@ -89,18 +107,12 @@ export class Chunked {
   }
 }
 
-/** A decimal's unscaled value. */
-function decimalAt(words: Int32Array, first: number, count: number): number | bigint {
-  let top = first + count - 1;
-  while (top > first + 1 && words[top] === (words[top - 1] as number) >> 31) top--;
-  const small =
-    top === first
-      ? words[top]
-      : (words[top] as number) * 2 ** 32 + ((words[first] as number) >>> 0);
-  if (top <= first + 1 && Number.isSafeInteger(small)) return small as number;
-  let value = BigInt(words[top] as number);
-  while (top > first) value = (value << 32n) | BigInt((words[--top] as number) >>> 0);
-  return value;
+/** How integers of so many words stand for decimals or milliseconds. */
+interface Scale {
+  words: number;
+  exact: [times: bigint, over: bigint];
+  times: number;
+  over: number;
 }
 
 let decoder: TextDecoder | undefined;
@@ -108,7 +120,7 @@ let decoder: TextDecoder | undefined;
 export class VectorReader extends Chunked implements Reader {
   readonly kind: number | undefined;
   readonly isCostly: boolean;
-  private readonly scale: [bigint, bigint] | undefined;
+  readonly scale: Scale | undefined;
   private readonly stride: number;
 
   constructor(
@@ -120,18 +132,15 @@ export class VectorReader extends Chunked implements Reader {
     super(name, chunks, options);
     this.kind = kindOfType(name, type);
     this.isCostly = this.kind === TEXT || this.kind === BYTES;
-    this.scale = scaleOf(type);
     this.stride = strideOf(type);
-  }
-
-  /** Whether what it stores differs from its values, as for decimals and timestamps. */
-  get isScaled(): boolean {
-    return this.scale !== undefined;
+    if (!isScaled(type)) return;
+    const [words, exact] = [isWideInstant(type) ? 2 : this.stride, scaleOf(type)];
+    this.scale = { words, exact, times: Number(exact[0]), over: Number(exact[1]) };
   }
 
   /** With no scale applied, and whatever the option `validity` says. */
   private stored(row: number): Exact {
-    const [chunk, { type, kind }] = [this.chunkOf(row), this];
+    const [chunk, { type, kind, scale }] = [this.chunkOf(row), this];
     if (chunk === undefined) return null;
     const at = row - chunk.start;
     if (kind === BYTES) return bytesAt(this.name, type, chunk, at);
@@ -142,22 +151,21 @@ export class VectorReader extends Chunked implements Reader {
       return decoder.decode(bytes.buffer instanceof ArrayBuffer ? bytes : bytes.slice());
     }
     if (type.typeId === BOOL) return bitAt(chunk.values, chunk.firstBit + at) === 1;
-    if (type.typeId === DECIMAL)
-      return decimalAt(chunk.values as Int32Array, at * this.stride, this.stride);
+    if (chunk.words && scale) return integerAt(chunk.words, at * scale.words, scale.words);
     return isHalf(type) ? halfOf(chunk.values[at] as number) : (chunk.values[at] as number);
   }
 
   private scaled(units: number | bigint): Fraction {
-    const [times, over] = this.scale as [bigint, bigint];
+    const [times, over] = (this.scale as Scale).exact;
     return new Fraction(BigInt(units) * times, over);
   }
 
-  /** As results show a stored value. */
-  private shown(stored: Exact): Exact {
-    if (this.scale === undefined || stored === null) return stored;
-    const [whole, divisor] = [Number(stored) * Number(this.scale[0]), Number(this.scale[1])];
-    const isExact = Number.isSafeInteger(whole) && Number.isSafeInteger(divisor);
-    return isExact ? whole / divisor : nearest(this.scaled(stored as bigint));
+  /** As results show a row of a type with a scale, which is not null. */
+  private shown(chunk: Chunk, at: number): number {
+    const [{ words: count, times, over }, words] = [this.scale as Scale, chunk.words as Int32Array];
+    const quick = quotientAt(words, at * count, count, over) * times;
+    if (times === 1 ? !Number.isNaN(quick) : Number.isSafeInteger(quick)) return quick;
+    return nearest(this.scaled(integerAt(words, at * count, count)));
   }
 
   at(row: number): Exact {
@@ -169,9 +177,10 @@ export class VectorReader extends Chunked implements Reader {
     return this.scale === undefined || stored === null ? stored : this.scaled(stored as bigint);
   }
 
-  readonly shownAt = (row: number): Exact => this.shown(this.at(row));
+  readonly shownAt = (row: number): Exact =>
+    this.isMasked(row) ? null : this.scale ? (this.elementAt(row) as Exact) : this.stored(row);
 
-  probe(_: string, needle: NonNullable<Exact>): Probe {
+  probe(_: unknown, needle: NonNullable<Exact>): Probe {
     if (this.scale === undefined || typeof needle === 'number') return [needle, this.shownAt];
     const isInUnits = typeof needle === 'bigint' && this.type.typeId === TIMESTAMP;
     const exact = isInUnits ? this.scaled(needle) : numericOf(needle as Numeric);
@@ -190,11 +199,12 @@ export class VectorReader extends Chunked implements Reader {
 
   *read(rows: Uint32Array | undefined, needsValues: boolean): Task<Buffers> {
     const { name, length, options, type, chunks, kind, stride } = this;
-    if (needsValues && this.scale)
-      return yield* readValues({ name, length, options, at: this.shownAt }, rows, true);
-    if (rows || (kind === TEXT && options.collator))
-      return yield* readValues(this, rows, needsValues);
+    if (rows || (kind === TEXT && options.collator)) {
+      const source = needsValues ? { name, length, options, at: this.shownAt } : this;
+      return yield* readValues(source, rows, needsValues);
+    }
     const validity = yield* this.validity();
+    if (needsValues && this.scale) return { values: yield* this.numbers(), validity };
     if (hasOffsets(type)) return { ...(yield* joinOffsets(name, chunks, length)), validity };
     if (isView(type) || kind === BYTES) {
       const bytesOf = (row: number) => {
@@ -205,7 +215,7 @@ export class VectorReader extends Chunked implements Reader {
     }
     if (type.typeId === BOOL)
       return { values: yield* expandBits(chunks, length, ({ values }) => values), validity };
-    const values = piecesOf(chunks, stride);
+    const values = yield* piecesOf(chunks, length, stride);
     return {
       values,
       dtype: isHalf(type) ? 'f16' : undefined,
@@ -214,16 +224,44 @@ export class VectorReader extends Chunked implements Reader {
     };
   }
 
-  elements(rows: RowNumbers): Task<unknown[]> {
-    return this.listed(rows, (row) => this.elementAt(row));
+  /** The number that results show for each row. One under a null may be anything. */
+  private *numbers(): Task<Float64Array> {
+    const numbers = allocate(Float64Array, this.length);
+    if (!this.scale) return yield* joinValues(this.chunks, numbers);
+    yield* eachStored(this.chunks, (chunk, from, to) => {
+      for (let at = from; at < to; at++) numbers[chunk.start + at] = this.shown(chunk, at);
+    });
+    return numbers;
+  }
+
+  *elements(rows: RowNumbers): Task<unknown[]> {
+    const { length, scale, type, kind, chunks } = this;
+    const isNumber =
+      kind === NUMBER && !isHalf(type) && chunks.every((it) => typeof it.values[0] !== 'bigint');
+    if (this.choosesRows(4 * rows.length) || !(scale || isNumber))
+      return yield* this.listed(rows, (row) => this.elementAt(row));
+    const [numbers, validity] = [yield* this.numbers(), yield* this.ownValidity()];
+    const elements = plainArray<number | null>(rows.length);
+    // An engine that met the first null late would box all floats in one go.
+    if (validity && rows.length > 0) elements[0] = null;
+    yield* inBatches(rows.length, (from, to) => {
+      for (let at = from; at < to; at++) {
+        const row = rows[at] as number;
+        if (row < length && validity?.[row] !== 0) elements[at] = numbers[row] as number;
+        else elements[at] = null;
+      }
+    });
+    return elements;
   }
 
   elementAt(row: number): unknown {
+    if (this.scale) {
+      const chunk = this.chunkOf(row);
+      return chunk ? this.shown(chunk, row - chunk.start) : null;
+    }
     const stored = this.stored(row);
     // A result must not be a way to change the column.
-    return this.kind === BYTES && stored
-      ? new Uint8Array(stored as Uint8Array)
-      : this.shown(stored);
+    return this.kind === BYTES && stored ? new Uint8Array(stored as Uint8Array) : stored;
   }
 
   *snapshot(): Task<(...args: Parameters<Snapshot>) => VectorReader> {
