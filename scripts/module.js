@@ -26,7 +26,12 @@ export async function compileModule({ folder, feature }, isQuick) {
 
   fs.mkdirSync(folder, { recursive: true });
   const built = join(env.CARGO_TARGET_DIR, TARGET, isQuick ? 'debug' : 'web', 'wgsort_wasm.wasm');
-  const output = ['--target=web', '--omit-default-module-path', '--out-name=wgsort', `--out-dir=${folder}`];
+  const output = [
+    '--target=web',
+    '--omit-default-module-path',
+    '--out-name=wgsort',
+    `--out-dir=${folder}`,
+  ];
   await run(['wasm-bindgen', ...output, built], { env });
   if (isQuick) return;
   const wasm = join(folder, 'wgsort_bg.wasm');

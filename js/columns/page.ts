@@ -19,7 +19,7 @@ const GOLDEN_RATIO = 1.618033988749895;
 
 /** Two positions that almost surely bound the page, from a sorted sample. */
 function* boundsOf({ start, end }: Page, length: number, compare: Compare) {
-  const count = Math.min(MOST_SAMPLED, Math.round(length ** (2 / 3) / 2));
+  const count = Math.min(MOST_SAMPLED, Math.ceil(Math.sqrt(length / 2 + 4 * start)));
   const drawn = words(count).map((_, at) => ((at + ((at * GOLDEN_RATIO) % 1)) * length) / count);
   const sample = yield* sortPositions(drawn, compare);
   const bound = (place: number, side: number) => {

@@ -7,7 +7,7 @@ import type { RowNumbers } from './arrays.js';
 import type { Compare } from './merge.js';
 import { comparer, type Exact } from './value.js';
 
-/** A column as Arrow shapes it, which is how `src/columns` takes it. A list is joined end to end. */
+/** A column as Arrow shapes it, which is how `core/src/columns` takes it. A list is joined end to end. */
 export interface Buffers {
   /** Numbers, or with `offsets` the bytes of text or binary values. */
   values: TypedArray | TypedArray[];

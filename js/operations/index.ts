@@ -36,7 +36,7 @@ interface Operation {
   fields?: string[];
 }
 
-/** As in `src/columns/buffer.rs`. */
+/** As in `core/src/columns/buffer.rs`. */
 const SPARSE = 8;
 
 function arePlainKeys([keys]: unknown[], { validity, rows, groups }: Fields): boolean {

@@ -23,10 +23,10 @@ function isFlat({ mayShortcut, readers, options }: Call): boolean {
   return mayShortcut && !isRanked && (groups ?? shape ?? offsets ?? keyBits) === undefined;
 }
 
-/** Text must be encoded before the engine can look at it, which costs more than a few comparisons. */
-function hasText(readers: Reader[]): boolean {
-  const isText = (reader: Reader) => typeof reader.at(reader.length >> 1) === 'string';
-  return readers.every(({ passer, kept }) => passer && !kept) && readers.slice(0, 2).some(isText);
+/** Text and bigints take longer to read into the engine than a few comparisons do. */
+function areSlowToRead(readers: Reader[]): boolean {
+  const isSlow = (reader: Reader) => /string|bigint/.test(typeof reader.at(reader.length >> 1));
+  return readers.every(({ passer, kept }) => passer && !kept) && readers.slice(0, 2).some(isSlow);
 }
 
 /** Whether a chain of rows, near and far by turns, nearly only rises or nearly only falls. */
@@ -60,7 +60,7 @@ function* sortOrdered(call: Call): Task<Sorted | undefined> {
   if (!isFlat(call) || options.rows !== undefined || !readers[0]?.passer) return;
   checkUnlessSimple(call);
   const [{ length }, compare] = [readers[0], rowComparer(readers)];
-  if (!hasText(readers) || !looksOrdered(length, compare)) return;
+  if (!areSlowToRead(readers) || !looksOrdered(length, compare)) return;
   return [yield* mergeSort(yield* positions(length), compare), compare];
 }
 
@@ -69,7 +69,8 @@ function* sortShortRows(call: Call): Task<Found | undefined> {
   const { readers, options, mayShortcut } = call;
   const [{ length }, { offsets }] = [readers[0] as Reader, options as { offsets: RowNumbers }];
   call.check();
-  if (!mayShortcut || options.rows || 12 * offsets.length < length || !hasText(readers)) return;
+  if (!mayShortcut || options.rows || 12 * offsets.length < length || !areSlowToRead(readers))
+    return;
   const [compare, order, indices] = [rowComparer(readers), yield* positions(length), words(length)];
   // The engine says what is wrong with any others.
   let areShort = offsets[0] === 0 && offsets[offsets.length - 1] === length;

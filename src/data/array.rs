@@ -1,11 +1,8 @@
 //! The arrays that a call reads and writes, packed as in a typed array.
 
-use super::{Content, DType};
+use super::{Content, DType, MAX_ELEMENTS};
 use crate::columns::Buffer;
 use crate::error::{Result, refuse};
-
-/// The most elements in one input or result.
-pub(crate) const MAX_ELEMENTS: u32 = 1 << 27;
 
 /// A typed array, a slice or a range of a buffer, without its contents.
 #[derive(Clone, Copy, Debug)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Engine;
 use super::calibration::Calibration;
-use super::costs::{MIN_WORTH_MS, Side};
+use super::costs::{MIN_WORTH_MS, Processor};
 use super::self_check::Gpu;
 use crate::error::Result;
 use crate::gpu::{Owner, Program};
@@ -48,15 +48,15 @@ pub(super) struct Timer<'a> {
 
 impl Timer<'_> {
     /// Counts the call as finished.
-    pub fn finish(self, request: &Request, side: Side, milliseconds: f64) {
+    pub fn finish(self, request: &Request, processor: Processor, milliseconds: f64) {
         let state = &mut *lock(&self.engine.state);
         // On the CPU, only the call's own slices are timed.
-        if side == Side::Cpu || self.alone == Some(state.activity.started) {
-            state.costs.record(request, side, milliseconds);
+        if processor == Processor::Cpu || self.alone == Some(state.activity.started) {
+            state.costs.record(request, processor, milliseconds);
         }
-        match side {
-            Side::Gpu => state.gpu_calls += 1,
-            Side::Cpu => state.cpu_calls += 1,
+        match processor {
+            Processor::Gpu => state.gpu_calls += 1,
+            Processor::Cpu => state.cpu_calls += 1,
         }
     }
 }
@@ -78,7 +78,7 @@ impl Engine {
     /// The device, if it should be faster and needs no wait for a compile or a self-check.
     pub(super) fn choose_gpu(&self, request: &Request) -> Option<Arc<Gpu>> {
         let gpu = self.current().filter(|gpu| !gpu.device.adapter.software)?;
-        if lock(&self.state).costs.choose(request) == Side::Cpu {
+        if lock(&self.state).costs.choose(request) == Processor::Cpu {
             return None;
         }
         match gpu.is_ready(request) {

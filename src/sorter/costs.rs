@@ -24,7 +24,7 @@ const KEPT_MS_PER_BYTE: f64 = 1e-6;
 const MAX_ENTRIES: usize = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Side {
+pub(super) enum Processor {
     Cpu,
     Gpu,
 }
@@ -56,7 +56,7 @@ struct Entry {
     workload: Workload,
     /// The base 2 logarithm of the bytes moved.
     size: u32,
-    sides: [Timings; 2],
+    processors: [Timings; 2],
     faults: u32,
 }
 
@@ -89,9 +89,10 @@ impl Workload {
 }
 
 impl Costs {
-    pub fn record(&mut self, request: &Request, side: Side, milliseconds: f64) {
+    pub fn record(&mut self, request: &Request, processor: Processor, milliseconds: f64) {
         let bytes = request.bytes();
-        let Timings { samples, real, .. } = &mut self.entry(request, bytes).sides[side as usize];
+        let Timings { samples, real, .. } =
+            &mut self.entry(request, bytes).processors[processor as usize];
         if !std::mem::replace(real, true) {
             samples.clear();
         } else if samples.len() == SAMPLES {
@@ -102,7 +103,7 @@ impl Costs {
 
     /// Records the GPU's time for a calibration of `request` that moved only `bytes`.
     pub fn record_calibration(&mut self, request: &Request, bytes: u64, milliseconds: f64) {
-        let timings = &mut self.entry(request, bytes).sides[Side::Gpu as usize];
+        let timings = &mut self.entry(request, bytes).processors[Processor::Gpu as usize];
         if !timings.real {
             timings.samples = vec![(bytes.max(1) as f64, milliseconds)];
         }
@@ -120,7 +121,7 @@ impl Costs {
     pub fn forget_gpu(&mut self) {
         self.latency = None;
         for entry in &mut self.entries {
-            (entry.sides[Side::Gpu as usize], entry.faults) = (Timings::default(), 0);
+            (entry.processors[Processor::Gpu as usize], entry.faults) = (Timings::default(), 0);
         }
     }
 
@@ -137,56 +138,59 @@ impl Costs {
         let (workload, bytes) = (Workload::of(request), request.bytes());
         let cpu = bytes as f64 * KEPT_MS_PER_BYTE;
         self.is_worth_the_gpu(request, cpu)
-            && self.estimate(workload, bytes, Side::Gpu).is_none_or(|gpu| gpu < CLOSE * cpu)
+            && self.estimate(workload, bytes, Processor::Gpu).is_none_or(|gpu| gpu < CLOSE * cpu)
     }
 
     /// Whether the GPU's time is known at about this size, or at the largest that we calibrate on.
     pub fn knows_gpu(&self, request: &Request) -> bool {
         let size = log2(request.bytes());
         let least = size.min(log2(MAX_CALIBRATION_BYTES / 2)).saturating_sub(1);
-        let mut timed = self.timed(Workload::of(request), Side::Gpu);
+        let mut timed = self.timed(Workload::of(request), Processor::Gpu);
         self.latency.is_some()
             && (request.has_kept_inputs()
                 || timed.any(|entry| (least..=size + 2).contains(&entry.size)))
     }
 
     /// The side for a call that could start on either at once.
-    pub fn choose(&mut self, request: &Request) -> Side {
+    pub fn choose(&mut self, request: &Request) -> Processor {
         let (workload, bytes) = (Workload::of(request), request.bytes());
         // Short calls leave first, as they would feel the rest.
-        let cpu = self.estimate(workload, bytes, Side::Cpu);
+        let cpu = self.estimate(workload, bytes, Processor::Cpu);
         let Some(cpu) = cpu.filter(|&cpu| self.is_worth_the_gpu(request, cpu)) else {
-            return Side::Cpu;
+            return Processor::Cpu;
         };
-        let gpu = self.estimate(workload, bytes, Side::Gpu);
+        let gpu = self.estimate(workload, bytes, Processor::Gpu);
         let Some(gpu) = gpu.filter(|_| self.knows_gpu(request)) else {
-            return Side::Cpu;
+            return Processor::Cpu;
         };
-        let (winner, loser) =
-            if gpu < cpu { (Side::Gpu, Side::Cpu) } else { (Side::Cpu, Side::Gpu) };
+        let (winner, loser) = if gpu < cpu {
+            (Processor::Gpu, Processor::Cpu)
+        } else {
+            (Processor::Cpu, Processor::Gpu)
+        };
         let factor = cpu.max(gpu) / cpu.min(gpu);
-        let sides = &mut self.entry(request, bytes).sides;
-        let behind = &mut sides[loser as usize];
+        let processors = &mut self.entry(request, bytes).processors;
+        let behind = &mut processors[loser as usize];
         behind.calls_since_try = behind.calls_since_try.saturating_add(1);
         // The GPU's first call of a size also pays for its buffers.
-        let doubt = if loser == Side::Gpu && behind.tries > 0 { PLAUSIBLE } else { CLOSE };
+        let doubt = if loser == Processor::Gpu && behind.tries > 0 { PLAUSIBLE } else { CLOSE };
         let unproven = factor < doubt && behind.tries < FIRST_TRIES;
         let due = factor < PLAUSIBLE
             && behind.calls_since_try > MIN_CALLS_BETWEEN_TRIES
             && f64::from(behind.calls_since_try) * REGRET > factor - 1.0;
-        let side = if unproven || due { loser } else { winner };
-        let chosen = &mut sides[side as usize];
+        let processor = if unproven || due { loser } else { winner };
+        let chosen = &mut processors[processor as usize];
         (chosen.tries, chosen.calls_since_try) = (chosen.tries.saturating_add(1), 0);
-        side
+        processor
     }
 
     #[cfg(all(test, not(target_family = "wasm")))]
-    pub fn last_time(&self, side: Side) -> Option<f64> {
-        Some(self.entries.last()?.sides[side as usize].samples.last()?.1)
+    pub fn last_time(&self, processor: Processor) -> Option<f64> {
+        Some(self.entries.last()?.processors[processor as usize].samples.last()?.1)
     }
 
-    fn estimate(&self, workload: Workload, bytes: u64, side: Side) -> Option<f64> {
-        let fixed = if side == Side::Gpu { self.latency? } else { 0.0 };
+    fn estimate(&self, workload: Workload, bytes: u64, processor: Processor) -> Option<f64> {
+        let fixed = if processor == Processor::Gpu { self.latency? } else { 0.0 };
         let scale = |&(timed_bytes, milliseconds): &(f64, f64)| {
             fixed.min(milliseconds) + (milliseconds - fixed).max(0.0) * bytes as f64 / timed_bytes
         };
@@ -194,15 +198,17 @@ impl Costs {
         let size = log2(bytes);
         let distance =
             |entry: &&Entry| 2 * entry.size.abs_diff(size) + u32::from(entry.size < size);
-        let Some(nearest) = self.timed(workload, side).min_by_key(distance) else {
-            let guess = if side == Side::Gpu { fixed } else { bytes as f64 * KEPT_MS_PER_BYTE };
+        let Some(nearest) = self.timed(workload, processor).min_by_key(distance) else {
+            let guess =
+                if processor == Processor::Gpu { fixed } else { bytes as f64 * KEPT_MS_PER_BYTE };
             return workload.has_kept_inputs.then_some(guess);
         };
-        nearest.sides[side as usize].samples.iter().map(scale).reduce(f64::min)
+        nearest.processors[processor as usize].samples.iter().map(scale).reduce(f64::min)
     }
 
-    fn timed(&self, workload: Workload, side: Side) -> impl Iterator<Item = &Entry> {
-        let has_samples = move |entry: &Entry| !entry.sides[side as usize].samples.is_empty();
+    fn timed(&self, workload: Workload, processor: Processor) -> impl Iterator<Item = &Entry> {
+        let has_samples =
+            move |entry: &Entry| !entry.processors[processor as usize].samples.is_empty();
         self.entries.iter().filter(move |entry| entry.workload == workload && has_samples(entry))
     }
 
@@ -214,7 +220,7 @@ impl Costs {
             if self.entries.len() == MAX_ENTRIES {
                 self.entries.remove(0);
             }
-            self.entries.push(Entry { workload, size, sides: Default::default(), faults: 0 });
+            self.entries.push(Entry { workload, size, processors: Default::default(), faults: 0 });
             self.entries.len() - 1
         });
         &mut self.entries[at]
@@ -245,26 +251,30 @@ mod tests {
     }
 
     impl Machine {
-        fn time(self, side: Side, length: u64) -> f64 {
+        fn time(self, processor: Processor, length: u64) -> f64 {
             let millions = length as f64 / 1e6;
-            match side {
-                Side::Cpu => self.cpu * millions,
-                Side::Gpu => self.latency + self.gpu * millions,
+            match processor {
+                Processor::Cpu => self.cpu * millions,
+                Processor::Gpu => self.latency + self.gpu * millions,
             }
         }
 
         /// The time of each call over that of the better side, with calibrations as the engine has them.
         fn calls(self, costs: &mut Costs, length: u64, count: usize) -> Vec<f64> {
             let request = sort(length);
-            let best = self.time(Side::Cpu, length).min(self.time(Side::Gpu, length));
+            let best = self.time(Processor::Cpu, length).min(self.time(Processor::Gpu, length));
             let call = |_| {
-                let side = costs.choose(&request);
-                let time = self.time(side, length);
-                costs.record(&request, side, time);
+                let processor = costs.choose(&request);
+                let time = self.time(processor, length);
+                costs.record(&request, processor, time);
                 if costs.is_worth_the_gpu(&request, time) && !costs.knows_gpu(&request) {
                     let length = length.min(MAX_CALIBRATION_BYTES / 8);
                     costs.latency = Some(self.latency);
-                    costs.record_calibration(&request, 8 * length, self.time(Side::Gpu, length));
+                    costs.record_calibration(
+                        &request,
+                        8 * length,
+                        self.time(Processor::Gpu, length),
+                    );
                 }
                 time / best
             };
@@ -307,8 +317,8 @@ mod tests {
     fn a_cold_first_call_does_not_condemn_the_faster_side() {
         let (mut costs, length) = (Costs::default(), 1 << 20);
         DISCRETE.calls(&mut costs, length, 1);
-        assert!((0..3).any(|_| costs.choose(&sort(length)) == Side::Gpu));
-        costs.record(&sort(length), Side::Gpu, 3.0 * DISCRETE.time(Side::Cpu, length));
+        assert!((0..3).any(|_| costs.choose(&sort(length)) == Processor::Gpu));
+        costs.record(&sort(length), Processor::Gpu, 3.0 * DISCRETE.time(Processor::Cpu, length));
         assert!(mean(&DISCRETE.calls(&mut costs, length, 40)) < 1.05);
     }
 
@@ -325,11 +335,11 @@ mod tests {
     fn repeated_faults_keep_a_kind_of_call_off_that_device() {
         let (mut costs, length) = (Costs::default(), 1 << 24);
         DISCRETE.calls(&mut costs, length, 10);
-        assert_eq!(costs.choose(&sort(length)), Side::Gpu);
+        assert_eq!(costs.choose(&sort(length)), Processor::Gpu);
         (0..MAX_FAULTS).for_each(|_| costs.note_fault(&sort(length)));
-        assert_eq!(costs.choose(&sort(length)), Side::Cpu);
+        assert_eq!(costs.choose(&sort(length)), Processor::Cpu);
         costs.forget_gpu();
         DISCRETE.calls(&mut costs, length, 10);
-        assert_eq!(costs.choose(&sort(length)), Side::Gpu);
+        assert_eq!(costs.choose(&sort(length)), Processor::Gpu);
     }
 }

@@ -24,7 +24,7 @@ use crate::ops::{Backend, Request};
 use crate::plan::Profile;
 use crate::task::lock;
 use connection::Connection;
-use costs::{Costs, Side};
+use costs::{Costs, Processor};
 use self_check::Gpu;
 
 /// What a sorter runs on.
@@ -152,7 +152,7 @@ impl Engine {
         let work = caller.start_on_cpu(request).await;
         let timer = self.start_timer();
         let milliseconds = self.drive(work, turns).await?;
-        timer.finish(request, Side::Cpu, milliseconds);
+        timer.finish(request, Processor::Cpu, milliseconds);
         if backend == Backend::Auto {
             self.after_cpu_call(request, milliseconds);
         }
@@ -188,7 +188,7 @@ impl Engine {
             let (timer, start) = (self.start_timer(), turns.clock());
             let ran = execute(&gpu.memory, program, Owner::Call, arrays, turns).await;
             ran.inspect_err(|error| self.note_if_lost(gpu, request, error))?;
-            timer.finish(request, Side::Gpu, turns.clock() - start);
+            timer.finish(request, Processor::Gpu, turns.clock() - start);
             Ok(())
         };
         let outcome = run.await;

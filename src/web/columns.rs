@@ -1,4 +1,4 @@
-//! JavaScript's columns, as `src/columns` wants them, and the way from their call back to its sorter.
+//! JavaScript's columns, as `core/src/columns` wants them, and the way from their call back to its sorter.
 
 use std::any::Any;
 

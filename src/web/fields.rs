@@ -101,9 +101,9 @@ impl<'a> Fields<'a> {
             return Ok(None);
         }
         for field in own_names(&self.object)? {
-            let is_known = self.known.iter().any(|known| interned(known) == field);
-            if !is_known && !Reflect::get(&self.object, &field)?.is_undefined() {
-                return Ok(field.as_string());
+            let name = field.as_string().filter(|name| !self.known.contains(&name.as_str()));
+            if name.is_some() && !Reflect::get(&self.object, &field)?.is_undefined() {
+                return Ok(name);
             }
         }
         Ok(None)

@@ -45,7 +45,7 @@ for (const kind of KINDS) {
 randomTest('a column whose last row is of another kind', async (random) => {
   for (const first of KINDS) {
     for (const last of KINDS) {
-      const keys = [...plainColumn(random, first, 30), PLAIN[last](random)];
+      const keys = [...plainColumn(random, first, random.pick([30, 70])), PLAIN[last](random)];
       await check(columnCall(random, 'sortWithIndices', { keys }, { flat: true }));
     }
   }

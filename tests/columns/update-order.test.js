@@ -246,6 +246,7 @@ test('wrong arguments are refused by name', async () => {
   for (const [args, kind, pattern] of [
     [[[1, 2, 1], columns, []], RangeError, /^order\[2\] is 1/],
     [[Uint32Array.of(0, 0), columns, [0]], RangeError, /^order\[1\] is 0/],
+    [[[900, 1, 900], columns, []], RangeError, /^order\[2\] is 900/],
     [[[1, -1], columns, []], RangeError, /^order\[1\]/],
     [[undefined, columns, []], TypeError, /^order /],
     [[order, columns], TypeError, /^changed /],

@@ -5,7 +5,7 @@ use std::mem::replace;
 use super::buffer::Buffer;
 use super::places::PlaceSearch;
 use crate::cpu::in_batches;
-use crate::data::{DType, RowSet, Scratch};
+use crate::data::{DType, MAX_ELEMENTS, RowSet, Scratch};
 use crate::error::{Result, refuse};
 
 /// What is known of a row, as bits of a byte. One that takes no part has neither of the first two.
@@ -76,6 +76,7 @@ async fn mark_changed(changed: &[u32], states: &mut [u8]) -> Result<()> {
 async fn drop_moving(order: &Buffer<'_>, states: &mut [u8]) -> Result<Buffer<'static>> {
     let mut staying = order.clone().into_scratch().await?;
     let (listed, mut count, mut repeat) = (staying.all::<u32>(), 0, None);
+    let mut removed = Vec::new();
     in_batches(order.length, |range| {
         // Locals, which stay in registers.
         let (mut kept, states, mut found) = (count, &mut *states, [0; 256]);
@@ -83,8 +84,10 @@ async fn drop_moving(order: &Buffer<'_>, states: &mut [u8]) -> Result<Buffer<'st
             let some = first..range.end.min(first + found.len());
             // In one loop, each look-up would wait for the one before to tell where its row goes.
             for (found, row) in found.iter_mut().zip(&listed[some.clone()]) {
-                let state = states.get_mut(*row as usize);
-                *found = state.map_or(0, |state| replace(state, *state & CHANGED_KEY | LISTED));
+                *found = match states.get_mut(*row as usize) {
+                    Some(state) => replace(state, *state & CHANGED_KEY | LISTED),
+                    None => note_removed(&mut removed, *row),
+                };
             }
             let found = &found[..some.len()];
             if found.iter().fold(0, |any, state| any | state) & LISTED != 0 {
@@ -106,6 +109,20 @@ async fn drop_moving(order: &Buffer<'_>, states: &mut [u8]) -> Result<Buffer<'st
     .await?;
     let Some((at, row)) = repeat else { return Ok(Buffer::owned(DType::U32, count, staying)) };
     refuse!(OutOfRange, "order[{at}] is {row} again, but an order has each row once")
+}
+
+/// The state of a row past the table's end, with a bit in `removed` for each. No order has had a row
+/// past the limit.
+#[cold]
+fn note_removed(removed: &mut Vec<u8>, row: u32) -> u8 {
+    let (byte, bit) = (row as usize / 8, 1 << (row % 8));
+    if row >= MAX_ELEMENTS {
+        return 0;
+    }
+    removed.resize(removed.len().max(byte + 1), 0);
+    let is_repeat = removed[byte] & bit != 0;
+    removed[byte] |= bit;
+    if is_repeat { LISTED } else { 0 }
 }
 
 /// The rows that have changed, and those that the earlier order lacks.

@@ -21,3 +21,6 @@ pub(crate) use texts::{compare_bytes, leading_word, shared_prefix};
 
 /// The index that pads a top-k row with fewer than `k` keys.
 pub const NO_INDEX: u32 = u32::MAX;
+
+/// The most elements in one input or result.
+pub const MAX_ELEMENTS: u32 = 1 << 27;

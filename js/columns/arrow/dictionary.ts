@@ -6,15 +6,7 @@ import { allocate, gatherItems, positions, type RowNumbers, words } from '../arr
 import type { Buffers, ColumnOptions, Probe, Reader, Snapshot } from '../reader.js';
 import { BYTES, type Exact, TEXT } from '../value.js';
 import { readValues } from '../values.js';
-import {
-  type Chunk,
-  chunksOf,
-  copyChunks,
-  eachStored,
-  type Piece,
-  piecesOf,
-  type Vector,
-} from './chunks.js';
+import { type Chunk, chunksOf, copyChunks, eachStored, type Piece, piecesOf } from './chunks.js';
 import { type DeclaredOrder, declaredOrder } from './declared-order.js';
 import { type ArrowType, kindOfType } from './types.js';
 import { Chunked, VectorReader } from './vector.js';
@@ -25,40 +17,56 @@ const MOST_DECODED = 1 << 14;
 interface Joined {
   open(name: string, options: ColumnOptions): VectorReader;
   /** By each chunk's first row: where its own entries start and end among all. */
-  spans: Map<number, [first: number, end: number]>;
+  spans: Map<number, Span>;
   order?: DeclaredOrder;
 }
 
+type Span = [first: number, end: number];
+
 function* join(name: string, type: ArrowType, chunks: Chunk[]): Task<Joined> {
-  const [data, spans] = [[] as Piece[], new Map() as Joined['spans']];
-  // After a delta, a dictionary begins with the pieces of the one before, so the last is taken first.
-  const [known, byFirstPiece] = [
-    new Map<Vector | undefined, [number, number]>(),
-    new Map<unknown, [Piece[], number]>(),
-  ];
+  // Each of Arrow JS's dictionaries has a shape of its own, so reading a field of one is slow.
+  const distinct = Array.from(
+    new Set(chunks.map(({ dictionary }) => dictionary)),
+    (dictionary) => ({
+      dictionary,
+      pieces: dictionary?.data ?? [],
+    }),
+  );
+  // After a delta, a dictionary begins with the pieces of the one before, so the longest is taken first.
+  distinct.sort((a, b) => b.pieces.length - a.pieces.length);
+  const [data, known] = [[] as Piece[], new Map<unknown, Span>()];
+  const byFirstPiece = new Map<unknown, [Piece[], first: number]>();
   let count = 0;
-  const longestFirst = (a: Chunk, b: Chunk) =>
-    (b.dictionary?.data.length ?? 0) - (a.dictionary?.data.length ?? 0);
-  for (const { start, dictionary } of chunks.slice().sort(longestFirst)) {
-    if (!known.has(dictionary)) {
-      const pieces = dictionary?.data ?? [];
-      const [longer, longerFirst] = byFirstPiece.get(pieces[0]) ?? [[], 0];
-      const [shared, length] = [
-        pieces.every((it, at) => it === longer[at]),
-        dictionary?.length ?? 0,
-      ];
-      known.set(dictionary, shared ? [longerFirst, longerFirst + length] : [count, count + length]);
-      if (!shared) {
-        byFirstPiece.set(pieces[0], [pieces, count]);
-        for (const piece of pieces) data.push(piece);
-        count += length;
-      }
-      yield;
+  for (const { dictionary, pieces } of distinct) {
+    const [[longer, first], length] = [
+      byFirstPiece.get(pieces[0]) ?? [[], 0],
+      dictionary?.length ?? 0,
+    ];
+    if (startsWith(longer, pieces)) {
+      known.set(dictionary, [first, first + length]);
+    } else {
+      known.set(dictionary, [count, count + length]);
+      byFirstPiece.set(pieces[0], [pieces, count]);
+      for (const piece of pieces) data.push(piece);
+      count += length;
     }
-    spans.set(start, known.get(dictionary) as [number, number]);
+    yield;
   }
+  const spans = new Map(
+    chunks.map(({ start, dictionary }) => [start, known.get(dictionary) as Span]),
+  );
   const entries = chunksOf(name, { type, data });
   return { spans, open: (name, options) => new VectorReader(name, type, entries, options) };
+}
+
+/** Lists of pieces never change, and with deltas they grow as the square of the chunks. So each is read once. */
+const longerOf = /* @__PURE__ */ new WeakMap<Piece[], Piece[]>();
+
+function startsWith(longer: Piece[], pieces: Piece[]): boolean {
+  if (longerOf.get(pieces) !== longer && !pieces.every((piece, at) => piece === longer[at]))
+    return false;
+  longerOf.set(pieces, longer);
+  return true;
 }
 
 export class DictionaryReader extends Chunked implements Reader {
@@ -102,8 +110,8 @@ export class DictionaryReader extends Chunked implements Reader {
     return this.isOrdered ? this.joined?.order?.ranks : undefined;
   }
 
-  private spanOf({ start }: Chunk): [number, number] {
-    return this.joined?.spans.get(start) as [number, number];
+  private spanOf({ start }: Chunk): Span {
+    return this.joined?.spans.get(start) as Span;
   }
 
   private refuseIndex(chunk: Chunk, at: number): never {

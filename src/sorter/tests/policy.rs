@@ -189,7 +189,7 @@ fn a_check_that_fails_for_one_call_spares_the_call_beside_it() {
 #[test]
 fn the_times_that_auto_compares_leave_out_the_turns() {
     const MINUTES_A_TURN: u32 = 1000;
-    for (backend, side) in [(Backend::Cpu, Side::Cpu), (Backend::Gpu, Side::Gpu)] {
+    for (backend, side) in [(Backend::Cpu, Processor::Cpu), (Backend::Gpu, Processor::Gpu)] {
         let rig = Rig::new();
         rig.rigging.tick.store(10, Relaxed);
         rig.rigging.minutes_a_turn.store(MINUTES_A_TURN, Relaxed);
