@@ -133,6 +133,14 @@ export function* gatherItems<T>(items: readonly T[], rows?: RowNumbers): Task<(T
   return gathered;
 }
 
+export function* areBelow(numbers: Uint32Array, bound: number): Task<boolean> {
+  let most = -1;
+  yield* inBatches(numbers.length, (from, to) => {
+    for (let at = from; at < to; at++) most = Math.max(most, numbers[at] as number);
+  });
+  return most < bound;
+}
+
 /** The numbers from 0 up to `length`. */
 export function* positions(length: number): Task<Uint32Array> {
   const all = words(length);

@@ -108,7 +108,7 @@ export function* mergeSort(order: Uint32Array, compare: Compare): Task<Uint32Arr
 
 /** The same, by the built-in sort where that is soon done. */
 export function* sortPositions(order: Uint32Array, compare: Compare): Task<Uint32Array> {
-  return order.length <= 256 ? order.sort(compare) : yield* mergeSort(order, compare);
+  return order.length <= 64 ? order.sort(compare) : yield* mergeSort(order, compare);
 }
 
 /** Each position's rank, given an order that is a guess. The comparison has the last word. */

@@ -2,8 +2,10 @@
 // compare. `src/ops/page.rs` does that for the others.
 
 import { inTimedBatches, type Task } from '../task.js';
-import { allocate, words } from './arrays.js';
+import { words } from './arrays.js';
 import { type Compare, sortPositions } from './merge.js';
+import { passerOf } from './passer.js';
+import { PlainReader } from './plain.js';
 import { type Reader, rowComparer } from './reader.js';
 
 /** Some rows in their first order, or else all, and the places among their new order that are wanted. */
@@ -37,8 +39,8 @@ function* catchPage(readers: Reader[], page: Page): Task<Page | undefined> {
   const compare: Compare = (a, b) => byRow(rowAt(a), rowAt(b)) || a - b;
   const [low, high] = yield* boundsOf(page, length, compare);
   if (high === undefined) return undefined;
-  const pass = first.passer?.(first.at(rowAt(high)), rows);
-  const caught = allocate(Uint32Array, length);
+  const pass = first instanceof PlainReader && passerOf(first, first.at(rowAt(high)), rows);
+  const caught = words(length);
   let [count, before] = [0, 0];
   yield* inTimedBatches(length, (from, to) => {
     for (let at = from; at < to; at++) {

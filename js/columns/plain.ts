@@ -5,7 +5,7 @@ import { inBatches, inTimedBatches, type Task } from '../task.js';
 import { gatherItems, plainArray, positions, type RowNumbers } from './arrays.js';
 import { checkName } from './names.js';
 import { pathReader, readAt, siteOf } from './property.js';
-import type { Buffers, ColumnOptions, Passer, Reader, Snapshot } from './reader.js';
+import type { Buffers, ColumnOptions, Reader, Snapshot } from './reader.js';
 import { DATE, type Exact, exactOf, Instant, kindOf, timeOf } from './value.js';
 import { readValues } from './values.js';
 
@@ -161,58 +161,5 @@ export class PlainReader implements Reader {
       Object.assign(new PlainReader(name, keys, options), {
         elements: (rows: RowNumbers) => gatherItems(all, rows),
       });
-  }
-
-  /** Each kind has a loop of its own, in which an engine can compare without a look at the types. */
-  passer(bound: Exact, rows: Uint32Array | undefined): Passer {
-    const { descending, nulls, zeros, collator } = this.options;
-    const [sign, nullsAreAfter] = [descending ? -1 : 1, nulls !== 'first'];
-    if (this.validity) return (from) => from;
-    if (typeof bound === 'number' && zeros !== 'signed') {
-      return (at, to, tiesAreAfter) => {
-        for (; at < to; at++) {
-          const raw = this.raw(rows ? (rows[at] as number) : at);
-          if (
-            typeof raw !== 'number'
-              ? raw !== null || !nullsAreAfter
-              : !(sign * raw > sign * bound || (tiesAreAfter && raw === bound))
-          )
-            break;
-        }
-        return at;
-      };
-    }
-    // `<` is right about text if the bound has no surrogate, and nothing that sorts among them.
-    const isText = typeof bound === 'string' && !collator && !/[\ud800-\uffff]/.test(bound);
-    if (isText || typeof bound === 'bigint' || typeof bound === 'boolean') {
-      return (at, to, tiesAreAfter) => {
-        for (; at < to; at++) {
-          const raw = this.raw(rows ? (rows[at] as number) : at) as typeof bound | null;
-          if (
-            raw === bound
-              ? tiesAreAfter
-              : raw === null
-                ? nullsAreAfter
-                : typeof raw === typeof bound && (descending ? raw < bound : raw > bound)
-          )
-            continue;
-          break;
-        }
-        return at;
-      };
-    }
-    const time = bound instanceof Date ? sign * (timeOf(bound) as number) : Number.NaN;
-    return (at, to, tiesAreAfter) => {
-      for (; at < to; at++) {
-        const raw = this.raw(rows ? (rows[at] as number) : at);
-        if (
-          raw instanceof Date
-            ? !(sign * (timeOf(raw) as number) > time)
-            : raw !== bound || !tiesAreAfter
-        )
-          break;
-      }
-      return at;
-    };
   }
 }

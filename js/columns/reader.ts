@@ -42,9 +42,6 @@ export interface Kept {
 /** A needle, and how to read the keys that it is compared with. */
 export type Probe = [needle: Exact, at: (row: number) => Exact];
 
-/** Returns the first of `from..to` that may not sort after a bound, or `to`. */
-export type Passer = (from: number, to: number, tiesAreAfter: boolean) => number;
-
 export type Snapshot = (name: string, options: ColumnOptions) => Reader;
 
 /** A column, with the options of one call. */
@@ -74,11 +71,6 @@ export interface Reader {
   choosesRows(count: number): boolean;
   /** Those rows, or else all. Unless it `needsValues`, anything will do that sorts as they do. */
   read(rows: Uint32Array | undefined, needsValues: boolean): Task<Buffers>;
-  /**
-   * For a column of JavaScript's values: gives a way to pass over the rows that plainly sort after
-   * `bound`. It costs much less than comparing each.
-   */
-  passer?(bound: Exact, rows: Uint32Array | undefined): Passer;
   /** What a result holds for these rows. */
   elements(rows: RowNumbers): Task<TypedArray | unknown[]>;
   /** A copy that later changes to the column do not reach. */

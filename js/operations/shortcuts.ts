@@ -1,9 +1,10 @@
 // Finds what the engine would by comparing rows, where that costs less than reading them into it: for few
 // rows, a page, or text that is in order already. Each function falls back on the engine.
 
-import { allocate, isTyped, positions, type RowNumbers, words } from '../columns/arrays.js';
+import { allocate, areBelow, positions, type RowNumbers, words } from '../columns/arrays.js';
 import { type Compare, insertionSort, mergeSort, sortPositions } from '../columns/merge.js';
 import { narrowPage } from '../columns/page.js';
+import { PlainReader } from '../columns/plain.js';
 import { type Reader, rowComparer } from '../columns/reader.js';
 import { inTimedBatches, type Task } from '../task.js';
 import { type Call, checkUnlessSimple, type Found, find } from './call.js';
@@ -23,10 +24,12 @@ function isFlat({ mayShortcut, readers, options }: Call): boolean {
   return mayShortcut && !isRanked && (groups ?? shape ?? offsets ?? keyBits) === undefined;
 }
 
+const isPlain = (reader: Reader) => reader instanceof PlainReader && !(reader as Reader).kept;
+
 /** Text and bigints take longer to read into the engine than a few comparisons do. */
 function areSlowToRead(readers: Reader[]): boolean {
   const isSlow = (reader: Reader) => /string|bigint/.test(typeof reader.at(reader.length >> 1));
-  return readers.every(({ passer, kept }) => passer && !kept) && readers.slice(0, 2).some(isSlow);
+  return readers.every(isPlain) && readers.slice(0, 2).some(isSlow);
 }
 
 /** Whether a chain of rows, near and far by turns, nearly only rises or nearly only falls. */
@@ -57,9 +60,9 @@ function sortFew(call: Call): Sorted | undefined {
 /** The same if they seem to be in order already. */
 function* sortOrdered(call: Call): Task<Sorted | undefined> {
   const { readers, options } = call;
-  if (!isFlat(call) || options.rows !== undefined || !readers[0]?.passer) return;
+  if (!isFlat(call) || options.rows !== undefined || !readers.every(isPlain)) return;
   checkUnlessSimple(call);
-  const [{ length }, compare] = [readers[0], rowComparer(readers)];
+  const [{ length }, compare] = [readers[0] as Reader, rowComparer(readers)];
   if (!areSlowToRead(readers) || !looksOrdered(length, compare)) return;
   return [yield* mergeSort(yield* positions(length), compare), compare];
 }
@@ -85,55 +88,40 @@ function* sortShortRows(call: Call): Task<Found | undefined> {
   return areShort ? [indices, order] : undefined;
 }
 
-/** The rows at some places of the order. `ask` gives the options for the engine to find them among fewer. */
-function* findPage(
-  call: Call,
-  start: number,
-  end: number,
-  ask: (skip: number) => object,
-): Task<Found> {
-  const { readers, options } = call;
-  const {
-    passer,
-    isCostly,
-    kept,
-    length,
-    options: { collator },
-  } = readers[0] as Reader;
+/** The rows at some places of the order. */
+function* findPage(call: Call, start: number, end: number): Task<Found> {
+  const [{ readers, options }, first] = [call, call.readers[0] as Reader];
   const few = options.sorted !== false && sortFew(call);
   if (few) return [(few[0] as number[]).slice(start, end)];
-  if (!isFlat(call) || kept || !(passer || (isCostly && collator))) return yield* find(call);
+  const isCompared = isPlain(first) || (first.isCostly && first.options.collator);
+  if (!isFlat(call) || !isCompared) return yield* find(call);
   checkUnlessSimple(call);
-  let [given, areRows] = [options.rows as Uint32Array | undefined, true];
-  yield* inTimedBatches(given?.length ?? 0, (from, to) => {
-    for (let at = from; at < to; at++) areRows &&= ((given as Uint32Array)[at] as number) < length;
-  });
-  const clamp = (place: number) => Math.min(place, given?.length ?? length);
-  const page = { rows: given, start: clamp(start), end: clamp(end) };
-  const { rows, ...places } = areRows ? yield* narrowPage(readers, page) : page;
+  const given = options.rows as Uint32Array | undefined;
+  // The engine says what is wrong with any others.
+  if (given && !(yield* areBelow(given, first.length))) return yield* find(call);
+
+  const { length } = given ?? first;
+  const wanted = { rows: given, start: Math.min(start, length), end: Math.min(end, length) };
+  const { rows, ...places } = yield* narrowPage(readers, wanted);
   if (!rows || rows === given) return yield* find(call);
   if (rows.length <= MOST_LEFT && options.sorted !== false)
     return [(yield* sortPositions(rows, rowComparer(readers))).slice(places.start, places.end)];
-  const args = [...call.args.slice(0, -1), { ...options, rows, ...ask(places.start) }];
-  return yield* find({ ...call, args, size: rows.length });
+  const among = { __proto__: options, rows, skip: start > 0 ? places.start : undefined };
+  return yield* find({ ...call, args: [...call.args.slice(0, -1), among], size: rows.length });
 }
 
 export function* ordered(call: Call): Task<Found> {
   const { skip, limit, offsets } = call.options as Record<string, number | undefined>;
   if ((skip ?? limit) !== undefined) {
-    if (!Number.isInteger(skip ?? 0) || !Number.isInteger(limit ?? 0)) call.check();
-    const [start = 0, length = Infinity] = [skip, limit];
-    return yield* findPage(call, start, start + length, (skip) => ({ skip }));
+    checkUnlessSimple(call);
+    return yield* findPage(call, skip ?? 0, (skip ?? 0) + (limit ?? Infinity));
   }
-  if (Array.isArray(offsets) || isTyped(offsets))
-    return (yield* sortShortRows(call)) ?? (yield* find(call));
+  if (offsets) return (yield* sortShortRows(call)) ?? (yield* find(call));
   const sorted = sortFew(call) ?? (yield* sortOrdered(call));
   return sorted ? [sorted[0]] : yield* find(call);
 }
 
-export function best(call: Call): Task<Found> {
-  return findPage(call, 0, call.operands[1] as number, () => ({}));
-}
+export const best = (call: Call): Task<Found> => findPage(call, 0, call.operands[1] as number);
 
 export function* partitioned(call: Call): Task<Found> {
   const [order, compare] = sortFew(call) ?? [[]];
