@@ -54,11 +54,12 @@ function* catchPage(readers: Reader[], page: Page): Task<Page | undefined> {
   return start >= 0 && end <= count ? { rows: caught.subarray(0, count), start, end } : undefined;
 }
 
-export function* narrowPage(readers: Reader[], page: Page): Task<Page> {
+/** Goes on for as long as that gains much, but not below `fewest` rows. */
+export function* narrowPage(readers: Reader[], page: Page, fewest: number): Task<Page> {
   const { length } = page.rows ?? (readers[0] as Reader);
-  const caught = length > 64 + 3 * (page.end - page.start) && (yield* catchPage(readers, page));
+  const caught = length > fewest + 3 * (page.end - page.start) && (yield* catchPage(readers, page));
   if (!caught) return page;
   return (caught.rows as Uint32Array).length < 0.75 * length
-    ? yield* narrowPage(readers, caught)
+    ? yield* narrowPage(readers, caught, fewest)
     : caught;
 }

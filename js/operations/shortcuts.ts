@@ -11,8 +11,8 @@ import { type Call, checkUnlessSimple, type Found, find } from './call.js';
 
 /** Up to this many rows, the engine's fixed cost is most of a call. */
 const MOST_COMPARED = 64;
-/** The same for the rows that are left of a page, which may be costly to read. */
-const MOST_LEFT = 2048;
+/** This many numbers are sooner read than sampled, and this many texts sooner compared than read. */
+const SOME = 2048;
 const SAMPLED_PAIRS = 32;
 
 type Sorted = [order: RowNumbers, compare: Compare];
@@ -102,9 +102,10 @@ function* findPage(call: Call, start: number, end: number): Task<Found> {
 
   const { length } = given ?? first;
   const wanted = { rows: given, start: Math.min(start, length), end: Math.min(end, length) };
-  const { rows, ...places } = yield* narrowPage(readers, wanted);
+  const areSlow = !isPlain(first) || areSlowToRead(readers);
+  const { rows, ...places } = yield* narrowPage(readers, wanted, areSlow ? MOST_COMPARED : SOME);
   if (!rows || rows === given) return yield* find(call);
-  if (rows.length <= MOST_LEFT && options.sorted !== false)
+  if (rows.length <= (areSlow ? SOME : MOST_COMPARED) && options.sorted !== false)
     return [(yield* sortPositions(rows, rowComparer(readers))).slice(places.start, places.end)];
   const among = { __proto__: options, rows, skip: start > 0 ? places.start : undefined };
   return yield* find({ ...call, args: [...call.args.slice(0, -1), among], size: rows.length });

@@ -35,7 +35,7 @@ randomTest('every call on the most rows that are compared, and on one more', asy
 randomTest('the first few, by each kind of bound and among many ties', async (random) => {
   for (const kind of KINDS) {
     for (const distinct of [1, 2, 40, Infinity]) {
-      const keys = plainColumn(random, kind, 1500, { distinct });
+      const keys = plainColumn(random, kind, random.pick([1500, 3500]), { distinct });
       const rows = random.below(3) ? undefined : randomRows(random, keys.length);
       const zeros = random.pick([undefined, 'signed']);
       const [nan, largest] = [random.pick([undefined, 'first', 'largest']), random.below(2) === 1];
