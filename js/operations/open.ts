@@ -29,6 +29,12 @@ function openTable(columns: unknown): [Fields[], Reader[]] {
   const records = Array.from(columns, (given) => recordOf(given, 'keys'));
   const readers = records.map((record, at) => {
     const name = record.keys === columns[at] ? `columns[${at}]` : `columns[${at}].keys`;
+    if (record.keys === undefined && columns[at] !== undefined)
+      refuse(
+        `columns[${at}]`,
+        columns[at],
+        "a column or { keys }: for objects, give [columnOf(items, 'name')]",
+      );
     record.keys = open(name, record.keys, record);
     return record.keys as Reader;
   });

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use wgsort_core::ops::{self as on_cpu, OnCpu};
+use wgsort_core::ops::{self as cpu_ops, OnCpu};
 
 use super::arguments::*;
 use super::call::{ColumnCall, Found, rows_at};
@@ -102,7 +102,7 @@ impl Operation for ArgsortBy {
     }
 
     fn run_on_cpu<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Started<'a> {
-        on_cpu::order_table(arrays, &self.table.columns, self.page.clone())
+        cpu_ops::order_table(arrays, &self.table.columns, self.page.clone())
     }
 }
 

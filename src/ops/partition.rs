@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wgsort_core::ops::{self as on_cpu, OnCpu};
+use wgsort_core::ops::{self as cpu_ops, OnCpu};
 
 use super::arguments::*;
 use super::arrange::arrange;
@@ -67,7 +67,7 @@ impl Operation for Partition {
     }
 
     fn run_on_cpu<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Started<'a> {
-        on_cpu::partition(arrays, self.encoding, self.kth, self.gives_keys)
+        cpu_ops::partition(arrays, self.encoding, self.kth, self.gives_keys)
     }
 }
 

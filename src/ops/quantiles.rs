@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use wgsort_core::ops::{self as on_cpu, OnCpu};
+use wgsort_core::ops::{self as cpu_ops, OnCpu};
 
 use super::arguments::*;
 use super::call::{ColumnCall, Found};
@@ -94,8 +94,8 @@ impl Quantiles {
             let (answer, q): (Answer, _) =
                 (bytemuck::cast(answers[row * count + which]), self.qs[which]);
             let codes =
-                on_cpu::ranks_around(q, answer.numbers()).0.map(|rank| answer.code(q, rank));
-            *quantile = on_cpu::interpolate(&self.encoding, q, answer.numbers(), codes);
+                cpu_ops::ranks_around(q, answer.numbers()).0.map(|rank| answer.code(q, rank));
+            *quantile = cpu_ops::interpolate(&self.encoding, q, answer.numbers(), codes);
         }
     }
 }
@@ -120,7 +120,7 @@ impl Operation for Quantiles {
     }
 
     fn run_on_cpu<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Started<'a> {
-        on_cpu::quantiles(arrays, self.encoding, &self.qs)
+        cpu_ops::quantiles(arrays, self.encoding, &self.qs)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wgsort_core::ops::{self as on_cpu, OnCpu};
+use wgsort_core::ops::{self as cpu_ops, OnCpu};
 
 use super::arguments::*;
 use super::call::{ColumnCall, Found};
@@ -92,7 +92,7 @@ impl Operation for Rank {
     }
 
     fn run_on_cpu<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Started<'a> {
-        on_cpu::rank(arrays, self.encoding, self.weights)
+        cpu_ops::rank(arrays, self.encoding, self.weights)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wgsort_core::ops::{self as on_cpu, OnCpu};
+use wgsort_core::ops::{self as cpu_ops, OnCpu};
 
 use super::arguments::*;
 use super::call::{ColumnCall, Found};
@@ -135,7 +135,7 @@ impl Operation for SearchSorted {
     }
 
     fn run_on_cpu<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Started<'a> {
-        on_cpu::search(arrays, &self.encoding, self.go_right)
+        cpu_ops::search(arrays, &self.encoding, self.go_right)
     }
 }
 

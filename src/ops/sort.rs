@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wgsort_core::ops::{self as on_cpu, Beside, OnCpu};
+use wgsort_core::ops::{self as cpu_ops, Beside, OnCpu};
 
 use super::arguments::*;
 use super::arrange::arrange;
@@ -119,7 +119,7 @@ impl Operation for Sort {
     }
 
     fn run_on_cpu<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Started<'a> {
-        on_cpu::sort(arrays, self.encoding, self.gives_keys, self.beside)
+        cpu_ops::sort(arrays, self.encoding, self.gives_keys, self.beside)
     }
 }
 

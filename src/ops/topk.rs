@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wgsort_core::ops::{self as on_cpu, OnCpu};
+use wgsort_core::ops::{self as cpu_ops, OnCpu};
 
 use super::arguments::*;
 use super::arrange::arrange;
@@ -113,7 +113,7 @@ impl Operation for TopK {
     }
 
     fn run_on_cpu<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Started<'a> {
-        on_cpu::topk(arrays, self.encoding, self.k as usize, self.sorted)
+        cpu_ops::topk(arrays, self.encoding, self.k as usize, self.sorted)
     }
 }
 

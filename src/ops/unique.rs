@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wgsort_core::ops::{self as on_cpu, OnCpu};
+use wgsort_core::ops::{self as cpu_ops, OnCpu};
 
 use super::arguments::*;
 use super::call::{ColumnCall, Found, rows_at};
@@ -63,7 +63,7 @@ impl Operation for Unique {
     }
 
     fn run_on_cpu<'a>(&'a self, arrays: OnCpu<'a, '_>) -> Started<'a> {
-        on_cpu::find_runs(arrays, std::slice::from_ref(&self.0))
+        cpu_ops::find_runs(arrays, std::slice::from_ref(&self.0))
     }
 }
 

@@ -44,6 +44,7 @@ test('what is not a column, a list of items or a key is a TypeError', () =>
     [({ sort }) => sort(new Set(keys)), /keys/],
     [({ sort }) => sort({ length: 1, 0: 1 }), /keys/],
     [({ argsortBy }) => argsortBy(keys), /columns\[0\]/, /3/],
+    [({ groupBy }) => groupBy(items, 'size'), /columns\[0\]/, /columnOf/],
     [({ sortBy }) => sortBy(7, 'size'), /items/, /7/],
     [({ sortBy }) => sortBy(items), /by/, /undefined/],
     [({ sortBy }) => sortBy(items, ['size', null]), /by\[1\]/, /null/],

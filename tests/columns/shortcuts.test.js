@@ -100,3 +100,32 @@ randomTest('rows in rising runs of any number and length', async (random) => {
     }
   }
 });
+
+test("Arrow's text that rises or falls, or does but for one row", async () => {
+  const rising = numbered(300).flatMap((text, row) => (row % 7 ? [text] : [text, text]));
+  for (const texts of [rising, rising.toReversed()]) {
+    for (const row of [undefined, 0, 170, texts.length - 1]) {
+      const keys = row === undefined ? texts : texts.with(row, '000100');
+      const vector = arrow.vectorFromArray(keys, new arrow.Utf8());
+      for (const op of ['argsort', 'rank'])
+        await check({ op, keys: vector }, columnReference({ op, keys }));
+    }
+  }
+});
+
+randomTest('top-k of rows whose last keys are the best, tie or are NaN', async (random) => {
+  for (const [Type, length] of [
+    [Float32Array, 8191],
+    [Float64Array, 8192],
+    [Int16Array, 9000],
+    [Float32Array, 140_000],
+  ]) {
+    for (const k of [1, 2, 512, 513]) {
+      const last = random.pick([length, length, Number.NaN, Infinity, -0]);
+      const from = length - random.pick([0, 1, k, 2 * k]);
+      const keys = Type.from({ length }, (_, row) => (row < from ? row - (row % 3) : last));
+      const options = { largest: random.below(4) > 0, nan: random.pick([undefined, 'largest']) };
+      await check({ op: 'topk', keys, k, options });
+    }
+  }
+});

@@ -2,7 +2,7 @@
 
 use super::buffer::Buffer;
 use super::column::Column;
-use super::compare::compare;
+use super::compare::{Cells, compare};
 use super::keys::Keys;
 use crate::cpu::{code_at, find_between, in_batches};
 use crate::data::{DType, Order, Scratch};
@@ -52,6 +52,7 @@ impl Column<'_> {
         let (text, mut scratch) = (self.load().await?, Scratch::default());
         let (caught, mut count, mut before, mut tie) =
             (scratch.take::<u32>(self.len())?, 0, 0, true);
+        let text = Cells::of(&text);
         let (low, high) = (low.map(|at| text.value(at)), text.value(high));
         in_batches(self.len(), |range| {
             for (at, value) in range.map(|at| (at, text.value(at))) {

@@ -1,10 +1,12 @@
 //! Ranks: for each value, how many distinct ones are at most as large.
 
+use std::cmp::Ordering;
+
 use super::buffer::Buffer;
 use super::column::{Column, Values};
 use super::keys::Keys;
-use crate::cpu::{Orderer, Pace, Repeats, Runs, SortColumn, TextSorter, bits_of, code_at};
-use crate::data::{DType, Encoding, Order, Scratch, Texts};
+use crate::cpu::{BATCH, Orderer, Pace, Repeats, Runs, SortColumn, TextSorter, bits_of, code_at};
+use crate::data::{DType, Encoding, Order, Scratch, Texts, compare_bytes};
 use crate::error::Result;
 
 /// With more, a rank and the number after it would not both be finite `f16`s.
@@ -117,12 +119,42 @@ pub(super) async fn rank_text(
     chosen: Option<&[u32]>,
 ) -> Result<(Buffer<'static>, u32)> {
     let (length, mut sorter) = (chosen.map_or(texts.len(), <[u32]>::len), TextSorter::default());
+    if let Some(ranks) = rank_if_ordered(texts, chosen).await? {
+        return Ok(ranks);
+    }
     let repeats = Repeats::find(texts, chosen).await?;
     let distinct = repeats.as_ref().map(|repeats| &repeats.firsts[..]).or(chosen);
     Pace::start(|pace| sorter.sort(texts, distinct, pace)).await?;
     let (ranks, count) = ranks_of(sorter.runs(distinct.map_or(length, <[u32]>::len))).await?;
     let entries = repeats.map(|repeats| Buffer::owned(DType::U32, length, repeats.entries));
     Ok((ranks.into_gathered(entries.as_ref().map(Buffer::words)).await?, count))
+}
+
+/// Gives up at the first string that shows them to be neither rising nor falling.
+async fn rank_if_ordered(
+    texts: Texts<'_>,
+    chosen: Option<&[u32]>,
+) -> Result<Option<(Buffer<'static>, u32)>> {
+    let length = chosen.map_or(texts.len(), <[u32]>::len);
+    let text = |at: usize| texts.at(chosen.map_or(at, |chosen| chosen[at] as usize));
+    let falls = length > 0 && compare_bytes(text(0), text(length - 1)).is_gt();
+    let (mut scratch, mut count, mut spent, mut last) = (Scratch::default(), 0, 0, None);
+    let ranks = scratch.take::<u32>(length)?;
+    for place in 0..length {
+        let at = if falls { length - 1 - place } else { place };
+        match last.replace(text(at)).map(|last| compare_bytes(last, text(at))) {
+            Some(Ordering::Greater) => return Ok(None),
+            Some(Ordering::Equal) => {}
+            _ => count += 1,
+        }
+        ranks[at] = count;
+        spent += 1 + text(at).len() / 32;
+        if spent >= BATCH {
+            spent = 0;
+            futures_lite::future::yield_now().await;
+        }
+    }
+    Ok(Some((Buffer::owned(DType::U32, length, scratch), count)))
 }
 
 async fn ranks_of(runs: Runs<'_>) -> Result<(Buffer<'static>, u32)> {

@@ -3,7 +3,7 @@
 use futures_lite::future::yield_now as pause;
 
 use super::pace::BATCH;
-use crate::data::{Scratch, Texts, leading_word, shared_prefix, zeroed};
+use crate::data::{Scratch, Texts, compare_bytes, leading_word, zeroed};
 use crate::error::Result;
 
 const MOST_DISTINCT: usize = 1 << 16;
@@ -82,7 +82,7 @@ impl Table<'_> {
 
 #[inline(always)]
 fn are_equal(a: &[u8], b: &[u8]) -> bool {
-    a.len() == b.len() && shared_prefix(a, b) == a.len()
+    a.len() == b.len() && compare_bytes(a, b).is_eq()
 }
 
 #[inline(always)]
@@ -90,8 +90,14 @@ fn hash_of(text: &[u8]) -> u32 {
     let mix = |hash: u64, word: u64| {
         (hash ^ word ^ (hash ^ word) >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15)
     };
+    // Four words at a time, so that a long text need not wait for each product.
     let (words, rest) = text.as_chunks();
-    let hash =
-        words.iter().fold(text.len() as u64, |hash, word| mix(hash, u64::from_ne_bytes(*word)));
+    let (fours, words) = words.as_chunks::<4>();
+    let (mut lanes, word) = ([text.len() as u64; 4], |bytes: &[u8; 8]| u64::from_ne_bytes(*bytes));
+    for four in fours {
+        lanes.iter_mut().zip(four).for_each(|(lane, bytes)| *lane = mix(*lane, word(bytes)));
+    }
+    let long = if fours.is_empty() { lanes[0] } else { lanes.into_iter().fold(0, mix) };
+    let hash = words.iter().map(word).fold(long, mix);
     (mix(mix(hash, leading_word(rest)), 0) >> 32) as u32
 }

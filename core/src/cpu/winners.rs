@@ -4,7 +4,7 @@
 //! only a key that beats the worst of those, the bar, is a candidate, which soon few do.
 
 use super::code::{CHUNK, Code, code_at};
-use super::pace::{Pace, Paced};
+use super::pace::{BATCH, Pace, Paced, SHORT};
 use super::sieve::Sieve;
 use super::simd;
 use crate::data::Scratch;
@@ -52,6 +52,28 @@ impl Winners {
         (self.room, self.held, self.seen, self.bar) = (length.min(2 * self.k + CHUNK), 0, 0, None);
         self.codes.take::<u32>(self.room * self.encoding.words() as usize)?;
         self.positions.take::<u64>(self.room).map(drop)
+    }
+
+    /// How many of a row's last keys `look_ahead` wants.
+    pub fn lookahead(&self, length: usize) -> usize {
+        if self.k <= SHORT / 2 && length >= BATCH / 8 { 2 * self.k } else { 0 }
+    }
+
+    /// Sets a first bar from those. In a row that rises, as times do, every key would otherwise beat it.
+    pub fn look_ahead(&mut self, keys: &[u8], pace: &mut Pace) -> Paced {
+        if self.encoding.words() == 1 {
+            self.set_bar::<u32>(keys, pace)
+        } else {
+            self.set_bar::<u64>(keys, pace)
+        }
+    }
+
+    fn set_bar<C: Code>(&mut self, keys: &[u8], pace: &mut Pace) -> Paced {
+        let codes = &mut self.codes.all::<C>()[..2 * self.k];
+        C::encode(self.encoding, keys, codes);
+        let pivot = self.sieve.pivot(codes, 3 * self.k / 2, pace)?;
+        self.bar = (pivot.below >= self.k).then_some(C::truncate(pivot.code).widen());
+        Ok(())
     }
 
     /// Takes the row's next keys, at most a batch of them, the first of which is at `first`.

@@ -63,7 +63,11 @@ pub fn shared_prefix(a: &[u8], b: &[u8]) -> usize {
     (same + differing.leading_zeros() as usize / 8).min(a.len()).min(b.len())
 }
 
+#[inline]
 pub fn compare_bytes(a: &[u8], b: &[u8]) -> Ordering {
+    if cfg!(not(target_family = "wasm")) {
+        return a.cmp(b);
+    }
     let shared = shared_prefix(a, b);
     a.get(shared).cmp(&b.get(shared))
 }

@@ -73,9 +73,19 @@ impl Picker<'_> {
     /// Writes their keys and positions, in input order.
     fn pick(&mut self, row: &mut Row, width: usize, pace: &mut Pace) -> Paced {
         let (Self { winners, stream, piece, first }, start, length) = (self, row.start, row.length);
-        pace.once(|_| {
+        pace.once(|pace| {
             *first = 0;
-            Ok(winners.start_row(length)?)
+            winners.start_row(length)?;
+            let last = length - winners.lookahead(length)..length;
+            if last.is_empty() {
+                return Ok(());
+            }
+            let Some(stream) = stream else {
+                return winners.look_ahead(&row.input(0)[last.start * width..], pace);
+            };
+            let keys = piece.take(last.len() * width)?;
+            stream.read((start + last.start) * width, keys)?;
+            winners.look_ahead(keys, pace)
         })?;
         pace.repeat(&mut |pace| {
             let end = length.min(*first + PIECE);
