@@ -23,7 +23,7 @@ export function* keep({ readers, link, check }: Call): Task<[column: unknown]> {
   if (link) {
     const opened = openKept(name, column as object, {});
     link.register(opened);
-    // With no pause, since an abort now would leave on the GPU a column that nobody can destroy.
+    // With no pause, since an abort in one would leave on the GPU a column that nobody can destroy.
     finish(runOnColumns('#warm', [opened], 0, link));
   }
   return [column];

@@ -27,9 +27,10 @@ function isFlat({ mayShortcut, readers, options }: Call): boolean {
 const isPlain = (reader: Reader) => reader instanceof PlainReader && !(reader as Reader).kept;
 
 /** Text and bigints take longer to read into the engine than a few comparisons do. */
-function areSlowToRead(readers: Reader[]): boolean {
-  const isSlow = (reader: Reader) => /string|bigint/.test(typeof reader.at(reader.length >> 1));
-  return readers.every(isPlain) && readers.slice(0, 2).some(isSlow);
+function areSlowToRead({ readers, options, size }: Call): boolean {
+  const row = (options.rows as Uint32Array | undefined)?.[size >> 1] ?? size >> 1;
+  const isSlow = (reader: Reader) => /string|bigint/.test(typeof reader.at(row));
+  return size > 0 && readers.every(isPlain) && readers.slice(0, 2).some(isSlow);
 }
 
 /** Whether a chain of rows, near and far by turns, nearly only rises or nearly only falls. */
@@ -63,7 +64,7 @@ function* sortOrdered(call: Call): Task<Sorted | undefined> {
   if (!isFlat(call) || options.rows !== undefined || !readers.every(isPlain)) return;
   checkUnlessSimple(call);
   const [{ length }, compare] = [readers[0] as Reader, rowComparer(readers)];
-  if (!areSlowToRead(readers) || !looksOrdered(length, compare)) return;
+  if (!areSlowToRead(call) || !looksOrdered(length, compare)) return;
   return [yield* mergeSort(yield* positions(length), compare), compare];
 }
 
@@ -72,8 +73,7 @@ function* sortShortRows(call: Call): Task<Found | undefined> {
   const { readers, options, mayShortcut } = call;
   const [{ length }, { offsets }] = [readers[0] as Reader, options as { offsets: RowNumbers }];
   call.check();
-  if (!mayShortcut || options.rows || 12 * offsets.length < length || !areSlowToRead(readers))
-    return;
+  if (!mayShortcut || options.rows || 12 * offsets.length < length || !areSlowToRead(call)) return;
   const [compare, order, indices] = [rowComparer(readers), yield* positions(length), words(length)];
   // The engine says what is wrong with any others.
   let areShort = offsets[0] === 0 && offsets[offsets.length - 1] === length;
@@ -102,7 +102,7 @@ function* findPage(call: Call, start: number, end: number): Task<Found> {
 
   const { length } = given ?? first;
   const wanted = { rows: given, start: Math.min(start, length), end: Math.min(end, length) };
-  const areSlow = !isPlain(first) || areSlowToRead(readers);
+  const areSlow = !isPlain(first) || areSlowToRead(call);
   const { rows, ...places } = yield* narrowPage(readers, wanted, areSlow ? MOST_COMPARED : SOME);
   if (!rows || rows === given) return yield* find(call);
   if (rows.length <= (areSlow ? SOME : MOST_COMPARED) && options.sorted !== false)

@@ -82,7 +82,13 @@ export async function runInTurns(call: Call, sorterOf: () => Bound.Sorter): Prom
   } finally {
     ticket?.free();
   }
-  checkWanted();
+  try {
+    checkWanted();
+  } catch (error) {
+    // Nobody else could take it off the GPU.
+    if (name === 'keep') (result as { destroy(): void }).destroy();
+    throw error;
+  }
   if (!isCounted) sorter.countCpuCall();
   // Once it has begun to write, nothing may stop it.
   return write ? drive(write(result), true) : result;

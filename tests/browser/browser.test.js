@@ -19,7 +19,7 @@ const TIMEOUT_MS = 600_000;
 /** A test belongs to the first part that matches. */
 const PARTS = {
   faults: /^(faults|kept-faults|known-faults|arbitrary-arguments|soak):/,
-  kernels: /^(results|rankings):/,
+  kernels: /^(results:|rankings:|culling: ranked|jobs: every operation|(groups|columns): flights)/,
   browser: /./,
 };
 const seed = Number(process.env.WGSORT_SEED ?? randomInt(2 ** 31));
