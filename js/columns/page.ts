@@ -7,6 +7,7 @@ import { type Compare, sortPositions } from './merge.js';
 import { passerOf } from './passer.js';
 import { PlainReader } from './plain.js';
 import { type Reader, rowComparer } from './reader.js';
+import { comparer } from './value.js';
 
 /** Some rows in their first order, or else all, and the places among their new order that are wanted. */
 export interface Page {
@@ -39,13 +40,14 @@ function* catchPage(readers: Reader[], page: Page): Task<Page | undefined> {
   const compare: Compare = (a, b) => byRow(rowAt(a), rowAt(b)) || a - b;
   const [low, high] = yield* boundsOf(page, length, compare);
   if (high === undefined) return undefined;
-  const pass = first instanceof PlainReader && passerOf(first, first.at(rowAt(high)), rows);
+  const [bound, byKey] = [first.at(rowAt(high)), comparer(first.options)];
+  const pass = first instanceof PlainReader && passerOf(first, bound, rows);
   const caught = words(length);
   let [count, before] = [0, 0];
   yield* inTimedBatches(length, (from, to) => {
     for (let at = from; at < to; at++) {
       if (pass) at = pass(at, to, readers.length === 1 && at > high);
-      if (at === to || compare(at, high) > 0) continue;
+      if (at === to || (byKey(first.at(rowAt(at)), bound) || compare(at, high)) > 0) continue;
       if (low !== undefined && compare(at, low) < 0) before++;
       else caught[count++] = rowAt(at);
     }

@@ -7,10 +7,14 @@ import { type Exact, timeOf } from './value.js';
 /** Returns the first of `from..to` that may not sort after the bound, or `to`. */
 export type Passer = (from: number, to: number, tiesAreAfter: boolean) => number;
 
-export function passerOf(keys: PlainReader, bound: Exact, rows: Uint32Array | undefined): Passer {
+export function passerOf(
+  keys: PlainReader,
+  bound: Exact,
+  rows: Uint32Array | undefined,
+): Passer | undefined {
   const { descending, nulls, zeros, collator, validity } = keys.options;
   const [sign, nullsAreAfter] = [descending ? -1 : 1, nulls !== 'first'];
-  if (validity || zeros === 'signed') return (from) => from;
+  if (validity || zeros === 'signed') return undefined;
 
   if (typeof bound === 'number') {
     return (at, to, tiesAreAfter) => {
@@ -24,8 +28,18 @@ export function passerOf(keys: PlainReader, bound: Exact, rows: Uint32Array | un
   }
 
   // `<` is right about text if the bound has no surrogate, and nothing that sorts among them.
-  const isText = typeof bound === 'string' && !collator && !/[\ud800-\uffff]/.test(bound);
-  if (isText || typeof bound === 'bigint' || typeof bound === 'boolean') {
+  if (typeof bound === 'string' && !collator && !/[\ud800-\uffff]/.test(bound)) {
+    return (at, to, tiesAreAfter) => {
+      for (; at < to; at++) {
+        const key = keys.raw(rows ? (rows[at] as number) : at);
+        if (typeof key === 'string' && (descending ? key < bound : key > bound)) continue;
+        if (!(key === bound ? tiesAreAfter : key === null && nullsAreAfter)) break;
+      }
+      return at;
+    };
+  }
+
+  if (typeof bound === 'bigint' || typeof bound === 'boolean') {
     return (at, to, tiesAreAfter) => {
       for (; at < to; at++) {
         const key = keys.raw(rows ? (rows[at] as number) : at) as typeof bound;
@@ -36,6 +50,7 @@ export function passerOf(keys: PlainReader, bound: Exact, rows: Uint32Array | un
     };
   }
 
+  if (typeof bound === 'string') return undefined;
   const time = bound instanceof Date ? sign * (timeOf(bound) as number) : Number.NaN;
   return (at, to, tiesAreAfter) => {
     for (; at < to; at++) {

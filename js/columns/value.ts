@@ -32,8 +32,8 @@ const { getTime } = Date.prototype;
 
 /** Also for a `Date` with methods of its own. Engines inline only the first call. */
 export function timeOf(date: Date | Instant): number | Fraction {
-  if (date instanceof Instant) return date.time;
-  return date.getTime === getTime ? date.getTime() : getTime.call(date);
+  if ((date as Date).getTime === getTime) return (date as Date).getTime();
+  return date instanceof Instant ? date.time : getTime.call(date);
 }
 
 /** The key that any value stands for, or `undefined` if it has no order. NaN is left as it is. */

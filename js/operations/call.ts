@@ -39,12 +39,20 @@ export function find(call: Call): Task<Found> {
 const isCount = (value: unknown, most = Infinity) =>
   Number.isInteger(value) && (value as number) >= 0 && (value as number) <= most;
 
-/** Whether it holds nothing but `column`, and flags or a `limit` of these names. */
+/** Values that are surely right for the common options that are no flags. */
+const IS_RIGHT: Record<string, (value: unknown) => boolean> = {
+  limit: isCount,
+  side: (value) => value === 'left' || value === 'right',
+  rows: (value) => value instanceof Uint32Array && isCount(value.length - 1, 2 ** 26),
+};
+
+/** Whether it holds nothing but `column`, and such options of these names. */
 function hasOnly(record: Fields, names: string[], column?: Reader): boolean {
   for (const name of Object.getOwnPropertyNames(record)) {
     const value = record[name];
-    const fits = name === 'limit' ? isCount(value) : typeof value === 'boolean';
-    if (!(fits && names.includes(name)) && !(column && value === column)) return false;
+    if (column && value === column) continue;
+    if (!names.includes(name) || !(IS_RIGHT[name]?.(value) ?? typeof value === 'boolean'))
+      return false;
   }
   return true;
 }

@@ -30,7 +30,7 @@ interface Operation {
   result?(call: Call, found: Found): Task<unknown>;
   /** Whether the result has an element for each row. */
   givesAll?: true;
-  /** Its most common options, which are flags or `limit`. */
+  /** Its most common options, which `checkUnlessSimple` knows. */
   common?: string[];
   /** The fields of its result, if `out` has several. */
   fields?: string[];
@@ -85,7 +85,12 @@ const OPERATIONS = {
   },
   rank: { ...ON_KEYS, find: shortcuts.ranked },
   unique: { ...ON_KEYS, isPlain: () => false, find: shortcuts.counted, result: results.distinct },
-  searchsorted: { operands: 2, open: openSearch, find: searchsorted },
+  searchsorted: {
+    operands: 2,
+    open: openSearch,
+    find: searchsorted,
+    common: ['descending', 'rows', 'side'],
+  },
   argsortBy: { operands: 1, isPlain: isPlainTable, open: openColumns, ...PAGED },
   updateOrder: { operands: 3, open: openUpdate, find },
   sortBy: { operands: 2, open: openItems, ...PAGED, ...ELEMENTS },

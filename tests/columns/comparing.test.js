@@ -90,6 +90,17 @@ randomTest('wrong offsets and rows are refused there too', async (random) => {
   await assertRefused(({ topk }) => topk(keys, 3, { rows }), RangeError, /^rows\[250\] is 300/);
 });
 
+randomTest('a search with the options that skip the check refuses wrong ones', async () => {
+  const [keys, rows] = [[1, 2, 3], Uint32Array.of(0, 1, 2)];
+  for (const [options, named] of [
+    [{ rows: [0, 1] }, /rows/],
+    [{ rows, side: 'middle' }, /side/],
+    [{ rows, descending: 1 }, /descending/],
+    [{ rows, limit: 1 }, /limit/],
+  ])
+    await assertRefused(({ searchsorted }) => searchsorted(keys, 2, options), TypeError, named);
+});
+
 testEntries('many needles of another type than the keys', async ({ searchsorted }, random) => {
   for (const base of [0n, 2n ** 53n - 500n, -(2n ** 53n) - 500n]) {
     const keys = BigInt64Array.from({ length: 1000 }, (_, row) => base + BigInt(row));
