@@ -129,3 +129,17 @@ randomTest('top-k of rows whose last keys are the best, tie or are NaN', async (
     }
   }
 });
+
+randomTest('long rows that rise or fall, or do but for one pair', async (random) => {
+  for (const length of [8191, 8192, 66_000]) {
+    for (const place of [undefined, 1, 255, 256, 65_536, length - 1]) {
+      const [Type, sign] = [random.pick([Float32Array, Float64Array]), random.pick([1, -1])];
+      const keys = Type.from({ length }, (_, row) => sign * row);
+      if (place < length) keys[place] = keys[place - 1] - sign * random.below(2);
+      const values = random.pick([Uint8Array, Float64Array]).from(keys, (_, row) => row);
+      const options = { descending: random.below(2) === 1 };
+      await check({ op: 'sortWithIndices', keys, options });
+      await check({ op: 'sortByKey', keys, values, options });
+    }
+  }
+});

@@ -24,6 +24,7 @@ mod simd;
 mod spread;
 mod tally;
 mod text;
+mod trend;
 mod winners;
 
 pub use code::key_at;
@@ -41,4 +42,5 @@ pub(crate) use runs::Runs;
 pub(crate) use select::Selector;
 pub(crate) use tally::Tally;
 pub(crate) use text::TextSorter;
+pub(crate) use trend::Trend;
 pub(crate) use winners::Winners;
