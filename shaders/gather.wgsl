@@ -10,14 +10,10 @@ struct Params {
     indirect: u32,
     // Whether each narrow element has a word of its own, and is in its top bits.
     widened: u32,
-    nullable: u32,
-    // Whether every element but 0 becomes 1.
-    as_flags: u32,
 }
 
 var<storage, read_write> elements_in: array<u32>;
 var<storage, read_write> addresses: array<u32>;
-var<storage, read_write> validity: array<u32>;
 var<storage, read_write> elements_out: array<u32>;
 
 fn source_of(element: u32) -> u32 {
@@ -27,15 +23,10 @@ fn source_of(element: u32) -> u32 {
     return addresses[element];
 }
 
-// Nulls tie with each other, so they all become 0.
-fn is_null(source: u32) -> bool {
-    return params.nullable != 0u && ((validity[source >> 2u] >> ((source & 3u) * 8u)) & 0xffu) == 0u;
-}
-
 fn wide_word(at: u32) -> u32 {
     const WORDS = max(BITS / 32u, 1u);
     let source = source_of(quotient(at, WORDS));
-    return select(elements_in[source * WORDS + remainder(at, WORDS)], 0u, is_null(source));
+    return elements_in[source * WORDS + remainder(at, WORDS)];
 }
 
 fn narrow_word(at: u32, elements: u32) -> u32 {
@@ -50,10 +41,7 @@ fn narrow_word(at: u32, elements: u32) -> u32 {
         } else {
             bits = (elements_in[quotient(source, PER_WORD)] >> (remainder(source, PER_WORD) * WIDTH)) & ((1u << WIDTH) - 1u);
         }
-        if params.as_flags != 0u {
-            bits = min(bits, 1u);
-        }
-        packed |= select(bits, 0u, is_null(source)) << (part * WIDTH);
+        packed |= bits << (part * WIDTH);
     }
     let count = elements - at * PER_WORD;
     if count < PER_WORD {

@@ -14,32 +14,24 @@ pub(crate) struct Gather {
     pub bits: u32,
     /// Without them, the elements keep their order.
     pub addresses: Option<Slot>,
-    /// A byte an element. Where that is 0, the element becomes 0.
-    pub validity: Option<Slot>,
     /// Whether narrow elements come widened, as kernels store keys.
     pub widened: bool,
-    /// Whether bytes other than 0 become 1.
-    pub as_flags: bool,
 }
 
 impl Gather {
     pub fn new(from: Option<Slot>, bits: u32, addresses: Option<Slot>) -> Self {
-        Self { from, bits, addresses, validity: None, widened: false, as_flags: false }
+        Self { from, bits, addresses, widened: false }
     }
 
     /// Writes a packed element for each key of `rows`.
     pub fn to(self, plan: &mut Plan, rows: Rows, target: Slot) {
-        let Self { from, bits, addresses, validity, widened, as_flags } = self;
+        let Self { from, bits, addresses, widened } = self;
         let rows = if rows.is_ragged() { Rows::flat(rows.total()) } else { rows };
         rows::plain_step(plan, "gather", rows, (rows.total() * (bits / 8)).div_ceil(4))
             .constants(&[("BITS", bits)])
             .bind(&[("elements_in", from), ("elements_out", Some(target))])
-            .bind(&[("addresses", addresses), ("validity", validity)])
-            .set(&[
-                ("indirect", addresses.is_some().into()),
-                ("nullable", validity.is_some().into()),
-            ])
-            .set(&[("widened", widened.into()), ("as_flags", as_flags.into())]);
+            .bind(&[("addresses", addresses)])
+            .set(&[("indirect", addresses.is_some().into()), ("widened", widened.into())]);
         plan.add_probe(Arc::new(move |plan, fixture| probe(plan, fixture, bits)));
     }
 
@@ -76,16 +68,13 @@ fn probe(plan: &mut Plan, fixture: &mut Fixture, bits: u32) {
     let mut column = |make: fn(u64) -> u64| -> Vec<_> {
         (0..LENGTH).map(|_| Some(make(fixture.random.u64(..)))).collect()
     };
-    let (elements, valid) = (column(|bits| bits), column(|bits| (bits % 4) << 56));
+    let elements = column(|bits| bits);
     let sources = column(|bits| word(bits as usize % LENGTH));
-    let gathered = sources.iter().flatten().map(|source| (source >> 32) as usize);
-    let gathered: Vec<_> =
-        gathered.map(|at| if valid[at] == Some(0) { Some(0) } else { elements[at] }).collect();
+    let gathered = Vec::from_iter(sources.iter().flatten().map(|at| elements[(at >> 32) as usize]));
     let rows = Rows::flat(LENGTH as u32);
 
     let from = Some(fixture.input(bits, &elements));
-    let (addresses, validity) = (fixture.input(32, &sources), Some(fixture.input(8, &valid)));
-    let gather = Gather { validity, ..Gather::new(from, bits, Some(addresses)) };
+    let gather = Gather::new(from, bits, Some(fixture.input(32, &sources)));
     gather.to(plan, rows, fixture.output(bits, &gathered, None));
 
     // The row ends inside a word, whose rest must stay.
@@ -94,10 +83,4 @@ fn probe(plan: &mut Plan, fixture: &mut Fixture, bits: u32) {
     let from = Some(fixture.input(bits.max(32), &elements));
     let pack = Gather { widened: true, ..Gather::new(from, bits, None) };
     pack.to(plan, rows, fixture.output(bits, &packed, None));
-
-    if bits == 8 {
-        let flags: Vec<_> = valid.iter().map(|it| it.map(|it| it.min(1 << 56))).collect();
-        let gather = Gather { as_flags: true, ..Gather::new(validity, bits, None) };
-        gather.to(plan, Rows::flat(LENGTH as u32), fixture.output(bits, &flags, None));
-    }
 }
