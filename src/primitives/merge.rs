@@ -7,6 +7,7 @@ use super::sample::LONG;
 use super::sorting::{Method, Sorting};
 use super::source::{Pair, Source};
 use crate::data::{Encoding, Rows};
+use crate::plan::exported::COMPARED_RUN;
 use crate::plan::{Plan, Profile, Step, Tile};
 
 /// Few keys a thread finish sooner, which suits inputs too small to fill the GPU.
@@ -34,7 +35,8 @@ pub(super) fn roomy_tiles(profile: &Profile, encoding: &Encoding) -> [Tile; 2] {
 pub(crate) fn tile(profile: &Profile, encoding: &Encoding, rows: Rows) -> Tile {
     let ([roomy, largest], tiny) = (roomy_tiles(profile, encoding), profile.tile(1));
     let fits = |tile: Tile| rows.longest() <= tile.keys();
-    if rows.total() <= TINY_TOTAL && fits(tiny) {
+    let is_one_run = rows.longest() <= COMPARED_RUN && rows.total() <= 2 * TINY_TOTAL;
+    if rows.total() <= TINY_TOTAL && fits(tiny) || is_one_run {
         tiny
     } else if is_quick(profile, rows) || rows.total() <= QUICK_TOTAL && !fits(largest) {
         profile.tile(QUICK_ITEMS)
