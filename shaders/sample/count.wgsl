@@ -1,6 +1,6 @@
-// Sorts a bucket into its place in the result, by one counting pass over the top bits of its range.
-// That leaves about one key in a bin, and a second pass spreads repeats. A bucket that is too large,
-// or in which different keys crowd a bin, is left to `merge.wgsl`.
+// Places the keys of a bucket by one counting pass over the top bits of its range. That leaves about
+// one key in a bin, and a second pass spreads repeats. A bucket that is too large, or in which
+// different keys crowd a bin, is left to `merge.wgsl`.
 
 #import sample/bins
 #import sample/pieces
@@ -14,51 +14,21 @@ struct Params {
 // For each bucket, whether it is done.
 var<storage, read_write> sorted: array<u32>;
 
-const WORDS = BIN_WORDS;
 const BIN_BITS = countTrailingZeros(BINS);
 const INDEX_BITS = 32u - countLeadingZeros(TILE - 1u);
 // Ranking the keys of a bin takes quadratic time. So a full bin is split, and if that leaves too full
 // a part, merging is faster.
 const FULL_BIN = 8u;
 const FULLEST_PART = 64u;
-// So many keys of a bin are read at once, which is all that most bins have.
-const WINDOW = 4u;
 
-// First the offsets of the pieces, then the tags by bin, and then the result.
-var<workgroup> cells: array<Key, TILE + WINDOW>;
-// A bit for each index at which a piece starts, from the top bit down.
-var<workgroup> piece_marks: array<atomic<u32>, TILE / 32u>;
 var<workgroup> findings: array<atomic<u32>, 3>;
 
 const NOTHING = 0u;
 const FULL_BINS = 1u;
 const HOPELESS = 2u;
 
-var<private> keys: array<Key, ITEMS>;
-var<private> values: array<u32, ITEMS>;
 var<private> tags: array<Key, ITEMS>;
 var<private> bins: array<u32, ITEMS>;
-var<private> places: array<u32, ITEMS>;
-
-// A piece leaves its offset at its first index, and at every multiple of 32.
-fn gather(piece: Piece, size: u32, thread: u32) {
-    atomicOr(&piece_marks[min(piece.first, TILE - 1u) >> 5u], u32(piece.first < piece.end) << (~piece.first & 31u));
-    for (var index = piece.first; index < piece.end; index = (index | 31u) + 1u) {
-        cells[index] = key_of(0u, piece.offset);
-    }
-    workgroupBarrier();
-    @unroll for (var item = 0u; item < ITEMS; item++) {
-        if item * THREADS < size {
-            let index = min(item * THREADS + thread, size - 1u);
-            let marks = (atomicLoad(&piece_marks[index >> 5u]) | 0x80000000u) >> (~index & 31u);
-            let address = index + high_word(cells[index - lowest_bit(marks)]);
-            keys[item] = load_key(address);
-            if params.writes_payload != 0u {
-                values[item] = payload_in[address];
-            }
-        }
-    }
-}
 
 // Keys in one bin share their top bits, which makes room for the index that breaks their ties.
 fn tag_of(offset: Key, index: u32) -> Key {
@@ -167,7 +137,7 @@ fn place_in_bin(bin: u32, tag: Key) -> u32 {
 }
 
 // Returns how many keys it has placed: all or none. Every thread must call this.
-fn find_places(bucket: u32, size: u32, thread: u32) -> u32 {
+fn count_places(bucket: u32, size: u32, thread: u32) -> u32 {
     fill_bins(bucket, size, thread);
     split_full_bins(was_found(FULL_BINS), size, thread);
     let placed = select(size, 0u, was_found(HOPELESS));
@@ -179,49 +149,21 @@ fn find_places(bucket: u32, size: u32, thread: u32) -> u32 {
     return placed;
 }
 
-// Puts the first `size` of these in `cells`, each at its place. Every thread must call this.
-fn arrange(moved: array<Key, ITEMS>, size: u32, thread: u32) {
-    workgroupBarrier();
-    @unroll for (var item = 0u; item < ITEMS; item++) {
-        if item * THREADS + thread < size {
-            cells[places[item]] = moved[item];
-        }
-    }
-    workgroupBarrier();
-}
+fn destination_of(bucket: Bucket, place: u32) -> u32 { return bucket.start + place; }
 
-fn store(start: u32, size: u32, thread: u32) {
-    if params.writes_keys != 0u {
-        arrange(keys, size, thread);
-        @unroll for (var item = 0u; item < ITEMS; item++) {
-            if item * THREADS + thread < size {
-                keys_out[start + item * THREADS + thread] = cells[item * THREADS + min(thread, THREADS - 1u)];
-            }
-        }
-    }
-    if params.writes_payload != 0u {
-        @unroll for (var item = 0u; item < ITEMS; item++) {
-            keys[item] = key_of(0u, values[item]);
-        }
-        arrange(keys, size, thread);
-        @unroll for (var item = 0u; item < ITEMS; item++) {
-            if item * THREADS + thread < size {
-                payload_out[start + item * THREADS + thread] = high_word(cells[item * THREADS + min(thread, THREADS - 1u)]);
-            }
-        }
-    }
-}
-
-@compute @workgroup_size(THREADS)
-fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
-    let number = grid.workgroup.x;
+fn sort_bucket(number: u32, thread: u32) {
     let bucket = bucket_at(number);
     let piece = own_piece(number, thread);
     var placed = 0u;
     if (bucket.size > 0u) & (bucket.size <= TILE) {
         gather(piece, bucket.size, thread);
-        placed = find_places(number, bucket.size, thread);
-        store(bucket.start, placed, thread);
+        if has_one_code(number) {
+            keep_places(thread);
+            placed = bucket.size;
+        } else {
+            placed = count_places(number, bucket.size, thread);
+        }
+        store(bucket, placed, thread);
     }
     if thread == 0u {
         sorted[number] = u32(placed == bucket.size);

@@ -1,147 +1,97 @@
-// Sorts a bucket that `count.wgsl` has left, whatever its keys and its size. One of more than TILE
-// keys takes several rounds, each of which sorts some of them and counts the others that go between.
-// No round depends on another, so the workgroups of the buckets before it take their share.
+// Sorts a bucket that `count.wgsl` has left, whatever its keys and its size. One of more than TILE keys
+// takes several rounds, each of which sorts some of them, and counts the others that go between.
 
-#import merge/cells
 #import sample/bins
 #import sample/pieces
-
-struct Params {
-    // Without `sorted`, each workgroup sorts its own bucket, and no other.
-    has_sorted: u32,
-}
 
 // For each bucket, whether it is done.
 var<storage, read> sorted: array<u32>;
 
-const WORDS = BIN_WORDS;
-const LEVELS = countTrailingZeros(THREADS);
-// A round needs a bin for each key, and a second cell.
-const ROUND = min(BINS, TILE / 2u);
-// So many workgroups share the rounds of a bucket: enough that one round each usually does.
-const SHARERS = 6u;
-// Each thread has this many loads in flight.
-const BATCH = 4u;
+// A round needs a bin for each key, and two cells for each piece.
+const ROUND = min(BINS, TILE - 2u * THREADS);
+const FIRSTS_AT = ROUND;
+const OFFSETS_AT = FIRSTS_AT + THREADS;
 
-var<workgroup> piece_firsts: array<u32, THREADS>;
-var<workgroup> piece_offsets: array<u32, THREADS>;
-
-fn address_in_bucket(index: u32) -> u32 {
-    var piece = 0u;
-    for (var level = 0u; level < LEVELS; level++) {
-        let stride = (THREADS / 2u) >> level;
-        piece += select(0u, stride, piece_firsts[piece + stride] <= index);
+// The first of the sorted cells from `start` up to `end` that does not go before `code`. There are
+// at most `most`. Strides that were powers of two would all meet in one bank.
+fn search_cells(start: u32, end: u32, most: u32, code: Key, loses_tie: bool) -> u32 {
+    var found = start;
+    for (var left = most * 5u / 3u; left > 0u; left >>= 1u) {
+        let next = found + ((left + 1u) >> 1u);
+        found = select(found, next, (next <= end) & precedes(cells[min(next - 1u, TILE)], code, loses_tie));
     }
-    return index + piece_offsets[piece];
+    return found;
 }
 
-fn code_at(index: u32) -> Key { return encode(load_key(address_in_bucket(index))); }
+// Every thread must call this.
+fn show_codes(size: u32, thread: u32) {
+    var codes: array<Key, ITEMS>;
+    @unroll for (var item = 0u; item < ITEMS; item++) {
+        codes[item] = encode(keys[item]);
+    }
+    arrange(codes, size, thread);
+}
 
-fn load_cells(first: u32, length: u32, thread: u32) {
-    for (var batch = 0u; batch < length; batch += BATCH * THREADS) {
-        var loaded: array<Key, BATCH>;
-        for (var part = 0u; part < BATCH; part++) {
-            loaded[part] = code_at(first + min(batch + part * THREADS + thread, length - 1u));
-        }
-        for (var part = 0u; part < BATCH; part++) {
-            if batch + part * THREADS + thread < length {
-                cells[batch + part * THREADS + thread] = loaded[part];
+// A merge sort in which the keys stay with their threads, and each searches the other run of its pair.
+// Every thread must call this.
+fn merge_places(size: u32, thread: u32) {
+    keep_places(thread);
+    for (var run = 1u; run < size; run *= 2u) {
+        show_codes(size, thread);
+        @unroll for (var item = 0u; item < ITEMS; item++) {
+            if item * THREADS + thread < size {
+                let other = (places[item] ^ run) & (0u - run);
+                let found = search_cells(other, min(other + run, size), run, encode(keys[item]), other < places[item]);
+                places[item] = (places[item] & ~run) + found - other;
             }
         }
     }
-    workgroupBarrier();
 }
 
-// Leaves in each bin how many keys of other rounds go before the round's key of that rank.
-fn count_other_rounds(size: u32, first: u32, length: u32, thread: u32) {
-    clear_bins(thread);
-    for (var rank = thread; rank < length; rank += THREADS) {
-        cells[ROUND + rank] = code_at(first + take_word(rank));
+fn address_in_bucket(index: u32) -> u32 {
+    var piece = 0u;
+    for (var stride = THREADS / 2u; stride > 0u; stride >>= 1u) {
+        piece += select(0u, stride, high_word(cells[FIRSTS_AT + piece + stride]) <= index);
     }
+    return index + high_word(cells[OFFSETS_AT + piece]);
+}
+
+// Leaves in each bin how many keys of other rounds go before the round's key at that place.
+// Every thread must call this.
+fn count_other_rounds(total: u32, piece: Piece, first: u32, size: u32, thread: u32) {
+    show_codes(size, thread);
+    clear_bins(thread);
+    cells[FIRSTS_AT + thread] = key_of(0u, piece.first);
+    cells[OFFSETS_AT + thread] = key_of(0u, piece.offset);
     workgroupBarrier();
-    for (var others = 0u; others < size - length; others += THREADS) {
-        let other = min(others + thread, size - length - 1u);
+    for (var other = thread; other < total - size; other += THREADS) {
         let is_later = other >= first;
-        let code = code_at(other + select(0u, length, is_later));
-        var rank = 0u;
-        for (var stride = 1u << (bit_width(length) - 1u); stride > 0u; stride >>= 1u) {
-            rank += select(0u, stride, precedes(cells[ROUND + min(rank + stride, length) - 1u], code, is_later));
-        }
-        atomicAdd(&words[bin_word(min(rank, length - 1u))], u32((rank < length) & (other == others + thread)));
+        let code = encode(load_key(address_in_bucket(other + select(0u, size, is_later))));
+        let place = search_cells(0u, size, size, code, is_later);
+        atomicAdd(&words[bin_word(min(place, size - 1u))], u32(place < size));
     }
     scan_bins(1u, true, thread);
 }
 
-// `cells` has the round's indices, less `first`, in sorted order.
-fn store_round(bucket: Bucket, first: u32, length: u32, thread: u32) {
-    var keys: array<Key, BATCH>;
-    var values: array<u32, BATCH>;
-    for (var batch = 0u; batch < length; batch += BATCH * THREADS) {
-        for (var part = 0u; part < BATCH; part++) {
-            let address = address_in_bucket(first + take_word(min(batch + part * THREADS + thread, length - 1u)));
-            if params.writes_keys != 0u {
-                keys[part] = load_key(address);
-            }
-            if params.writes_payload != 0u {
-                values[part] = payload_in[address];
-            }
-        }
-        for (var part = 0u; part < BATCH; part++) {
-            let rank = batch + part * THREADS + thread;
-            let place = bucket.start + rank + select(0u, word(bin_word(min(rank, BINS - 1u))), bucket.size > TILE);
-            if rank < length && params.writes_keys != 0u {
-                keys_out[place] = keys[part];
-            }
-            if rank < length && params.writes_payload != 0u {
-                payload_out[place] = values[part];
-            }
-        }
-    }
-    workgroupBarrier();
+fn destination_of(bucket: Bucket, place: u32) -> u32 {
+    return bucket.start + place + select(0u, word(bin_word(min(place, BINS - 1u))), bucket.size > TILE);
 }
 
-fn sort_bucket(number: u32, share: u32, thread: u32) {
-    let bucket = bucket_at(number);
-    let piece = own_piece(number, thread);
-    piece_firsts[thread] = piece.first;
-    piece_offsets[thread] = piece.offset;
-    workgroupBarrier();
-    let round = select(TILE, ROUND, bucket.size > TILE);
-    let sharers = select(1u, SHARERS, params.has_sorted != 0u);
-    for (var first = share * round; first < bucket.size; first += sharers * round) {
-        let length = min(round, bucket.size - first);
-        let threads = div_ceil(length, ITEMS);
-        load_cells(first, length, thread);
-        sort_cells(threads, select(0u, length, thread < threads), thread);
-        workgroupBarrier();
-        if bucket.size > TILE {
-            count_other_rounds(bucket.size, first, length, thread);
-        }
-        store_round(bucket, first, length, thread);
-    }
-}
-
-// A bit for each of the buckets from `first` on that is left. All their loads are in flight at once,
-// since this is all that most workgroups do.
-fn buckets_left(first: u32) -> u32 {
-    var left = 0u;
-    for (var share = 0u; share < SHARERS; share++) {
-        left |= u32(sorted[remainder(first + share, BUCKETS)] == 0u) << share;
-    }
-    return select(1u, left, params.has_sorted != 0u);
-}
-
-@compute @workgroup_size(THREADS)
-fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
-    let first = grid.workgroup.x;
-    let shares = buckets_left(first);
-    if shares != 0u {
-        for (var left = shares; left != 0u; left &= left - 1u) {
-            let number = remainder(first + lowest_bit(left), BUCKETS);
-            if number == first || bucket_at(number).size > TILE {
-                sort_bucket(number, lowest_bit(left), thread);
-                workgroupBarrier();
+fn sort_bucket(number: u32, thread: u32) {
+    if sorted[number] == 0u {
+        let bucket = bucket_at(number);
+        let piece = own_piece(number, thread);
+        let round = select(TILE, ROUND, bucket.size > TILE);
+        for (var first = 0u; first < bucket.size; first += round) {
+            let size = min(round, bucket.size - first);
+            gather(part_of(piece, first, size), size, thread);
+            merge_places(size, thread);
+            if bucket.size > TILE {
+                count_other_rounds(bucket.size, piece, first, size, thread);
             }
+            store(bucket, size, thread);
+            atomicStore(&piece_marks[min(thread, TILE / 32u - 1u)], 0u);
+            workgroupBarrier();
         }
     }
 }

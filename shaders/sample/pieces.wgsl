@@ -41,3 +41,9 @@ fn own_piece(bucket: u32, thread: u32) -> Piece {
     let first = sum_before(length, true, thread);
     return Piece(first, first + length, tile_start + (entry & 0xffffu) - first);
 }
+
+// What is left of a piece among `size` keys from the index `first` on, which becomes 0.
+fn part_of(piece: Piece, first: u32, size: u32) -> Piece {
+    let ends = clamp(vec2(piece.first, piece.end), vec2(first), vec2(first + size)) - first;
+    return Piece(ends.x, ends.y, piece.offset + first);
+}

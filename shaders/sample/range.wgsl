@@ -63,10 +63,14 @@ fn measured_range(codes: array<Key, ITEMS>, size: u32) -> Range {
     return Range(low, high, select(0u, gap & params.mask_high, spans_zero(low, high)));
 }
 
+fn is_outermost(bucket: u32) -> bool { return (bucket == 0u) | (bucket == BUCKETS - 1u); }
+
+fn has_one_code(bucket: u32) -> bool { return !is_outermost(bucket) & same(splitters[bucket].code, splitters[min(bucket + 1u, BUCKETS - 1u)].code); }
+
 // The splitters bound most buckets closely enough. Every thread must call this.
 fn range_of(bucket: u32, codes: array<Key, ITEMS>, size: u32) -> Range {
     var range = Range(splitters[bucket].code, splitters[min(bucket + 1u, BUCKETS - 1u)].code, 0u);
-    if (bucket == 0u) | (bucket == BUCKETS - 1u) | spans_zero(range.low, range.high) {
+    if is_outermost(bucket) | spans_zero(range.low, range.high) {
         range = measured_range(codes, size);
     }
     return range;

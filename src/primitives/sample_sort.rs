@@ -3,10 +3,10 @@
 
 use std::sync::Arc;
 
-use super::rows;
 use super::sample::{LONG, MakeKeys, Sample, hard_keys};
 use super::sorting::{Run, Sorting};
 use super::source::{Pair, Source};
+use super::{fill, rows};
 use crate::data::{Encoding, Rows};
 use crate::plan::exported::{SAMPLE_RUN, SAMPLE_SLICE};
 use crate::plan::{Fixture, Plan, Profile, Slot, Step, Tile};
@@ -32,9 +32,6 @@ const fn shape(buckets: u32, grouped: [u32; 2], bucket: [u32; 2], bins: u32) -> 
     let grouped = Tile { threads: grouped[0], items: grouped[1] };
     Shape { buckets, grouped, bucket: Tile { threads: bucket[0], items: bucket[1] }, bins }
 }
-
-/// The bins of each thread that merges, which only a bucket that overflows uses.
-const MERGING_BINS: u32 = 2;
 
 /// A trace of a short row has few buckets, and sorts them in this many stages.
 const TRACE_BUCKETS: u32 = 32;
@@ -79,7 +76,6 @@ impl Shape {
         let needs = [
             spaced(buckets * grouped.threads / 32).max(grouped.keys()) + (words + 1) * buckets,
             spaced(threads * bins) + words * bucket.keys() + bucket.keys() / 32,
-            spaced(threads * MERGING_BINS) + words * bucket.keys() + 2 * threads,
         ];
         // Each kernel has a prefix sum too, and a few single words.
         let spare = threads + threads / 16 + 32;
@@ -107,12 +103,14 @@ pub(super) fn trace(plan: &mut Plan, sort: &Sorting, rows: Rows, mut shape: Shap
     sort.show(plan, tiles, &|| format!("Group tiles of {} keys by bucket", shape.grouped.keys()));
 
     let all_tie = Encoding { mask: 0, nan: 0, ..sort.source.encoding };
-    let unsorted = Buckets { tiles: Source { encoding: all_tie, ..buckets.tiles }, ..buckets };
-    unsorted.merge(plan, sort.target, None);
+    let (tiles, none) =
+        (Source { encoding: all_tie, ..buckets.tiles }, plan.words(shape.buckets.into()));
+    fill::zeros(plan, none, shape.buckets);
+    Buckets { tiles, ..buckets }.finish(plan, sort.target, none, true);
     sort.show(plan, sort.target, &|| format!("Gather the {} buckets", shape.buckets));
     for stage in 1..=TRACE_STAGES {
         let sorted = shape.buckets * stage / TRACE_STAGES;
-        buckets.merge(plan, sort.target, None).workgroups = sorted;
+        buckets.finish(plan, sort.target, none, true).workgroups = sorted;
         sort.show(plan, sort.target, &|| format!("Sort the first {sorted} buckets"));
     }
 }
@@ -120,11 +118,11 @@ pub(super) fn trace(plan: &mut Plan, sort: &Sorting, rows: Rows, mut shape: Shap
 /// The sample is drawn from `sampled`, which are the rows or, in a probe, their first few keys.
 fn record(plan: &mut Plan, sort: &Sorting, rows: Rows, shape: Shape, sampled: Rows) {
     let buckets = Buckets::group(plan, sort.source, rows, shape, sampled);
-    let sorted = Some(plan.words(shape.buckets.into()));
-    (buckets.step(plan, "sample/count", shape.bins, sort.target))
-        .bind(&[("splitters", Some(buckets.splitters)), ("sorted", sorted)])
-        .set(&[("low_bit", sort.source.encoding.low_bit())]);
-    buckets.merge(plan, sort.target, sorted);
+    let (sorted, low_bit) = (plan.words(shape.buckets.into()), sort.source.encoding.low_bit());
+    (buckets.finish(plan, sort.target, sorted, false))
+        .bind(&[("splitters", Some(buckets.splitters))])
+        .set(&[("low_bit", low_bit)]);
+    buckets.finish(plan, sort.target, sorted, true);
 }
 
 /// A row whose tiles have been grouped.
@@ -152,29 +150,19 @@ impl Buckets {
         Self { shape, length, tiles: source.written_to(tiles), splitters, table }
     }
 
-    /// A step that imports `sample/pieces`, with a workgroup for each bucket.
-    fn step<'a>(
-        self,
-        plan: &'a mut Plan,
-        shader: &'static str,
-        bins: u32,
-        target: Pair,
-    ) -> &'a mut Step {
-        let Shape { buckets, grouped, bucket, .. } = self.shape;
-        let step = plan.step(shader, bucket, self.length);
+    /// Counts each bucket and notes in `sorted` whether that was enough, or else merges the others.
+    fn finish(self, plan: &mut Plan, target: Pair, sorted: Slot, merges: bool) -> &mut Step {
+        let Shape { buckets, grouped, bucket, bins } = self.shape;
+        let step = plan.step("sample/finish", bucket, self.length);
         step.workgroups = buckets;
         (self.tiles.connect(step, target))
-            .constants(&[("BUCKETS", buckets), ("BINS_PER_THREAD", bins)])
-            .bind(&[("table", Some(self.table))])
+            .constants(&[
+                ("BUCKETS", buckets),
+                ("BINS_PER_THREAD", bins),
+                ("MERGES", merges.into()),
+            ])
+            .bind(&[("sorted", Some(sorted)), ("table", Some(self.table))])
             .set(&[("tiles", self.length.div_ceil(grouped.keys())), ("tile_keys", grouped.keys())])
-    }
-
-    /// Merges each bucket that `sorted` says is left. Without that, each workgroup merges just its own.
-    fn merge(self, plan: &mut Plan, target: Pair, sorted: Option<Slot>) -> &mut Step {
-        (self.step(plan, "sample/merge", MERGING_BINS, target))
-            .constants(&[("NARROW", 0)])
-            .bind(&[("sorted", sorted)])
-            .set(&[("has_sorted", sorted.is_some().into())])
     }
 }
 

@@ -60,7 +60,7 @@ fn atomics_that_land_out_of_order_are_noticed() {
 #[test]
 fn spread_and_repeated_keys_need_no_merging_but_outliers_do() {
     let no_merging: Spoil = |it| {
-        let condition = "shares != 0u";
+        let condition = "sorted[number] == 0u";
         changed(it, condition, &format!("({condition} && table[BUCKETS] != {LENGTH}u)"))
     };
     let mut outlier = keys(1 << 24).map(|key| (f32::from_bits(key) + 1000.0).to_bits());
