@@ -32,7 +32,7 @@ export const RANKINGS = ['arrival', 'ballots', 'masks'] as const;
 export type Ranking = (typeof RANKINGS)[number];
 
 /** A shorter flat sort of 32-bit keys may use another algorithm, and then has no ranking. */
-export const SURELY_RADIX = 1_000_000;
+export const SURELY_RADIX = 2 ** 20 + 1;
 
 export type Text =
   | '10,000 texts'

@@ -1,4 +1,4 @@
-// Counts one digit over each batch of spans, as `passes.wgsl` describes.
+// Counts one digit, or with CHAINED all of them, over each batch of spans, as `passes.wgsl` describes.
 
 #import common/load
 #import common/scan
@@ -7,31 +7,35 @@
 
 // Whether it also takes the notes that `notes.wgsl` describes.
 override NOTING: bool;
+// `params.places`, as a constant.
+override PLACES: u32;
 
 var<storage, read> keys_in: array<Key>;
 // The keys once more, four words at a time.
 var<storage, read> quads: array<vec4<u32>>;
+var<storage, read_write> counts: array<u32>;
 var<storage, read_write> new_notes: array<atomic<u32>>;
 
 const PER_QUAD = 4u / KEY_WORDS;
 
-const NOTES_AT = RADIX;
-const SCAN_AT = NOTES_AT + NOTE_WORDS;
+// `words` starts with a line for each place, and one more count for culled keys.
+const COUNTS = PLACES * RADIX;
+const DIFFERENCES_AT = COUNTS + 1u;
+const SCAN_AT = DIFFERENCES_AT + KEY_WORDS;
 const WORDS = SCAN_AT + SCAN_WORDS;
 
-// The greatest high word of the thread's codes, and the least inverted.
-var<private> extremes: vec2<u32>;
-
 // Returns the bits in which a key's code differs from `sample`.
-fn note_key(key: Key, sample: Key) -> Key {
-    let code = encode(key);
-    extremes = max(extremes, vec2(high_word(code), ~high_word(code)));
+fn count_key(key: Key, shift: u32, sample: Key, count: u32) -> Key {
+    let code = sorted_code(key);
+    if CHAINED {
+        for (var place = 0u; place < PLACES; place++) {
+            let digit = aligned_digit(code, shift + place * DIGIT_BITS) & LAST_DIGIT;
+            atomicAdd(&words[select(place * RADIX + digit, COUNTS, is_marked(key))], count);
+        }
+    } else {
+        atomicAdd(&words[digit_of(key, shift)], count);
+    }
     return select(Key(), code ^ sample, NOTING);
-}
-
-fn count_key(key: Key, shift: u32, sample: Key) -> Key {
-    atomicAdd(&words[digit_of(key, shift)], 1u);
-    return note_key(key, sample);
 }
 
 fn count_quads(start: u32, shift: u32, sample: Key, thread: u32) -> Key {
@@ -46,9 +50,9 @@ fn count_quads(start: u32, shift: u32, sample: Key, thread: u32) -> Key {
     @unroll for (var item = 0u; item < ITEMS; item++) {
         if item * THREADS < QUADS && item * THREADS + thread < QUADS {
             let quad = loaded[item];
-            differences |= count_key(key_of(quad.x, quad.y), shift, sample) | count_key(key_of(quad.z, quad.w), shift, sample);
+            differences |= count_key(key_of(quad.x, quad.y), shift, sample, 1u) | count_key(key_of(quad.z, quad.w), shift, sample, 1u);
             if KEY_WORDS == 1u {
-                differences |= count_key(key_of(0u, quad.x), shift, sample) | count_key(key_of(0u, quad.z), shift, sample);
+                differences |= count_key(key_of(0u, quad.x), shift, sample, 1u) | count_key(key_of(0u, quad.z), shift, sample, 1u);
             }
         }
     }
@@ -62,10 +66,42 @@ fn count_tile(start: u32, length: u32, shift: u32, sample: Key, thread: u32) -> 
     let keys = load_keys(Items(start + thread, THREADS, start + length - 1u));
     var differences = Key();
     @unroll for (var item = 0u; item < ITEMS; item++) {
-        atomicAdd(&words[digit_of(keys[item], shift)], u32(item * THREADS + thread < length));
-        differences |= note_key(keys[item], sample);
+        differences |= count_key(keys[item], shift, sample, u32(item * THREADS + thread < length));
     }
     return differences;
+}
+
+fn note_uneven_digits() {
+    let differences = key_of(word(DIFFERENCES_AT), word(DIFFERENCES_AT + KEY_WORDS - 1u));
+    var uneven = 0u;
+    for (var place = 0u; place < params.digits; place++) {
+        uneven |= u32((aligned_digit(differences, params.low_bit + place * DIGIT_BITS) & LAST_DIGIT) != 0u) << place;
+    }
+    atomicOr(&new_notes[UNEVEN_AT], uneven);
+}
+
+// One sum runs through the lines of all places.
+fn write_first_lines(row: u32, first_line: u32, thread: u32) {
+    const OWN_COUNTS = COUNTS / THREADS;
+    var own: array<u32, OWN_COUNTS>;
+    var sum = 0u;
+    for (var at = 0u; at < OWN_COUNTS; at++) {
+        sum += word(thread * OWN_COUNTS + at);
+        own[at] = sum;
+    }
+    sum = scan_exclusive(sum, thread);
+    for (var at = 0u; at < OWN_COUNTS; at++) {
+        set_word(thread * OWN_COUNTS + at, sum + own[at]);
+    }
+    workgroupBarrier();
+    for (var at = thread; at < COUNTS; at += THREADS) {
+        if CHAINED {
+            atomicAdd(&new_notes[row_line(row, 0u) + at], word(at));
+        } else {
+            counts[first_line * RADIX + at] = word(at);
+        }
+    }
+    workgroupBarrier();
 }
 
 fn count_batch(batch: Span, first_line: u32, shift: u32, thread: u32) {
@@ -74,12 +110,17 @@ fn count_batch(batch: Span, first_line: u32, shift: u32, thread: u32) {
     }
     var sample = Key();
     if NOTING {
-        sample = encode(load_key(batch.row.start));
+        sample = sorted_code(load_key(batch.row.start));
     }
     var differences = Key();
+    workgroupBarrier();
     for (var line = 0u; line * SPAN < batch.length; line++) {
-        workgroupBarrier();
-        if line > 0u {
+        if CHAINED {
+            for (var digit = thread; digit < RADIX; digit += THREADS) {
+                counts[(first_line + line) * RADIX + digit] = 0u;
+            }
+        } else if line > 0u {
+            workgroupBarrier();
             for (var digit = thread; digit < RADIX; digit += THREADS) {
                 counts[(first_line + line) * RADIX + digit] = word(digit);
             }
@@ -93,46 +134,27 @@ fn count_batch(batch: Span, first_line: u32, shift: u32, thread: u32) {
         }
     }
     if NOTING {
-        var uneven = 0u;
-        for (var digit = 0u; digit < params.digits; digit++) {
-            uneven |= u32((aligned_digit(differences, params.low_bit + digit * DIGIT_BITS) & LAST_DIGIT) != 0u) << digit;
-        }
-        atomicOr(&words[NOTES_AT], uneven);
-        if KEY_WORDS == 2u {
-            atomicMax(&words[NOTES_AT + 1u], extremes.x);
-            atomicMax(&words[NOTES_AT + 2u], extremes.y);
-        }
+        atomicOr(&words[DIFFERENCES_AT], low_word(differences));
+        atomicOr(&words[DIFFERENCES_AT + KEY_WORDS - 1u], high_word(differences));
     }
     workgroupBarrier();
     if NOTING && thread == 0u {
-        atomicOr(&new_notes[0], word(NOTES_AT));
-        if KEY_WORDS == 2u {
-            atomicMax(&new_notes[1], word(NOTES_AT + 1u));
-            atomicMax(&new_notes[2], word(NOTES_AT + 2u));
-        }
+        note_uneven_digits();
     }
-
-    let digits = min(vec2(thread, thread + 1u) * DIGITS_PER_THREAD, vec2(RADIX));
-    var count = 0u;
-    for (var digit = digits.x; digit < digits.y; digit++) {
-        count += word(digit);
-    }
-    count = scan_exclusive(count, thread);
-    for (var digit = digits.x; digit < digits.y; digit++) {
-        count += word(digit);
-        counts[first_line * RADIX + digit] = count;
-        if GROUPED {
-            atomicAdd(&new_notes[group_line(batch.row_number, batch.index >> (params.group_bits & 31u)) + digit], count);
-        }
-    }
-    workgroupBarrier();
+    write_first_lines(batch.row_number, first_line, thread);
 }
+
+// A step cannot bind the notes both to read and to write them.
+fn range_note(at: u32) -> u32 { return select(notes[RANGE_AT + at], atomicLoad(&new_notes[RANGE_AT + at]), NOTING); }
 
 @compute @workgroup_size(THREADS)
 fn main(grid: Grid, @builtin(local_invocation_index) thread: u32) {
     let current = this_pass();
-    if (current.action != SORT) | current.is_counted {
+    if current.action != SORT {
         return;
+    }
+    if BY_STAND_INS {
+        range = range_of(array(range_note(0u), range_note(1u), range_note(2u), range_note(3u), range_note(4u)));
     }
     let batching = batch_bits();
     let batches = span_count(SPAN << batching);

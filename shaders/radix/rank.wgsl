@@ -24,9 +24,15 @@ const WORDS = max(TILE, SCAN_AT + SCAN_WORDS);
 // For each digit, its run's address in the output less the run's position in the tile.
 var<workgroup> bases: array<u32, RADIX>;
 
-fn counter_of(digit: u32, thread: u32) -> u32 { return (thread >> 6u) * RADIX + digit; }
+// What `rank_digits` gave.
+var<private> seen: array<u32, ITEMS>;
+
+// A culled key adds 0 to its lane's counter, which needs no branch and meets no other culled key.
+fn column_of(digit: u32, thread: u32) -> u32 { return select(digit, thread & 31u, is_culled(digit)); }
+fn counter_of(digit: u32, thread: u32) -> u32 { return (thread >> 6u) * RADIX + column_of(digit, thread); }
 fn counter_shift(thread: u32) -> u32 { return (thread & 32u) >> 1u; }
 fn counter_unit(thread: u32) -> u32 { return 1u << counter_shift(thread); }
+fn increment_of(digit: u32, thread: u32) -> u32 { return select(counter_unit(thread), 0u, is_culled(digit)); }
 
 // Lanes that run together hold neighbouring keys, so that ranking in order of item keeps ties.
 // `lanes` is how many of a warp's threads do: 32, or the size of a narrower subgroup.
@@ -65,28 +71,41 @@ fn scan_counters(thread: u32) -> array<u32, DIGITS_PER_THREAD + 1u> {
     return starts;
 }
 
-// Leaves the tile's tags in `words`, in order of rank, and returns where the thread's own digits
-// start there. A tag has a key's digit in its top byte, and its position in the tile in its low half.
-fn place_tags(digits: array<u32, ITEMS>, thread: u32, lanes: u32) -> array<u32, DIGITS_PER_THREAD + 1u> {
+// Returns where the thread's own digits start in the tile. `scan_total` is then the number of keys
+// that are not culled.
+fn rank_tile(digits: array<u32, ITEMS>, thread: u32, lanes: u32) -> array<u32, DIGITS_PER_THREAD + 1u> {
     for (var at = 0u; at < SCAN_AT / THREADS; at++) {
         atomicStore(&words[at * THREADS + min(thread, THREADS - 1u)], 0u);
     }
     workgroupBarrier();
-    var ranks = rank_digits(digits, thread, lanes);
+    seen = rank_digits(digits, thread, lanes);
     workgroupBarrier();
-    let starts = scan_counters(thread);
+    return scan_counters(thread);
+}
+
+// Leaves the ranked tile's tags in `words`, in order. A tag has a key's digit in its top byte, and
+// its position in the tile in its low half.
+fn place_tags(digits: array<u32, ITEMS>, thread: u32, lanes: u32) {
+    var ranks: array<u32, ITEMS>;
     workgroupBarrier();
     @unroll for (var item = 0u; item < ITEMS; item++) {
         let first = atomicLoad(&words[counter_of(digits[item], thread)]);
-        ranks[item] = ((ranks[item] + first) >> counter_shift(thread)) & 0xffffu;
+        ranks[item] = ((seen[item] + first) >> counter_shift(thread)) & 0xffffu;
     }
     workgroupBarrier();
+    // The greatest tag fills the places that culled keys leave, of which the last is always one.
+    const FILLER = (LAST_DIGIT << 24u) + TILE - 1u;
     @unroll for (var item = 0u; item < ITEMS; item++) {
-        set_word(ranks[item], (digits[item] << 24u) + first_position(thread, lanes) + item * lanes);
+        let tag = (digits[item] << 24u) + first_position(thread, lanes) + item * lanes;
+        set_word(select(ranks[item], TILE - 1u, is_culled(digits[item])), select(tag, FILLER, is_culled(digits[item])));
+    }
+    if CULLS {
+        for (var at = scan_total + thread; at < TILE; at += THREADS) {
+            set_word(at, FILLER);
+        }
     }
     workgroupBarrier();
     settle_tags(thread);
-    return starts;
 }
 
 fn digits_of(keys: array<Key, ITEMS>, items: Items, shift: u32, full: bool) -> array<u32, ITEMS> {
@@ -95,9 +114,9 @@ fn digits_of(keys: array<Key, ITEMS>, items: Items, shift: u32, full: bool) -> a
         digits[item] = digit_of(keys[item], shift);
     }
     if !full {
-        // Padding comes last and has the last digit, so it stays past the end.
+        // Padding is culled, or else comes last and has the last digit, so it stays past the end.
         @unroll for (var item = 0u; item < ITEMS; item++) {
-            digits[item] |= select(LAST_DIGIT, 0u, items.first + item * items.stride <= items.last);
+            digits[item] = select(select(LAST_DIGIT, CULLED, CULLS), digits[item], items.first + item * items.stride <= items.last);
         }
     }
     return digits;

@@ -8,7 +8,7 @@ const MASK_WORDS = 0u;
 fn rank_digits(digits: array<u32, ITEMS>, thread: u32, lanes: u32) -> array<u32, ITEMS> {
     var ranks: array<u32, ITEMS>;
     @unroll for (var item = 0u; item < ITEMS; item++) {
-        ranks[item] = atomicAdd(&words[counter_of(digits[item], thread)], counter_unit(thread));
+        ranks[item] = atomicAdd(&words[counter_of(digits[item], thread)], increment_of(digits[item], thread));
     }
     return ranks;
 }

@@ -25,7 +25,7 @@ fn warp_ballot(vote: bool) -> u32 {
 
 fn peers_of(digit: u32) -> u32 {
     var peers = warp_ballot(true) & mates;
-    for (var bit = 0u; bit < DIGIT_BITS; bit++) {
+    for (var bit = 0u; bit < DIGIT_BITS + u32(CULLS); bit++) {
         let vote = (digit & (1u << bit)) != 0u;
         let ballot = warp_ballot(vote);
         peers &= select(~ballot, ballot, vote);
@@ -44,7 +44,7 @@ fn rank_digits(digits: array<u32, ITEMS>, thread: u32, lanes: u32) -> array<u32,
                 let leads = leader == own;
                 // Some devices drop atomics that only a few lanes issue, so the others add 0.
                 let counter = counter_of(select(own, digits[item], leads), thread);
-                let before = atomicAdd(&words[counter], select(0u, countOneBits(peers), leads) * counter_unit(thread));
+                let before = atomicAdd(&words[counter], select(0u, countOneBits(peers), leads) * increment_of(digits[item], thread));
                 let peers_before = countOneBits(peers & ((1u << own) - 1u)) * counter_unit(thread);
                 ranks[item] = subgroupShuffle(before, lane - own + leader) + peers_before;
             }

@@ -10,15 +10,15 @@ fn rank_digits(digits: array<u32, ITEMS>, thread: u32, lanes: u32) -> array<u32,
     var ranks: array<u32, ITEMS>;
     let bit = 1u << (thread & 31u);
     @unroll for (var item = 0u; item < ITEMS; item++) {
-        let mask = COUNTER_WORDS + (thread >> 5u) * RADIX + digits[item];
+        let mask = COUNTER_WORDS + (thread >> 5u) * RADIX + column_of(digits[item], thread);
         let counter = counter_of(digits[item], thread);
-        atomicOr(&words[mask], bit);
+        atomicOr(&words[mask], select(bit, 0u, is_culled(digits[item])));
         workgroupBarrier();
         let peers_before = countOneBits(atomicLoad(&words[mask]) & (bit - 1u));
         ranks[item] = (atomicLoad(&words[counter]) + peers_before * counter_unit(thread)) & (0xffffu * counter_unit(thread));
         workgroupBarrier();
         atomicAnd(&words[mask], ~bit);
-        atomicAdd(&words[counter], counter_unit(thread));
+        atomicAdd(&words[counter], increment_of(digits[item], thread));
     }
     return ranks;
 }

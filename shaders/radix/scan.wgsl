@@ -7,6 +7,8 @@
 // The workgroups that share the scan of one row.
 @export const SCAN_SLICES = 64u;
 
+var<storage, read_write> counts: array<u32>;
+
 const COLUMNS = RADIX / SCAN_SLICES;
 const PARTS = THREADS / COLUMNS;
 const SCAN_AT = THREADS;

@@ -2,7 +2,8 @@
 // to where `counts` says.
 
 #import common/pairs
-#import radix/passes
+#import radix/before if !CHAINED
+#import radix/chain if CHAINED
 #import radix/rank
 
 override WRITES_KEYS: bool;
@@ -28,59 +29,22 @@ const RELOAD = WRITES_PAYLOAD && (ITEMS > 19u || SPAN > TILE);
 // How many keys of the row go before the next tile's runs of the thread's own digits.
 var<private> befores: array<u32, DIGITS_PER_THREAD>;
 
-fn batch_line(first_line: u32, batch: u32, batching: u32) -> u32 { return (first_line + (batch << batching)) * RADIX; }
-
-// `keys_before` with GROUPED. The loops have fixed lengths, so that all their loads are in flight at once.
-fn grouped_keys_before(span: Span, id: u32, digit: u32) -> u32 {
-    let lower = max(digit, 1u) - 1u;
-    let bits = params.group_bits & 31u;
-    let own = span.index >> bits;
-    let end = min((own + 1u) << bits, div_ceil(span.row.length, SPAN));
-    var before = 0u;
-    for (var group = 0u; group < GROUPS; group++) {
-        let count = notes[group_line(span.row_number, group) + select(lower, digit, group < own)];
-        before += select(0u, count, (group < own) | ((group > own) & (digit > 0u)));
+fn set_bases(span: Span, id: u32, current: Pass, starts: array<u32, DIGITS_PER_THREAD + 1u>, thread: u32) {
+    if thread < RADIX {
+        for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
+            let digit = thread * DIGITS_PER_THREAD + own;
+            let count = starts[own + 1u] - starts[own];
+            bases[digit] = span.row.start + befores[own] + look_back(span, id, current, digit, count) - starts[own];
+            befores[own] += count;
+        }
     }
-    for (var member = 0u; member < GROUP_SPANS; member++) {
-        let other = (own << bits) + member;
-        let count = counts[(id - span.index + min(other, end - 1u)) * RADIX + select(lower, digit, other < span.index)];
-        before += select(0u, count, (other < span.index) | ((other < end) & (digit > 0u)));
-    }
-    return before;
-}
-
-// How many keys of the row go before this span's run of `digit`.
-fn keys_before(span: Span, id: u32, digit: u32) -> u32 {
-    if GROUPED {
-        return grouped_keys_before(span, id, digit);
-    }
-    let batching = batch_bits();
-    let batches = batches_in(span.row, batching);
-    let batch = span.index >> batching;
-    let first_line = id - span.index;
-    let lower = max(digit, 1u) - 1u;
-    var before = 0u;
-    if span.index != (batch << batching) {
-        before = counts[id * RADIX + digit];
-    }
-    if batches > params.unscanned_batches {
-        let all_lower = counts[batch_line(first_line, batches - 1u, batching) + lower];
-        let earlier = batch_line(first_line, max(batch, 1u) - 1u, batching);
-        let earlier_lower = select(0u, counts[earlier + lower], batch > 0u);
-        before += select(0u, counts[earlier + digit], batch > 0u) + select(0u, all_lower - earlier_lower, digit > 0u);
-        return before;
-    }
-    for (var other = 0u; other < select(batch, batches, digit > 0u); other++) {
-        before += counts[batch_line(first_line, other, batching) + select(lower, digit, other < batch)];
-    }
-    return before;
 }
 
 fn destination_of(tag: u32, position: u32) -> u32 { return bases[tag >> 24u] + position; }
 
 // These write the items at item * THREADS + thread. Whole tiles are spared a branch for each key.
 fn store_keys(keys: array<Key, ITEMS>, tags: array<u32, ITEMS>, length: u32, thread: u32) {
-    if length == TILE {
+    if !CULLS & (length == TILE) {
         @unroll for (var item = 0u; item < ITEMS; item++) {
             keys_out[destination_of(tags[item], item * THREADS + thread)] = keys[item];
         }
@@ -94,7 +58,7 @@ fn store_keys(keys: array<Key, ITEMS>, tags: array<u32, ITEMS>, length: u32, thr
 }
 
 fn store_payload(payload: array<u32, ITEMS>, tags: array<u32, ITEMS>, length: u32, thread: u32) {
-    if length == TILE {
+    if !CULLS & (length == TILE) {
         @unroll for (var item = 0u; item < ITEMS; item++) {
             payload_out[destination_of(tags[item], item * THREADS + thread)] = payload[item];
         }
@@ -107,7 +71,7 @@ fn store_payload(payload: array<u32, ITEMS>, tags: array<u32, ITEMS>, length: u3
     }
 }
 
-fn scatter_tile(span: Span, id: u32, tile: u32, shift: u32, thread: u32, lanes: u32) {
+fn scatter_tile(span: Span, id: u32, tile: u32, current: Pass, thread: u32, lanes: u32) {
     let first = span.first + tile * TILE;
     let length = select(min(span.length - tile * TILE, TILE), span.length, TILES == 1u);
     let start = span.row.start + first;
@@ -116,15 +80,20 @@ fn scatter_tile(span: Span, id: u32, tile: u32, shift: u32, thread: u32, lanes: 
     var keys = load_keys(items);
     if (tile == 0u) & (thread < RADIX) {
         for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
-            befores[own] = keys_before(span, id, thread * DIGITS_PER_THREAD + own);
+            befores[own] = keys_before(span, id, current, thread * DIGITS_PER_THREAD + own);
         }
     }
-    var starts = place_tags(digits_of(keys, items, shift, length == TILE), thread, lanes);
-    if thread < RADIX {
+    let digits = digits_of(keys, items, current.shift, length == TILE);
+    var starts = rank_tile(digits, thread, lanes);
+    if CHAINED && thread < RADIX {
         for (var own = 0u; own < DIGITS_PER_THREAD; own++) {
-            bases[thread * DIGITS_PER_THREAD + own] = span.row.start + befores[own] - starts[own];
-            befores[own] += starts[own + 1u] - starts[own];
+            announce(id, thread * DIGITS_PER_THREAD + own, starts[own + 1u] - starts[own]);
         }
+    }
+    place_tags(digits, thread, lanes);
+    let kept = select(length, scan_total, CULLS);
+    if !CHAINED {
+        set_bases(span, id, current, starts, thread);
     }
 
     if RELOAD {
@@ -141,7 +110,7 @@ fn scatter_tile(span: Span, id: u32, tile: u32, shift: u32, thread: u32, lanes: 
     }
     if PACKS {
         @unroll for (var item = 0u; item < ITEMS; item++) {
-            let digit = digit_of(keys[item], shift + DIGIT_BITS);
+            let digit = digit_of(keys[item], current.shift + DIGIT_BITS);
             keys[item] = key_of(0u, (digit << PACKED_INDEX_BITS) | (first + (tags[item] & 0xffffu)));
         }
     }
@@ -154,8 +123,13 @@ fn scatter_tile(span: Span, id: u32, tile: u32, shift: u32, thread: u32, lanes: 
     if WRITES_PAYLOAD && params.reads_payload != 0u {
         payload = load_payload(items);
     }
+    // The later a span looks back, the less it waits.
+    if CHAINED {
+        set_bases(span, id, current, starts, thread);
+        workgroupBarrier();
+    }
     if WRITES_KEYS {
-        store_keys(keys, tags, length, thread);
+        store_keys(keys, tags, kept, thread);
     }
     if WRITES_PAYLOAD {
         if params.reads_payload != 0u {
@@ -165,7 +139,7 @@ fn scatter_tile(span: Span, id: u32, tile: u32, shift: u32, thread: u32, lanes: 
                 payload[item] = first + (tags[item] & 0xffffu);
             }
         }
-        store_payload(payload, tags, length, thread);
+        store_payload(payload, tags, kept, thread);
     }
 }
 
@@ -193,18 +167,21 @@ fn copy_span(span: Span, thread: u32) {
 fn sort_tiles(grid: Grid, thread: u32, lanes: u32) {
     let current = this_pass();
     let spans = span_count(SPAN);
+    if BY_STAND_INS {
+        range = noted_range();
+    }
     // FXC rejects one loop with both branches inside.
     if current.action == SORT {
         for (var id = grid.workgroup.x; id < spans; id = next_work(id, grid)) {
             let span = span_at(id, SPAN);
             for (var tile = 0u; tile < TILES; tile++) {
                 if TILES == 1u || tile * TILE < span.length {
-                    scatter_tile(span, id, tile, current.shift, thread, lanes);
+                    scatter_tile(span, id, tile, current, thread, lanes);
                     workgroupBarrier();
                 }
             }
         }
-    } else if !PACKS && !UNPACKS && current.action == COPY {
+    } else if !PACKS && !UNPACKS && !CULLS && current.action == COPY {
         for (var id = grid.workgroup.x; id < spans; id = next_work(id, grid)) {
             copy_span(span_at(id, SPAN), thread);
         }

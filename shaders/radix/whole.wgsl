@@ -18,7 +18,9 @@ fn sort_row(row: Row, thread: u32, lanes: u32) {
     }
     for (var digit = 0u; digit < params.digits; digit++) {
         workgroupBarrier();
-        _ = place_tags(digits_of(keys, items, params.low_bit + digit * DIGIT_BITS, row.length == TILE), thread, lanes);
+        let digits = digits_of(keys, items, params.low_bit + digit * DIGIT_BITS, row.length == TILE);
+        _ = rank_tile(digits, thread, lanes);
+        place_tags(digits, thread, lanes);
         var tags: array<u32, ITEMS>;
         @unroll for (var item = 0u; item < ITEMS; item++) {
             tags[item] = word(position + item * lanes);

@@ -8,16 +8,17 @@ struct Params {
 }
 
 var<storage, read> keys_in: array<Key>;
+var<storage, read> stand_ins: array<u32>;
 
 // How many keys beside the one at `at` tie with it, up to `most`. Most ties are short, so the steps
 // grow until one goes too far, and then shrink.
 fn tied_beside(at: u32, direction: u32, most: u32) -> u32 {
-    let code = encode(load_key(at));
+    let own = stand_in_at(at);
     var reached = 0u;
     var grows = true;
     for (var stride = 1u; stride > 0u; stride = select(stride >> 1u, stride << 1u, grows)) {
         let next = reached + stride;
-        let ties = (next <= most) & are_tied(code, encode(load_key(at + min(next, most) * direction)));
+        let ties = (next <= most) & (stand_in_at(at + min(next, most) * direction) == own);
         reached = select(reached, next, ties);
         grows &= ties;
     }

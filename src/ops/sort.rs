@@ -12,8 +12,8 @@ use crate::data::{Choice, DType, Encoding, Input, Output, Rows, check_same_lengt
 use crate::error::{Result, refuse};
 use crate::plan::{Plan, Slot};
 use crate::primitives::gather::{self, Gather};
-use crate::primitives::sort::{self, Algorithm};
-use crate::primitives::{Pair, Payload, Source, cull, fill};
+use crate::primitives::sort::{self, Algorithm, Culling};
+use crate::primitives::{Pair, Payload, Source, fill};
 
 const OWN: &[Argument] = &[KEY_BITS, CULL, ALGORITHM];
 
@@ -133,29 +133,25 @@ impl OnGpu for Sort {
             Beside::Values(dtype) if dtype.bits() == 32 => (Payload::Values(values), None),
             Beside::Values(dtype) => (Payload::Indices, Some(dtype.bits())),
         };
-        let (mut rows, mut source) = (rows, Source::packed(KEYS_SLOT, self.encoding, payload));
-        if self.culls {
-            (rows, source) = cull::cull(plan, rows, source, Slot::Output(plan.outputs.len() - 1));
-            if rows.total() == 0 {
-                return Ok(());
-            }
-        }
+        let source = Source::packed(KEYS_SLOT, self.encoding, payload);
+        let visible = Slot::Output(plan.outputs.len() - 1);
+        let culling = self.culls.then(|| Culling { length: plan.words(1), visible });
         let sorted_keys = self.gives_keys.then_some(Slot::Output(0));
         gather::packing_keys(plan, source, rows, sorted_keys, &mut |plan, keys| {
             let sort = |plan: &mut Plan, payload, to| {
                 let (source, target) = (Source { payload, ..source }, Pair { keys, payload: to });
-                plan.scoped(|plan| sort::sort(plan, rows, source, target, self.algorithm));
+                plan.scoped(|plan| match culling {
+                    Some(culling) => sort::sort_visible(plan, rows, source, target, culling),
+                    None => sort::sort(plan, rows, source, target, self.algorithm),
+                });
             };
             let Some(bits) = fetched_bits else {
                 return sort(plan, source.payload, source.has_payload().then_some(last));
             };
-            // Culling has already listed them.
-            let addresses = source.payload.slot().unwrap_or_else(|| {
-                let addresses = plan.words(rows.total().into());
-                fill::addresses(plan, addresses, rows.total());
-                addresses
-            });
+            let addresses = plan.words(rows.total().into());
+            fill::addresses(plan, addresses, rows.total());
             sort(plan, Payload::Values(addresses), Some(addresses));
+            let rows = if self.culls { Rows::Counted { capacity: rows.total() } } else { rows };
             Gather::new(Some(values), bits, Some(addresses)).in_place(plan, rows, last);
         });
         Ok(())

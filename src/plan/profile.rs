@@ -13,6 +13,9 @@ pub(crate) struct Profile {
     /// Whether a warp's atomics tend to land in lane order, as on NVIDIA hardware. A wrong hint
     /// costs time, never correctness.
     pub ordered_atomics: bool,
+    /// Whether workgroups tend to start in order and to keep running, so that one can take what an
+    /// earlier one has counted. A wrong hint costs time here too.
+    pub ordered_workgroups: bool,
     pub items: Items,
     /// Decides which keys a sample takes. It changes the time, never the result.
     pub seed: u32,
@@ -26,6 +29,7 @@ impl Profile {
         max_workgroups: 65535,
         max_lanes: None,
         ordered_atomics: false,
+        ordered_workgroups: false,
         items: Items::MANY,
         seed: 0,
     };
@@ -37,7 +41,7 @@ impl Profile {
 
     /// The same limits, with only the kernels that any device can run.
     pub fn portable(self) -> Self {
-        Self { max_lanes: None, ordered_atomics: false, ..self }
+        Self { max_lanes: None, ordered_atomics: false, ordered_workgroups: false, ..self }
     }
 
     pub fn memory_words(&self) -> u32 {

@@ -63,7 +63,8 @@ impl Profile {
             _ => (Items::MANY, u32::MAX),
         };
         let max_workgroups = self.max_workgroups.min(workgroups);
-        Self { items, max_workgroups, ordered_atomics: vendor == Vendor::Nvidia, ..self }
+        let [ordered_atomics, ordered_workgroups] = [vendor == Vendor::Nvidia; 2];
+        Self { items, max_workgroups, ordered_atomics, ordered_workgroups, ..self }
     }
 }
 

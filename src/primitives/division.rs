@@ -176,6 +176,13 @@ fn probe_bins(plan: &mut Plan, fixture: &mut Fixture) {
 }
 
 impl Share {
+    /// Dense rows, cut into these spans however short they are.
+    pub fn spans(rows: Rows, span: Tile) -> Self {
+        let (division, most_rows) = (Division::into_tiles(span), rows.count());
+        let works = most_rows * rows.longest().div_ceil(span.keys());
+        Self { rows, part: Part::Spans, division, most_rows, works, team_threads: 0, lists: None }
+    }
+
     /// Dense rows, with this many threads each.
     pub fn with_teams_of(self, team_threads: u32) -> Self {
         let works = self.most_rows.div_ceil(self.division.teams.threads / team_threads);

@@ -7,7 +7,6 @@
 
 mod bitonic;
 pub(crate) mod chunks;
-pub(crate) mod cull;
 mod division;
 pub(crate) mod fill;
 pub(crate) mod fractions;

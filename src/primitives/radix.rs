@@ -1,40 +1,48 @@
-//! Radix sort, least significant digit first: count, scan and scatter for each digit.
+//! Radix sort, least significant digit first: count, scan and scatter for each digit, or one count
+//! and then a chained scatter for each.
 
 use std::sync::Arc;
 
 use super::division::Share;
 use super::fill;
 use super::sample::LONG;
-use super::sorting::{Method, Sorting};
+use super::sorting::{Culling, Method, Sorting};
 use super::source::{Pair, Payload, Source};
 use crate::data::{DType, Encoding, Order, Rows};
-use crate::plan::exported::{
-    GROUP_SPANS, GROUPS, LIKELY_FIRST_DIGIT, NOTE_WORDS, PACKED_INDEX_BITS, RADIX, SCAN_SLICES,
-    TOP_PASSES,
-};
-use crate::plan::{Items, Plan, Profile, Slot, Step, Tile};
+use crate::plan::exported::{NOTE_WORDS, PACKED_INDEX_BITS, RADIX, SCAN_SLICES};
+use crate::plan::{Placement, Plan, Profile, Slot, Step, Tile};
 
 const DIGIT_BITS: u32 = 8;
+const TRACE_DIGIT_BITS: u32 = 4;
 /// Pairs gain from longer runs, once a row has this many to fill the GPU.
 const LONG_PAIRS: u32 = 1 << 22;
+/// In a chain, keys alone do so too.
+const LONG_CHAIN: u32 = 1 << 23;
+/// This many rows fill the GPU with 128 threads each.
+const MANY_ROWS: u32 = 2048;
 /// The spans of all rows are counted in about `2^BATCH_BITS` batches.
 const BATCH_BITS: u32 = 10;
+/// The batches of a chain all add to the same words, so a short one has as few as this.
+const LEAST_BATCH_BITS: u32 = 8;
 /// Up to this many batches a row, a scan costs more than it saves.
 const UNSCANNED_BATCHES: u32 = 12;
 /// Looking for constant digits costs a dispatch, which pays from this many 32-bit keys on.
 pub(crate) const SKIPPING_TOTAL: u32 = 1 << 21;
+/// The looks that a span of a chain takes at earlier ones: about as long as counting one of them.
+const PATIENCE: u32 = 1000;
 /// A kernel that takes one span a workgroup must be allowed this many, to run its probe.
 const PROBE_SPANS: u32 = 64;
 
 /// The keys that a line of counts is for. Where threads hold few keys, that is several tiles, so
 /// that the counts take no more memory.
-pub(super) fn span(profile: &Profile, encoding: &Encoding, pairs: u32) -> Tile {
+pub(super) fn span(profile: &Profile, encoding: &Encoding, length: u32, has_pairs: bool) -> Tile {
     // Beside its tile, a scatter keeps a word for each digit.
     let fitting = ((profile.memory_words() - RADIX) / profile.tile(1).threads - 1) | 1;
-    let best = encoding.by_width(match pairs {
-        0 => [15, 13],
-        1..LONG_PAIRS => [15, 15],
-        _ => [23, 15],
+    let best = encoding.by_width(match (has_pairs, length) {
+        (true, LONG_PAIRS..) => [23, 15],
+        (true, _) => [15, 15],
+        (false, LONG_CHAIN..) if profile.ordered_workgroups => [23, 13],
+        (false, _) => [15, 13],
     });
     let (items, most) = (fitting.min(best), encoding.by_width(profile.items.radix));
     profile.tile(items.next_multiple_of(most.min(items)))
@@ -44,10 +52,13 @@ fn held(profile: &Profile, encoding: &Encoding, span: Tile) -> Tile {
     Tile { items: span.items.min(encoding.by_width(profile.items.radix)), ..span }
 }
 
-/// How many each row is known to have.
-pub(super) fn pairs(sort: &Sorting, rows: Rows) -> u32 {
-    let has_pairs = sort.source.has_payload() && !can_pack(sort, rows);
-    if has_pairs && !rows.is_ragged() { rows.longest() } else { 0 }
+/// The `span` for this sort.
+pub(super) fn span_for(profile: &Profile, sort: &Sorting, rows: Rows) -> Tile {
+    let (encoding, has_pairs) = (&sort.source.encoding, sort.source.has_payload());
+    match rows.is_ragged() {
+        true => span(profile, encoding, 0, false),
+        false => span(profile, encoding, rows.longest(), has_pairs && !can_pack(sort, rows)),
+    }
 }
 
 /// Whether only the order by two digits is wanted, and an index fits a word beside one of them.
@@ -60,8 +71,10 @@ pub(super) fn can_pack(sort: &Sorting, rows: Rows) -> bool {
 
 /// The first tile that holds a whole row, or else the largest.
 pub(super) fn whole_tile(profile: &Profile, encoding: &Encoding, rows: Rows) -> Tile {
-    let usual = span(profile, encoding, 0);
-    let tiles = [(128, 3), (256, 9), (256, 17), (512, 17)].map(|(threads, items)| {
+    let usual = span(profile, encoding, 0, false);
+    // Few threads do less work in all.
+    let middling = if rows.count() < MANY_ROWS { (256, 9) } else { (128, 17) };
+    let tiles = [(128, 3), middling, (256, 17), (512, 17)].map(|(threads, items)| {
         // Ranking by masks takes as much memory as 14 keys a thread.
         let fits = threads <= profile.max_threads
             && threads * items.max(14) + RADIX <= profile.memory_words();
@@ -77,51 +90,94 @@ pub(super) fn whole_tile(profile: &Profile, encoding: &Encoding, rows: Rows) -> 
 pub(super) struct Radix {
     pub span: Tile,
     tile: Tile,
-    pub digit_bits: u32,
+    digit_bits: u32,
     /// Whether a workgroup may have to take more than one piece of work.
     loops: bool,
     /// Whether passes over digits that do not vary drop out.
-    pub skipping: bool,
+    skipping: bool,
     /// The tile of the scan, if rows may have enough batches to need one.
     scan: Option<Tile>,
-    /// Whether the count sums groups of spans, in place of a scan.
-    grouped: bool,
+    /// Whether one count serves all passes, in which each span adds up the earlier ones.
+    chained: bool,
+    batch_bits: u32,
     /// Whether the first of two passes packs each index with the digit that is left.
     packs: bool,
+    /// Whether the first pass drops the marked keys.
+    culls: bool,
+    by_stand_ins: bool,
 }
 
 impl Radix {
     pub fn new(profile: &Profile, encoding: &Encoding, rows: Rows, span: Tile) -> Self {
-        let spans = rows.count().saturating_mul(rows.longest().div_ceil(span.keys()));
-        let batches = batches_per_row(rows, span);
-        let is_short = batches <= profile.tile(5).keys() * SCAN_SLICES / RADIX;
         let skipping = encoding.code_bits() > 2 * DIGIT_BITS
             && (encoding.words() == 2 || rows.total() >= SKIPPING_TOTAL);
-        let is_flat = rows.count() == 1 && !rows.is_ragged();
-        // Summing the groups takes more registers than Mali has.
-        let grouped = is_flat
-            && profile.items == Items::MANY
-            && !skipping
-            && encoding.words() == 1
-            && (UNSCANNED_BATCHES + 1..=GROUPS * GROUP_SPANS).contains(&spans);
+        Self::with_skipping(profile, encoding, rows, span, skipping)
+    }
+
+    /// Has small digits, and a count for each.
+    pub fn traced(profile: &Profile, encoding: &Encoding, rows: Rows, span: Tile) -> Self {
+        let profile = &Profile { ordered_workgroups: false, ..*profile };
+        let radix = Self::with_skipping(profile, encoding, rows, span, false);
+        Self { digit_bits: TRACE_DIGIT_BITS, ..radix }
+    }
+
+    /// The marks would make every digit vary, so no pass drops out.
+    pub fn culling(profile: &Profile, encoding: &Encoding, rows: Rows, span: Tile) -> Self {
+        Self { culls: true, ..Self::with_skipping(profile, encoding, rows, span, false) }
+    }
+
+    fn with_skipping(
+        profile: &Profile,
+        encoding: &Encoding,
+        rows: Rows,
+        span: Tile,
+        skipping: bool,
+    ) -> Self {
+        let spans = rows.count().saturating_mul(rows.longest().div_ceil(span.keys()));
+        let batches = batches_per_row(rows, span, BATCH_BITS);
+        let is_short = batches <= profile.tile(5).keys() * SCAN_SLICES / RADIX;
+        let tile = held(profile, encoding, span);
+        let loops = rows.is_ragged() || spans.max(PROBE_SPANS) > profile.max_workgroups;
+        let is_long = batches > UNSCANNED_BATCHES;
+        // A span must be announced at once, by a workgroup that has waited for no other.
+        let chained = is_long && profile.ordered_workgroups && tile.items == span.items && !loops;
         Self {
             span,
-            tile: held(profile, encoding, span),
+            tile,
             digit_bits: DIGIT_BITS,
-            loops: rows.is_ragged() || spans.max(PROBE_SPANS) > profile.max_workgroups,
+            loops,
             skipping,
-            grouped,
+            chained,
+            batch_bits: if chained {
+                (spans / 2).ilog2().clamp(LEAST_BATCH_BITS, BATCH_BITS)
+            } else {
+                BATCH_BITS
+            },
             packs: false,
-            scan: (batches > UNSCANNED_BATCHES && !grouped)
-                .then(|| profile.tile(if is_short { 5 } else { 9 })),
+            culls: false,
+            by_stand_ins: false,
+            scan: (is_long && !chained).then(|| profile.tile(if is_short { 5 } else { 9 })),
         }
+    }
+
+    /// The same by the stand-ins of 64-bit keys, which `passes` must find the range for in its notes.
+    pub fn by_stand_ins(self) -> Self {
+        Self { by_stand_ins: true, ..self }
+    }
+
+    /// Cleared scratch for the notes of `passes`.
+    pub fn notes(self, plan: &mut Plan, rows: Rows, encoding: &Encoding) -> Slot {
+        let lines = if self.chained { rows.count() * self.places(encoding) } else { 0 };
+        let notes = plan.words((NOTE_WORDS + lines * RADIX).into());
+        fill::zeros(plan, notes, NOTE_WORDS + lines * RADIX);
+        notes
     }
 
     /// Sorts each row in one workgroup.
     pub fn whole(self, sort: &Sorting) -> Method {
         let record = move |plan: &mut Plan, sort: &Sorting, share: &Share| {
             let step = self.ranking_step(plan, "radix/whole", share, sort.source);
-            sort.source.connect_in_place(step, sort.target).constants(&[("TOP_DIGITS", 0)]);
+            sort.source.connect_in_place(step, sort.target);
         };
         let writes_payload = sort.source.has_payload();
         Method { writes_payload, ..Method::new(self.tile.keys(), Arc::new(record)) }
@@ -144,20 +200,34 @@ impl Radix {
         let record = move |plan: &mut Plan, sort: &Sorting, share: &Share| {
             let source = Source { payload: Payload::None, ..sort.source };
             let target = Pair { keys: sort.target.payload, payload: None };
-            Self { packs: true, ..self }.passes(plan, &Sorting::new(source, target), share, None);
+            let sort = Sorting { culling: sort.culling, ..Sorting::new(source, target) };
+            Self { packs: true, ..self }.passes(plan, &sort, share, None);
         };
         let index_only_bits = Some(2 * DIGIT_BITS);
         Method { writes_keys: false, index_only_bits, ..Method::new(LONG, Arc::new(record)) }
     }
 
     fn digits(self, encoding: &Encoding) -> u32 {
-        encoding.code_bits().div_ceil(self.digit_bits)
+        let bits = if self.by_stand_ins { 32 } else { encoding.code_bits() };
+        bits.div_ceil(self.digit_bits).max(self.culls.into())
+    }
+
+    /// How many digits a count takes. Kernels do not depend on `keyBits`, so neither does this.
+    fn places(self, encoding: &Encoding) -> u32 {
+        match self {
+            Self { chained: false, .. } => 1,
+            Self { packs: true, .. } => 2,
+            Self { by_stand_ins: true, .. } => 32 / DIGIT_BITS,
+            _ => encoding.dtype.bits() / DIGIT_BITS,
+        }
     }
 
     /// For `radix/digits`.
     fn give_digits<'a>(self, step: &'a mut Step, encoding: &Encoding) -> &'a mut Step {
+        let low_bit = if self.by_stand_ins { 32 } else { encoding.low_bit() };
         step.constants(&[("DIGIT_BITS", self.digit_bits), ("LOOPS", self.loops.into())])
-            .set(&[("low_bit", encoding.low_bit()), ("digits", self.digits(encoding))])
+            .constants(&[("CULLS", self.culls.into()), ("BY_STAND_INS", self.by_stand_ins.into())])
+            .set(&[("low_bit", low_bit), ("digits", self.digits(encoding))])
     }
 
     /// A step that imports `radix/rank`, with a workgroup for each span.
@@ -185,42 +255,40 @@ impl Radix {
             .constants(&[("WRITES_PAYLOAD", source.has_payload().into())])
     }
 
-    /// Sorts by all digits or, given room for `top_notes`, by the top ones that vary.
-    pub fn passes(self, plan: &mut Plan, sort: &Sorting, share: &Share, top_notes: Option<Slot>) {
+    /// Sorts by each digit. It makes its own `notes` unless it is given some.
+    pub fn passes(self, plan: &mut Plan, sort: &Sorting, share: &Share, notes: Option<Slot>) {
         let (turns, encoding) = (sort.turns(plan, share.rows), sort.source.encoding);
         let counts = plan.words(u64::from(share.works) * u64::from(RADIX));
-        let notes = top_notes.or_else(|| self.skipping.then(|| plan.words(NOTE_WORDS.into())));
-        notes.inspect(|notes| fill::zeros(plan, *notes, NOTE_WORDS));
-        let (digits, is_top) = (self.digits(&encoding), top_notes.is_some());
-        let probed = plan.is_probe.then_some(share.rows);
+        let has_notes = self.skipping || self.chained;
+        let notes = notes.or_else(|| has_notes.then(|| self.notes(plan, share.rows, &encoding)));
+        let (digits, places) = (self.digits(&encoding), self.places(&encoding));
         // An even count never reads and writes the target at once, and ends there.
-        let passes = if is_top { TOP_PASSES } else { digits.next_multiple_of(2).max(2) };
-        let sum_words = (passes * GROUPS * RADIX).saturating_mul(share.rows.count());
-        let sums = self.grouped.then(|| plan.words(sum_words.into()));
-        sums.inspect(|sums| fill::zeros(plan, *sums, sum_words));
-        let first = Pass { radix: self, number: 0, passes, counts, notes, sums, is_top, probed };
-        let mut source = sort.source;
-        let noting = if is_top { LIKELY_FIRST_DIGIT } else { 0 };
-        if digits > 0 {
-            Pass { number: noting, notes: None, is_top: false, ..first }
-                .count(plan, share, source, notes);
+        let passes = digits.next_multiple_of(2).max(2);
+        let probed = plan.is_probe.then_some(share.rows);
+        let first = Pass { radix: self, number: 0, passes, places, counts, notes, probed };
+        if let Some(culling) = sort.culling.filter(|_| share.rows.total() == 0) {
+            return first.count_visible(plan, share, &encoding, culling);
         }
+        let (mut source, share) = (sort.source, &mut { *share });
         for number in 0..passes {
-            let pass = Pass { number, ..first };
+            let radix = Self { culls: self.culls && number == 0, ..self };
+            let pass = Pass { radix, number, ..first };
             // When digits drop out, the pass that would have copied may get one of the others.
-            if number < digits || self.skipping {
-                if number > 0 || is_top {
-                    pass.count(plan, share, source, None);
-                }
+            if (number < digits || self.skipping) && (number == 0 || !self.chained) {
+                pass.count(plan, share, source);
                 pass.scan(plan, share, &encoding);
             }
             let target =
                 if number + 1 == passes { sort.target } else { turns[1 - number as usize % 2] };
-            let scatter = self.ranking_step(plan, "radix/scatter", share, source);
+            let scatter = radix.ranking_step(plan, "radix/scatter", share, source);
             (source.connect(pass.give(scatter), target))
                 .constants(&[("WRITES_KEYS", target.keys.is_some().into())])
                 .constants(&[("PACKS", (self.packs && number == 0).into())])
                 .constants(&[("UNPACKS", (self.packs && number == 1).into())]);
+            if let Some(culling) = sort.culling.filter(|_| radix.culls) {
+                pass.count_visible(plan, share, &encoding, culling);
+                share.rows = Rows::Counted { capacity: share.rows.total() };
+            }
             if number < digits.max(1) {
                 let low = number * self.digit_bits;
                 let high = (low + self.digit_bits).min(encoding.code_bits()).saturating_sub(1);
@@ -236,12 +304,12 @@ impl Radix {
 }
 
 /// As `batch_bits` in `passes.wgsl` has it. Ragged rows have a batch a span.
-fn batches_per_row(rows: Rows, span: Tile) -> u32 {
+fn batches_per_row(rows: Rows, span: Tile, batch_bits: u32) -> u32 {
     let spans = rows.longest().div_ceil(span.keys());
     if rows.is_ragged() {
         return spans;
     }
-    let excess = ((rows.count() * spans - 1) >> BATCH_BITS).min(spans - 1);
+    let excess = ((rows.count() * spans - 1) >> batch_bits).min(spans - 1);
     spans.div_ceil((excess + 1).next_power_of_two())
 }
 
@@ -250,12 +318,9 @@ struct Pass {
     radix: Radix,
     number: u32,
     passes: u32,
+    places: u32,
     counts: Slot,
-    /// Once they have been taken.
     notes: Option<Slot>,
-    /// The lines of the groups.
-    sums: Option<Slot>,
-    is_top: bool,
     /// In a probe, its rows.
     probed: Option<Rows>,
 }
@@ -263,42 +328,42 @@ struct Pass {
 impl Pass {
     /// For `radix/passes`.
     fn give(self, step: &mut Step) -> &mut Step {
-        let Radix { span, scan, .. } = self.radix;
-        // A probe's few spans must make batches and groups, with a scan and without. Two dense rows
-        // then have two batches each, and one has more.
-        let (batch_bits, most_unscanned, group_spans) = match self.probed {
-            None => (BATCH_BITS, UNSCANNED_BATCHES, GROUP_SPANS),
-            Some(Rows::Ragged { .. }) => (BATCH_BITS, 1 + self.number % 2, GROUP_SPANS),
-            Some(_) if self.radix.grouped => (BATCH_BITS, UNSCANNED_BATCHES, 2),
-            Some(_) => (2, 2, GROUP_SPANS),
+        let Radix { span, scan, skipping, chained, .. } = self.radix;
+        // A probe's few spans must make up to four batches, with a scan and without. Only in its
+        // longest rows does a span wait for others.
+        let (batch_bits, most_unscanned, patience) = match self.probed {
+            None => (self.radix.batch_bits, UNSCANNED_BATCHES, PATIENCE),
+            Some(Rows::Ragged { .. }) => (BATCH_BITS, 1 + self.number % 2, 0),
+            Some(rows) if rows.longest() < LONG * 7 / 8 => (2, 2, 0),
+            Some(_) => (2, 4, PATIENCE),
         };
         let unscanned = if scan.is_some() { most_unscanned } else { u32::MAX };
-        step.constants(&[("SPAN", span.keys()), ("SKIPPING", self.notes.is_some().into())])
-            .constants(&[
-                ("TOP_DIGITS", self.is_top.into()),
-                ("GROUPED", self.radix.grouped.into()),
-            ])
-            .bind(&[("counts", Some(self.counts)), ("notes", self.notes.or(self.sums))])
-            .set(&[("group_bits", group_spans.ilog2())])
-            .set(&[("pass_number", self.number), ("passes", self.passes)])
+        step.constants(&[("SPAN", span.keys()), ("SKIPPING", skipping.into())])
+            .constants(&[("CHAINED", chained.into())])
+            .bind(&[("counts", Some(self.counts)), ("notes", self.notes)])
+            .set(&[("pass_number", self.number), ("passes", self.passes), ("patience", patience)])
             .set(&[("batch_bits", batch_bits), ("unscanned_batches", unscanned)])
+            .set(&[("places", self.places)])
     }
 
-    /// Counts the pass's digit, and takes the `new_notes` if there is room for them.
-    fn count(self, plan: &mut Plan, share: &Share, source: Source, new_notes: Option<Slot>) {
-        let (radix, rows) = (self.radix, share.rows);
+    /// Counts the pass's digit. The first count also takes the notes.
+    fn count(self, plan: &mut Plan, share: &Share, source: Source) {
+        let (radix, rows, is_first) = (self.radix, share.rows, self.number == 0);
+        let reading = match is_first {
+            true => Self { radix: Radix { skipping: false, ..radix }, notes: None, ..self },
+            false => self,
+        };
         let count = share.step(plan, "radix/count", radix.tile);
         if rows.is_dense() {
-            count.workgroups = rows.count() * batches_per_row(rows, radix.span);
+            count.workgroups = rows.count() * batches_per_row(rows, radix.span, radix.batch_bits);
         } else if !rows.is_ragged() {
-            count.workgroups = count.workgroups.min(1 << BATCH_BITS);
+            count.workgroups = count.workgroups.min(1 << radix.batch_bits);
         }
         let quads = source.keys.filter(|_| rows.total() >= radix.tile.keys());
-        (source.give_keys(
-            radix.give_digits(Self { sums: None, ..self }.give(count), &source.encoding),
-        ))
-        .constants(&[("NOTING", new_notes.is_some().into())])
-        .bind(&[("quads", quads), ("new_notes", new_notes.or(self.sums))]);
+        (source.give_keys(radix.give_digits(reading.give(count), &source.encoding)))
+            .constants(&[("NOTING", (is_first && radix.skipping).into())])
+            .constants(&[("PLACES", self.places)])
+            .bind(&[("quads", quads), ("new_notes", self.notes.filter(|_| is_first))]);
     }
 
     fn scan(self, plan: &mut Plan, share: &Share, encoding: &Encoding) {
@@ -307,6 +372,16 @@ impl Pass {
         if !share.rows.is_ragged() {
             scan.workgroups = share.rows.count() * SCAN_SLICES;
         }
-        Radix { loops: true, ..self.radix }.give_digits(self.give(scan), encoding);
+        Radix { loops: true, culls: false, ..self.radix }.give_digits(self.give(scan), encoding);
+    }
+
+    /// This step binds no other buffer of the caller's, so `visible` may lie right beside any of them.
+    fn count_visible(self, plan: &mut Plan, share: &Share, encoding: &Encoding, culling: Culling) {
+        let step = share.step(plan, "radix/visible", Tile { threads: 1, items: 1 });
+        (step.workgroups, step.work) = (1, 1);
+        (self.radix.give_digits(self.give(step), encoding))
+            .bind(&[("row_length", Some(culling.length)), ("visible", Some(culling.visible))])
+            .place("visible_at", Placement::FirstWord("visible"));
+        plan.row_length = culling.length;
     }
 }

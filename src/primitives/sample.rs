@@ -23,7 +23,7 @@ const LOW_DIGITS: u64 = 0x1_0100;
 /// One key in 200 is near this one: few enough that a selection sets them aside.
 const SMALL_CLUSTER: u64 = 0x5A17_3C96_E1D2_4B78;
 
-/// A sixth have only these bits, so that 64-bit keys tie in their top digits, a few at a time.
+/// A sixth have only these bits, so that 64-bit keys share their stand-ins, a few at a time.
 const NEAR: u64 = 0xBFF0_0000_FFFF_FFFF;
 
 /// A 32-bit element of a fixture.
@@ -146,6 +146,16 @@ impl Sample {
         for row in &mut self.each {
             *row = Row::new(encoding, std::mem::take(&mut row.keys), row.start);
         }
+    }
+
+    /// Leaves out of the order of the one row what culling does, and returns how many keys are left.
+    pub fn drop_marked_keys(&mut self) -> usize {
+        let (encoding, Row { keys, order, .. }) = (self.source.encoding, &mut self.each[0]);
+        order.retain(|at| match (keys[*at] >> 32) as u32 {
+            key if encoding.is_float() => !f32::from_bits(key).is_nan(),
+            key => key != u32::MAX,
+        });
+        order.len()
     }
 
     /// Two ranks of the last row at which keys tie, and their neighbours differ in the lowest bit.

@@ -1,8 +1,9 @@
 //! Sorts rows by their strategy, and brings strided rows into the form that it needs.
 
-use super::division::{Division, Part};
+use super::division::{Division, Part, Share};
 pub(crate) use super::radix::SKIPPING_TOTAL;
 use super::radix::{self, Radix};
+pub(crate) use super::sorting::Culling;
 use super::sorting::Sorting;
 use super::source::{Pair, Payload, Source};
 use super::strategy::Strategy;
@@ -10,11 +11,10 @@ use super::{bitonic, merge, sample_sort, ties, transpose};
 use crate::data::{Choice, Rows, choices};
 use crate::plan::{Plan, Tile};
 
-/// A trace has small digits, and tiles that grow with the row so that it has at most this many.
-const TRACE_DIGIT_BITS: u32 = 4;
+/// The tiles of a trace grow with the row, so that it has at most this many.
 const MOST_TRACE_TILES: u32 = 256;
 
-/// The method of a GPU sort. It changes the time, never the result.
+/// The method of a GPU sort. It changes the time, never the result. A job that culls always uses `Radix`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Algorithm {
@@ -55,6 +55,26 @@ pub(crate) fn sort(
     transposing(plan, Sorting::new(source, target), rows, teams, steps);
 }
 
+/// Sorts the 32-bit keys of one flat row that are not marked, and makes them the plan's counted row.
+/// It is always a radix sort, whose first pass drops the others.
+pub(crate) fn sort_visible(
+    plan: &mut Plan,
+    rows: Rows,
+    source: Source,
+    target: Pair,
+    culling: Culling,
+) {
+    let sort = Sorting { culling: Some(culling), ..Sorting::new(source, target) };
+    let (profile, encoding) = (&plan.profile, &source.encoding);
+    // Few keys may be left, and would not fill the GPU in long tiles.
+    let span = radix::span(profile, encoding, 0, false);
+    let radix = Radix::culling(profile, encoding, Rows::flat(rows.total().max(1)), span);
+    let method = if radix::can_pack(&sort, rows) { radix.packed() } else { radix.long(&sort) };
+    plan.algorithm = Algorithm::Radix.name();
+    let share = Share::spans(rows, span);
+    sort.by(plan, share, method);
+}
+
 /// Writes the indices after each stage to the first output. It uses the real kernels, but splits
 /// all rows into small tiles, so that they all go through the same many stages.
 pub(crate) fn trace(plan: &mut Plan, rows: Rows, source: Source, algorithm: Algorithm) {
@@ -76,11 +96,9 @@ pub(crate) fn trace(plan: &mut Plan, rows: Rows, source: Source, algorithm: Algo
                     split(Tile { threads: keys / 2, items: 2 }),
                 );
             }
-            Strategy::Radix | Strategy::TopDigits => {
-                let tile = radix::span(&profile, &encoding, radix::pairs(&sort, rows));
-                let mut radix = Radix::new(&profile, &encoding, rows, tile);
-                (radix.digit_bits, radix.skipping) = (TRACE_DIGIT_BITS, false);
-                (tile, radix.long(&sort))
+            Strategy::Radix | Strategy::StandIns => {
+                let tile = radix::span_for(&profile, &sort, rows);
+                (tile, Radix::traced(&profile, &encoding, rows, tile).long(&sort))
             }
             Strategy::MergeAtOnce(_) | Strategy::MergeInPairs => {
                 (Tile { threads: keys, items: 1 }, merge::long())
@@ -121,7 +139,7 @@ fn sort_as_they_lie(plan: &mut Plan, sort: Sorting, rows: Rows, algorithm: Algor
     plan.algorithm = strategy.algorithm().name();
     let tiles = Division::into_tiles(merge::tile(profile, encoding, rows));
     let whole = radix::whole_tile(profile, encoding, rows);
-    let long = radix::span(profile, encoding, radix::pairs(&sort, rows));
+    let long = radix::span_for(profile, &sort, rows);
     let radix = |tile| Radix::new(profile, encoding, rows, tile);
     let by_radix = if rows.is_ragged() && algorithm != Algorithm::Radix {
         Division { span: long.keys(), ..tiles }
@@ -138,7 +156,7 @@ fn sort_as_they_lie(plan: &mut Plan, sort: Sorting, rows: Rows, algorithm: Algor
         Strategy::MergeInPairs => (tiles, merge::long()),
         Strategy::Radix if radix::can_pack(&sort, rows) => (by_radix, radix(long).packed()),
         Strategy::Radix => (by_radix, radix(long).long(&sort)),
-        Strategy::TopDigits => (by_radix, ties::method(profile, &sort, rows, radix(long))),
+        Strategy::StandIns => (by_radix, ties::method(profile, &sort, rows, radix(long))),
     };
     for share in division.shares(plan, rows) {
         let method = match share.part {

@@ -23,6 +23,16 @@ pub(super) struct Sorting {
     pub kept: Option<u32>,
     /// In a trace, the rows as the caller has them.
     pub shown: Option<Rows>,
+    pub culling: Option<Culling>,
+}
+
+/// For a sort that drops the marked keys of its one row. Both get the number of keys that are left.
+#[derive(Clone, Copy)]
+pub(crate) struct Culling {
+    /// For later steps, whose row is then a counted one.
+    pub length: Slot,
+    /// For the caller.
+    pub visible: Slot,
 }
 
 type Record = Arc<dyn Fn(&mut Plan, &Sorting, &Share) + Send + Sync>;
@@ -58,7 +68,15 @@ const SHORT_KEYS: u32 = 1500;
 
 impl Sorting {
     pub fn new(source: Source, target: Pair) -> Self {
-        Self { source, target, spare_keys: None, spare: Pair::default(), kept: None, shown: None }
+        Self {
+            source,
+            target,
+            spare_keys: None,
+            spare: Pair::default(),
+            kept: None,
+            shown: None,
+            culling: None,
+        }
     }
 
     /// A sort of a probe's rows, whose outputs the fixture then expects. The values are the keys'
@@ -156,17 +174,22 @@ impl Method {
             Run::InPlace => (self.longest / 4 * 3, true),
             Run::Values => (self.longest.min(SHORT_KEYS), true),
         };
+        let counted = counted || like.culling.is_some();
         let mut sample =
             Sample::new(plan, fixture, like.source, counted_if(counted, share.rows), longest);
+        self.index_only_bits.inspect(|bits| sample.keep_bits(*bits));
         if run == Run::Values && self.may_copy {
             sample.keep_bits(0);
         }
-        self.index_only_bits.inspect(|bits| sample.keep_bits(*bits));
+        let culling = like.culling.map(|_| {
+            let left = [Some(word(sample.drop_marked_keys()))];
+            Culling { length: plan.words(1), visible: fixture.output(32, &left, None) }
+        });
         let kept = like.kept.map(|_| longest / 2);
         let takes_values = kept.is_none() && self.index_only_bits.is_none();
         let run = if takes_values { run } else { Run::Indices };
         let writes = [self.writes_keys, self.writes_payload];
-        let sort = Sorting::of_probe(fixture, &sample, run, writes, kept);
+        let sort = Sorting { culling, ..Sorting::of_probe(fixture, &sample, run, writes, kept) };
         let share = share.of(plan, sample.rows, longest);
         plan.scoped(|plan| (self.record)(plan, &sort, &share));
     }

@@ -13,11 +13,12 @@ const MOST_MERGED: u32 = 1 << 19;
 const SHORTEST_WHOLE_RADIX: u32 = 1281;
 /// Codes of up to this many bits take two radix passes, which nothing beats on a long row.
 const TWO_PASS_BITS: u32 = 16;
-/// For keys of one word. Past this, a sample sort gains at most a fifth on radix passes, and loses more
-/// than that on keys whose buckets must be merged.
+/// For keys of one word. Past this, a sample sort gains little on radix passes, and loses more than
+/// that on keys whose buckets must be merged. Passes that need a scan each move the limit up.
 const LONGEST_SAMPLED: u32 = 1 << 19;
-/// Finding and sorting the ties of the top digits costs about a pass, and passes are saved in pairs.
-const LEAST_TOP_DIGITS_BITS: u32 = 49;
+const LONGEST_SAMPLED_BESIDE_SCANS: u32 = 1 << 20;
+/// Finding and sorting the ties of stand-ins costs about a pass, and passes are saved in pairs.
+const LEAST_STAND_IN_BITS: u32 = 49;
 const LONGEST_BY_ALL_DIGITS: u32 = 1 << 20;
 
 /// How the longest rows are sorted. Under a radix sort, short ragged rows may still be merged.
@@ -29,8 +30,8 @@ pub(super) enum Strategy {
     MergeInPairs,
     Sample(Shape),
     Radix,
-    /// A radix sort by the top digits, and then a sort of their ties.
-    TopDigits,
+    /// A radix sort by 32-bit stand-ins for the keys, and then a sort of their ties.
+    StandIns,
 }
 
 impl Strategy {
@@ -38,11 +39,11 @@ impl Strategy {
         let (length, bits) = (rows.longest(), encoding.code_bits());
         let merge = merge::wide_tile(profile, rows).map_or(Self::MergeInPairs, Self::MergeAtOnce);
         let sample = Shape::new(profile, encoding, rows).map(Self::Sample);
-        let top_digits_pay = bits >= LEAST_TOP_DIGITS_BITS
+        let stand_ins_pay = bits >= LEAST_STAND_IN_BITS
             && !rows.is_ragged()
             && length > LONGEST_BY_ALL_DIGITS
             && ties::fits(profile, encoding);
-        let radix = if top_digits_pay { Self::TopDigits } else { Self::Radix };
+        let radix = if stand_ins_pay { Self::StandIns } else { Self::Radix };
         match (asked, sample) {
             (Algorithm::Bitonic, _) => return Self::Bitonic,
             (Algorithm::Merge, _) => return merge,
@@ -67,7 +68,9 @@ impl Strategy {
             return radix;
         }
         let otherwise = if rows.total() <= MOST_MERGED { merge } else { radix };
-        let sample_pays = encoding.words() == 2 || length <= LONGEST_SAMPLED;
+        let longest =
+            if profile.ordered_workgroups { LONGEST_SAMPLED } else { LONGEST_SAMPLED_BESIDE_SCANS };
+        let sample_pays = encoding.words() == 2 || length <= longest;
         sample.filter(|_| sample_pays).unwrap_or(otherwise)
     }
 
@@ -76,7 +79,7 @@ impl Strategy {
             Self::Bitonic => Algorithm::Bitonic,
             Self::MergeAtOnce(_) | Self::MergeInPairs => Algorithm::Merge,
             Self::Sample(_) => Algorithm::Sample,
-            Self::Radix | Self::TopDigits => Algorithm::Radix,
+            Self::Radix | Self::StandIns => Algorithm::Radix,
         }
     }
 }

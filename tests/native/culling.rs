@@ -115,32 +115,19 @@ fn check(target: &Target, case: &Case, op: Op, frames: &[Frame]) {
 
 #[test]
 fn none_some_and_all_visible() {
-    for (dtype, length) in [(F32, 301), (F32, 20_001), (U32, 20_001)] {
-        let case = Case::flat(Hard, dtype, length).descending(dtype == F32);
-        for op in SORTS {
+    for (dtype, ops) in [(F32, &SORTS[..]), (U32, &[Op::Argsort])] {
+        let case = Case::flat(Hard, dtype, 20_001).descending(dtype == F32);
+        for &op in ops {
             check(&PORTABLE, &case, op, &[ALL, NONE, SOME, ONE, STRETCHES].map(frame));
         }
     }
 }
 
 #[test]
-fn every_algorithm_in_place() {
+fn in_place() {
     let frames = [SOME, NONE, ALL].map(|sight| Frame { in_place: true, ..frame(sight) });
-    for algorithm in ALGORITHMS {
-        let case = Case::flat(Hard, F32, 20_001).algorithm(algorithm);
-        for op in [Op::Sort, Op::SortWithIndices, Op::SortByKey(U32)] {
-            check(&PORTABLE, &case, op, &frames);
-        }
-    }
-}
-
-#[test]
-fn a_sample_sort_takes_what_is_left() {
-    let case = Case::flat(Hard, F32, 40_001).algorithm(Algorithm::Sample);
-    assert_eq!(HIGHEST.explain(&case, Op::Argsort, &case.layout).algorithm, "sample");
-    let frames = [ALL, NONE, SOME, ONE].map(|sight| Frame { in_place: true, ..frame(sight) });
-    for op in [Op::Argsort, Op::SortByKey(U32)] {
-        check(&HIGHEST, &case, op, &frames);
+    for op in [Op::Sort, Op::SortWithIndices, Op::SortByKey(U32)] {
+        check(&PORTABLE, &Case::flat(Hard, F32, 20_001), op, &frames);
     }
 }
 
@@ -154,7 +141,7 @@ fn values_of_every_width() {
 
 #[test]
 fn a_count_limits_the_slots_and_never_lets_more_be_drawn_than_sorted() {
-    let counts = [9_001, 0, 1, 300, 2_815, 2_816, 2_817, 9_000, 9_002, u32::MAX];
+    let counts = [9_001, 0, 1, 300, 3_839, 3_840, 3_841, 9_000, 9_002, u32::MAX];
     for sight in [SOME, ALL] {
         let frames = counts.map(|count| Frame { count: Some(count), ..frame(sight) });
         check(&PORTABLE, &Case::flat(Hard, F32, 9_001), Op::Argsort, &frames);
@@ -165,27 +152,27 @@ fn a_count_limits_the_slots_and_never_lets_more_be_drawn_than_sorted() {
 fn only_every_bit_marks_a_u32_whatever_the_key_bits() {
     let keys = [0xffff, 0x7fc0_0000, 0xffff_fffe, 0x7fff_ffff, 3].into_iter().cycle().take(9_001);
     let case = Case::of(Keys::from_bits(U32, keys));
-    for key_bits in [0, 16, 32].map(Some) {
+    for key_bits in [0, 8, 16, 32].map(Some) {
         let case = case.clone().order(Order { key_bits, ..Order::default() });
-        check(&PORTABLE, &case.algorithm(Algorithm::Radix), Op::Argsort, &[SOME, ALL].map(frame));
+        check(&PORTABLE, &case, Op::Argsort, &[SOME, ALL].map(frame));
     }
 }
 
 #[test]
-fn equal_depths_keep_the_order_of_their_slots_on_every_device() {
-    for target in GPUS {
-        let case = Case::flat(Equal, F32, 20_001).descending(true).algorithm(Algorithm::Radix);
+fn equal_depths_keep_the_order_of_their_slots_under_other_limits() {
+    for target in [&SUBGROUPS, &NARROW_PORTABLE, &FEW_WORKGROUPS] {
+        let case = Case::flat(Equal, F32, 20_001).descending(true);
         check(target, &case, Op::Argsort, &[SOME, SOME, STRETCHES].map(frame));
     }
 }
 
 #[test]
 fn both_sides_of_each_threshold() {
-    let case = Case::flat(Hard, F32, 1);
-    let mut layouts = PORTABLE.boundaries(&case, Op::Argsort, 1..=40_000, Layout::flat);
+    let case = Case::flat(Hard, F32, 1).algorithm(Algorithm::Radix);
+    let mut layouts = PORTABLE.boundaries(&case, Op::Argsort, 1..=50_000, Layout::flat);
     assert!(!layouts.is_empty());
-    // The tiles of the culling itself change no plan.
-    layouts.extend([0, 1, 1_792, 1_793, 2_816, 2_817].map(Layout::flat));
+    // A second span changes no plan.
+    layouts.extend([0, 1, 3_840, 3_841].map(Layout::flat));
     for layout in layouts {
         check(&PORTABLE, &case.resized(layout), Op::Argsort, &[ALL, SOME].map(frame));
     }
@@ -194,9 +181,9 @@ fn both_sides_of_each_threshold() {
 #[test]
 #[ignore = "too large for a software adapter"]
 fn both_sides_of_each_large_threshold() {
-    let case = Case::flat(Hard, F32, 1);
+    let case = Case::flat(Hard, F32, 1).algorithm(Algorithm::Radix);
     let mut layouts = HIGHEST.boundaries(&case, Op::Argsort, 40_000..=1 << 22, Layout::flat);
-    // This has more tiles than workgroups, and than one round of their sum takes.
+    // This has many spans in a batch.
     layouts.push(Layout::flat(9_000_001));
     let counted = Frame { count: Some(u32::MAX), ..frame(SOME) };
     for layout in layouts {

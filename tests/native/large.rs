@@ -61,6 +61,21 @@ fn both_sides_of_each_limit_of_the_sample_sort() {
     });
 }
 
+/// Where spans begin to chain, tiles grow, stand-ins begin, and many rows get other tiles.
+#[test]
+#[ignore = "too large for a software adapter"]
+fn both_sides_of_each_limit_of_the_radix_sort() {
+    let flat = [12 * 3_840, 12 * 3_328, 1 << 20, (1 << 22) - 1, (1 << 23) - 1];
+    let flat = flat.into_iter().flat_map(|it| [it, it + 1]).map(Layout::flat);
+    let rows = [[2_047, 2_000], [2_048, 2_176], [2_048, 2_177], [5, 100_001]];
+    in_parallel(flat.chain(rows.map(|shape| Layout::dense(&shape, 1))), |layout| {
+        for dtype in [F32, F64] {
+            let case = Case::new(Hard, dtype, layout.clone()).algorithm(wgsort::Algorithm::Radix);
+            case.check(&[&HIGHEST, &SUBGROUPS], &[Op::Sort, Op::Argsort]);
+        }
+    });
+}
+
 #[test]
 #[ignore = "too large for a software adapter"]
 fn the_first_keys_of_a_long_row_at_each_change_of_plan() {

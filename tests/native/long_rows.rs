@@ -62,14 +62,11 @@ fn clusters_within_clusters() {
     Case::of(Keys::from_bits(U64, bits)).check(&[&CPU], &every_op(LONG));
 }
 
-/// One span past the most that need no sums, one past a group, the last group full, and a scan.
+/// One span past the most that need no scan or chain.
 #[test]
-fn spans_are_summed_in_groups_up_to_a_limit() {
-    const SPAN: usize = 3840;
-    for length in [12 * SPAN + 1, 16 * SPAN + 1, 288 * SPAN, 288 * SPAN + 1] {
-        let case = Case::flat(Hard, U32, length).algorithm(wgsort::Algorithm::Radix);
-        case.check(&[&HIGHEST], &[Op::Argsort]);
-    }
+fn many_spans_are_summed() {
+    let case = Case::flat(Hard, U32, 12 * 3840 + 1).algorithm(wgsort::Algorithm::Radix);
+    case.check(&[&HIGHEST], &[Op::Argsort]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Long rows of 64-bit keys, which the GPU sorts by their top digits first.
+//! Long rows of 64-bit keys, which the GPU sorts by 32-bit stand-ins first.
 
 use wgsort::DType;
 
@@ -41,7 +41,9 @@ fn every_pattern() {
     let (rng, orders) = (&mut rng(0), Order::all());
     for &pattern in PATTERNS {
         let keys = pattern.keys(F64, COUNT, rng);
-        check_counted(&PORTABLE, keys, orders[rng.usize(..orders.len())], Op::SortWithIndices);
+        for op in [Op::SortWithIndices, Op::Argsort] {
+            check_counted(&PORTABLE, keys.clone(), orders[rng.usize(..orders.len())], op);
+        }
     }
 }
 
@@ -50,9 +52,8 @@ fn ties_of_every_length() {
     let around = |length: usize| [length - 1, length, length + 1];
     let edges = [32, 1_024, 1_792, 3_840].map(around).concat();
     for lengths in [vec![3; 9_000], (1..200).collect(), edges, vec![2, COUNT, 5], vec![], vec![1]] {
-        for descending in [false, true] {
-            let keys = ties(F64, lengths.clone());
-            check_counted(&PORTABLE, keys, directed(descending), Op::SortByKey(U32));
+        for (descending, op) in [(false, Op::Argsort), (true, Op::SortByKey(U32))] {
+            check_counted(&PORTABLE, ties(F64, lengths.clone()), directed(descending), op);
         }
     }
 }
@@ -87,7 +88,7 @@ fn two_whole_rows() {
     let tied = ties(F64, [9_000, 300, 300]).bits;
     keys.bits[LONG - 4_000..][..tied.len()].copy_from_slice(&tied);
     let case = Case::of(keys).layout(Layout::dense(&[2, LONG + 1], 1));
-    case.check(&[&HIGHEST_PORTABLE], &[Op::SortWithIndices]);
+    case.check(&[&HIGHEST_PORTABLE], &[Op::Argsort]);
 }
 
 #[test]

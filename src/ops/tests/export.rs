@@ -39,6 +39,10 @@ fn variant((number, (kernel, devices)): (usize, &'static (Kernel, Vec<Profile>))
 
 /// Few variants that have, among them, all the traits of any. Short ones are preferred.
 fn cover(variants: Vec<&Variant>) -> Vec<&Variant> {
+    variants.chunk_by(|a, b| a.kernel.shader == b.kernel.shader).flat_map(cover_shader).collect()
+}
+
+fn cover_shader<'a>(variants: &[&'a Variant]) -> Vec<&'a Variant> {
     let mut missing: HashSet<_> = variants.iter().flat_map(|variant| &variant.traits).collect();
     let mut chosen = Vec::new();
     while !missing.is_empty() {
@@ -52,7 +56,7 @@ fn cover(variants: Vec<&Variant>) -> Vec<&Variant> {
 }
 
 /// For each shader, width of key and number of keys a thread, the variant with the most switched on.
-/// `GROUPED` rules out other switches, so it gets a variant of its own.
+/// `CULLS`, `MERGES` and `REPLACED` rule out other code, so they get variants of their own.
 fn heaviest(variants: Vec<&Variant>) -> Vec<&Variant> {
     let weight = |it: &Variant| {
         let switches = it.kernel.constants.iter().filter(|it| it.1 == 1).count();
@@ -61,7 +65,10 @@ fn heaviest(variants: Vec<&Variant>) -> Vec<&Variant> {
     let mut sorted = variants;
     sorted.sort_by_key(|it| weight(it));
     let shape = |it: &Variant| {
-        (it.kernel.shader, ["WIDE", "ITEMS", "GROUPED"].map(|name| it.kernel.constant(name)))
+        (
+            it.kernel.shader,
+            ["WIDE", "ITEMS", "CULLS", "MERGES", "REPLACED"].map(|name| it.kernel.constant(name)),
+        )
     };
     BTreeMap::from_iter(sorted.into_iter().map(|it| (shape(it), it))).into_values().collect()
 }

@@ -40,6 +40,7 @@ fn kernels_are_valid_and_fit_the_device() {
             "DIGIT_BITS",
             "RANKING_MASKS",
             "BUCKETS",
+            "MERGES",
             "BINS_PER_THREAD",
         ]
         .map(|it| kernel.constant(it));

@@ -31,7 +31,8 @@ const INTEL: Profile = device(1024, 65536, 32);
 const AMD: Profile = device(1024, 65536, 64);
 pub(crate) const MALI: Profile = Profile { max_threads: 512, max_lanes: Some(16), ..APPLE };
 const ADRENO: Profile = Profile { max_lanes: Some(128), ..APPLE };
-pub(crate) const NVIDIA: Profile = Profile { ordered_atomics: true, ..device(1024, 49152, 32) };
+pub(crate) const NVIDIA: Profile =
+    Profile { ordered_atomics: true, ordered_workgroups: true, ..device(1024, 49152, 32) };
 
 const PROFILES: [Profile; 12] = [
     Profile::DEFAULT,

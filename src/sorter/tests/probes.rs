@@ -43,13 +43,20 @@ fn excuse(block: &str, used: &Use) -> Option<&'static str> {
         "team_at: if team.number >= teams" if has("RAGGED") || shader == "bitonic/tile" => {
             "teams of a power of two leave no thread over"
         }
-        "count_batch: if line > 0u" | "keys_before: if span.index != (batch << batching)"
-            if has("RAGGED") || has("GROUPED") =>
+        "count_batch: else if line > 0u" | "keys_before: if span.index != (batch << batching)"
+            if has("RAGGED") =>
         {
             "a batch is one span"
         }
-        "main: if (current.action != SORT) | current.is_counted"
-        | "main: if this_pass().action != SORT"
+        "keys_before: if span.index != (batch << batching)" if shader == "radix/visible" => {
+            "it asks only about the first span"
+        }
+        "sort_tiles: else if !PACKS && !UNPACKS && !CULLS && current.action == COPY"
+            if !has("SKIPPING") && used.params["pass_number"] == [1, 2] =>
+        {
+            "the middle two of four passes always sort"
+        }
+        "main: if current.action != SORT" | "main: if this_pass().action != SORT"
             if !has("SKIPPING") =>
         {
             "the plan has this step only in passes that sort"

@@ -129,6 +129,22 @@ fn any_order_of_atomics_is_repaired() {
 }
 
 #[test]
+fn a_chain_takes_spans_that_stall() {
+    let fourth_is_silent = |source: &str| {
+        let store = "atomicStore(&counts[id * RADIX + digit]";
+        assert_eq!(source.contains(store), source.contains("fn count_in_span"));
+        let line = "select(id, 13u, id == 3u && params.length == 50001u)";
+        Some(source.replace(store, &store.replace("id", line)))
+    };
+    let rig = rig_for("ARRIVAL");
+    *lock(&rig.rigging.spoil) = Some(fourth_is_silent);
+    // It has 14 spans, and nothing reads the line of the last.
+    MASKS.into_iter().for_each(|mask| check(&rig, DType::U32, &[50_001], mask));
+    assert_eq!(rankings_compiled(&rig), ["ARRIVAL"]);
+    assert!(lock(&rig.rigging.compiled).iter().any(|it| it.contains("CHAINED = true")));
+}
+
+#[test]
 fn ballots_do_without_full_subgroups() {
     let every_third_is_not_full = |source: &str| {
         let test = "subgroupAdd(1u) == size";

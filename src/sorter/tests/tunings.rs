@@ -60,9 +60,9 @@ fn a_sample_sort_takes_few_keys_a_thread() {
 }
 
 #[test]
-fn a_long_row_of_wide_keys_is_sorted_by_its_top_digits() {
+fn a_long_row_of_wide_keys_is_sorted_by_stand_ins() {
     let kernels = check("argsort", &[], &[(DType::F64, Rows::flat(1 << 21))]);
-    assert!(kernels.contains("TOP_DIGITS = true"));
+    assert!(kernels.contains("REPLACED = true"));
 }
 
 #[test]

@@ -11,7 +11,8 @@ import { RANKINGS } from '../page/ranked-sorter.js';
 import { ON_HARDWARE } from '../page/settings.js';
 import { watchDevice } from '../page/watched-device.js';
 
-const LONG = 40_001;
+/** Enough spans for a scan or a chain. */
+const LONG = 50_001;
 const SHARES = [1, 0, 0.25];
 
 /** A call with about this share of its keys in sight. */
@@ -159,8 +160,7 @@ for (const [ranking, withSorter] of Object.entries(RANKINGS)) {
     withSorter(async (sorter) => {
       for (const length of ON_HARDWARE ? [LONG, 2 ** 21 + 3] : [LONG]) {
         for (const share of SHARES) {
-          const radix = { algorithm: 'radix' };
-          const call = cullingCall(random, 'sortWithIndices', 'f32', length, share, radix);
+          const call = cullingCall(random, 'sortWithIndices', 'f32', length, share);
           await checkCulling(sorter, call);
         }
       }
