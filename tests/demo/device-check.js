@@ -82,8 +82,8 @@ export const CHECK_WITH_GPU = {
       ON_HARDWARE ? /^Ranking: (arrival|ballots|masks)$/m : /^Ranking: ballots$/m,
     );
     assert.match(report, /^Compile times: [1-9]\d* kernels in [\d.]+ m?s/m);
-    for (const kernels of ['radix', 'sample', 'chunks', 'cull']) {
-      assert.match(report, RegExp(`^${kernels}/\\w+: [\\d.]+ m?s`, 'm'));
+    for (const kernel of ['radix/scatter', 'radix/visible', 'sample/finish', 'chunks/minima']) {
+      assert.match(report, RegExp(`^${kernel}: [\\d.]+ m?s`, 'm'));
     }
   },
 
