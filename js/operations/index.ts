@@ -1,4 +1,4 @@
-// Every call: whether it goes straight to the engine, and if not, how its columns are opened.
+// Every call: whether it goes straight to the engine, and if not, how it is opened, found and built.
 
 import { asNow, copyFields, type Fields } from '../arguments.js';
 import { checkPlainLength, isTyped } from '../columns/arrays.js';
@@ -143,10 +143,10 @@ export function* run(call: Call): Task<unknown> {
   const { name, readers, sources, options, size } = call;
   const { find, result, givesAll }: Operation = OPERATIONS[name as CallName];
   if (size > SMALL || readers.length === 0) call.check();
-  if (givesAll && sources.some(({ typed }) => !typed))
+  if (size > SMALL && givesAll && sources.some(({ typed }) => !typed))
     checkPlainLength(Math.min(size, (options.limit as number | undefined) ?? Infinity));
-  for (const reader of readers)
-    if (reader.prepare) yield* reader.prepare(options.rows as Uint32Array | undefined);
+  const rows = isTyped(options.rows) ? (options.rows as Uint32Array) : undefined;
+  for (const reader of readers) if (reader.prepare) yield* reader.prepare(rows);
   const found = (yield* find(call)) as Found;
   return result ? yield* result(call, found) : results.first(found);
 }

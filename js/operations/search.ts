@@ -52,22 +52,20 @@ export function openSearch([sorted, given]: unknown[], options: Fields): Opened 
 
 /** Whether the engine compares these needles with these keys as a search here would. */
 function* suitEngine(keys: Reader, needles: Reader): Task<boolean> {
-  const kind = keys.scale ? NUMBER : keys.kind;
-  if (
-    (kind !== NUMBER && kind !== TEXT) ||
-    keys.isOrdered ||
-    (kind === TEXT && keys.options.collator)
-  )
-    return false;
-  // Only numbers are compared with keys as results show them.
-  if (keys.scale && needles.typed) return typeof needles.typed[0] === 'number';
-  if (!(needles instanceof PlainReader))
-    return needles.kind === kind && !(keys.scale || needles.scale);
+  const { scale, isOrdered, options } = keys;
+  const kind = scale ? NUMBER : keys.kind;
+  const isKnown = kind === NUMBER || (kind === TEXT && !options.collator);
+  if (!isKnown || isOrdered || needles.scale) return false;
+  if (!scale && !(needles instanceof PlainReader)) return needles.kind === kind;
+  // Only numbers are compared with keys as results show them, and among dates a NaN is a null.
+  const suits = (needle: Exact) =>
+    typeof needle === (kind === TEXT ? 'string' : 'number') &&
+    !(keys.kind === DATE && Number.isNaN(needle));
   let [doSuit, hasKey] = [true, false];
   yield* inTimedBatches(needles.length, (from, to) => {
     for (let at = from; at < to; at++) {
       const needle = needles.at(at);
-      doSuit &&= needle === null || typeof needle === (kind === TEXT ? 'string' : 'number');
+      doSuit &&= needle === null || suits(needle);
       hasKey ||= needle !== null;
     }
   });
@@ -160,6 +158,8 @@ export function* searchsorted(call: Call): Task<unknown[]> {
   const given = operands[1];
   checkUnlessSimple(call);
   const [search, goesRight] = [new Search(keys, options), options.side === 'right'];
+  const placeOf = (name: () => string, needle: Exact) =>
+    search.placeOf(search.probe(name, needle), goesRight);
   if (!isColumn(given) || (search.kind === BYTES && classOf(given) === 'Uint8Array')) {
     const needle = exactOf(given);
     if (isTyped(given) && needle === undefined)
@@ -167,12 +167,7 @@ export function* searchsorted(call: Call): Task<unknown[]> {
         "needles is one of Arrow's decimal elements, which lacks its scale: pass a number, or a slice of the vector",
       );
     if (needle === undefined) refuse('needles', given, `a column, or ${KEY_KINDS}`);
-    return [
-      search.placeOf(
-        search.probe(() => 'needles', needle),
-        goesRight,
-      ),
-    ];
+    return [placeOf(() => 'needles', needle)];
   }
   if ((areMany(keys, needles) || options.backend === 'gpu') && (yield* suitEngine(keys, needles)))
     return yield* find(call);
@@ -180,10 +175,7 @@ export function* searchsorted(call: Call): Task<unknown[]> {
   yield* inTimedBatches(places.length, (from, to) => {
     for (let at = from; at < to; at++) {
       const needle = needles.valueAt ? needles.valueAt(at) : needles.at(at);
-      places[at] = search.placeOf(
-        search.probe(() => `needles[${at}]`, needle),
-        goesRight,
-      );
+      places[at] = placeOf(() => `needles[${at}]`, needle);
     }
   });
   return [places];

@@ -101,6 +101,29 @@ randomTest('a search with the options that skip the check refuses wrong ones', a
     await assertRefused(({ searchsorted }) => searchsorted(keys, 2, options), TypeError, named);
 });
 
+testEntries(
+  'a NaN among dates is a null, for one needle and for many',
+  async ({ searchsorted }) => {
+    const keys = arrow.vectorFromArray([1, 2, null], new arrow.TimestampMillisecond());
+    for (const length of [1, 100]) {
+      for (const needles of [
+        Array(length).fill(Number.NaN),
+        new Float64Array(length).fill(Number.NaN),
+      ])
+        assertList(await searchsorted(keys, needles, { side: 'right' }), Array(length).fill(3));
+    }
+  },
+);
+
+randomTest('a wrong limit is named, however few the items are', async () => {
+  for (const [limit, kind] of [
+    ['ten', TypeError],
+    [10n, TypeError],
+    [Number.NaN, RangeError],
+  ])
+    await assertRefused(({ sortBy }) => sortBy([{ n: 1 }], 'n', { limit }), kind, /limit/);
+});
+
 testEntries('many needles of another type than the keys', async ({ searchsorted }, random) => {
   for (const base of [0n, 2n ** 53n - 500n, -(2n ** 53n) - 500n]) {
     const keys = BigInt64Array.from({ length: 1000 }, (_, row) => base + BigInt(row));
