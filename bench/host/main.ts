@@ -40,6 +40,7 @@ const USAGE = `usage: npm run bench -- [TARGET...] [options]
   --firefox       run in the Firefox on PATH, instead of Chromium
   --software      run on a software adapter
   --smoke         tiny inputs, to see that every part works
+  --jobs N        run the sweep in N browsers at once, which needs a core for each
 ${SWEEP_USAGE}`;
 
 const NEED_REAL_GPU: Contender[] = ['tasks on gpu', 'click on gpu', 'readback'];
@@ -49,7 +50,7 @@ const folder = fileURLToPath(new URL('.', import.meta.url));
 function readArguments() {
   const flag = { type: 'boolean' } as const;
   const text = { type: 'string' } as const;
-  const texts = { match: text, without: text, peers: text, out: text };
+  const texts = { match: text, without: text, peers: text, out: text, jobs: text };
   const flags = { 'no-peers': flag, brief: flag, firefox: flag, software: flag, smoke: flag };
   try {
     return parseArgs({
@@ -261,7 +262,13 @@ await oneByOne('first call', firstCalls);
 await inBrowser('browserPeer');
 if (swept.length > 0) {
   const start = performance.now();
-  sweep = await runSweep(await bench.sweepCases(), swept, options, bench.sweepCase);
+  const more = Array.from({ length: Number(options.jobs ?? 1) - 1 }, () =>
+    openBench({ folder, firefox, software, smoke }),
+  );
+  const others = await Promise.all(more);
+  const runs = others.map(({ sweepCase }) => sweepCase);
+  sweep = await runSweep(await bench.sweepCases(), swept, options, bench.sweepCase, ...runs);
+  await Promise.all(others.map((other) => other.close()));
   seconds.sweep = (performance.now() - start) / 1000;
   save();
 }

@@ -63,11 +63,28 @@ function inTurns(cases: Case[], seed: number): Case[] {
   return cases.toSorted((a, b) => (places.get(a) ?? 0) - (places.get(b) ?? 0));
 }
 
+type Run = (one: Case, seed: number) => Promise<Outcome>;
+
+/** Each runner takes all the calls on one input at a time, since making that is slow. The longest go first. */
+async function runSideBySide(cases: Case[], seed: number, runs: Run[]): Promise<Outcome[]> {
+  const batches = new Map<string, Case[]>();
+  for (const one of cases.toSorted((a, b) => b.rows - a.rows)) {
+    const key = `${one.rows} ${one.input}`;
+    batches.set(key, [...(batches.get(key) ?? []), one]);
+  }
+  const [queue, outcomes] = [batches.values(), [] as Outcome[]];
+  const work = async (run: Run) => {
+    for (const batch of queue) for (const one of batch) outcomes.push(await run(one, seed));
+  };
+  await Promise.all(runs.map(work));
+  return outcomes;
+}
+
 export async function runSweep(
   cases: Case[],
   targets: SweepTarget[],
   choices: Choices,
-  run: (one: Case, seed: number) => Promise<Outcome>,
+  ...[run, ...others]: [Run, ...Run[]]
 ): Promise<Sweep> {
   const { all, input, call, rows, smoke } = choices;
   const seed = Number(choices.seed ?? randomInt(1e9));
@@ -83,6 +100,15 @@ export async function runSweep(
   if (chosen.length === 0) stop('no case of the sweep matches');
   const isSample = !(all || input || call || rows);
   say(`sweep: --seed ${seed}, ${isSample ? 'a sample of ' : ''}${chosen.length} cases`);
+
+  if (others.length > 0) {
+    if (isSample || smoke) stop('--jobs is for chosen cases or --all, and no sample or smoke run');
+    return {
+      seed,
+      cases: cases.length,
+      outcomes: await runSideBySide(chosen, seed, [run, ...others]),
+    };
+  }
 
   const outcomes: Outcome[] = [];
   const ordered = isSample ? inTurns(chosen, seed) : chosen;
