@@ -58,7 +58,7 @@ function shared(): Bound.Sorter {
   return sharedSorter;
 }
 
-const check = (name: string, args: unknown[]) => bindings.check(name, args, false);
+const check = (name: string, args: unknown[]) => bindings.check(name, args);
 
 function forward<Name extends keyof Calls>(name: Name, sorter = shared): Calls[Name] {
   return (async (...args: unknown[]) => {

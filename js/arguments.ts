@@ -10,12 +10,16 @@ export type Fields = Record<string, unknown>;
 /** A copy of a plain list, which its caller may then reuse at once. */
 export const asNow = (list: unknown): unknown => (Array.isArray(list) ? list.slice() : list);
 
+/** Marks a copy that has inherited fields. */
+export const INHERITS = /* @__PURE__ */ Symbol();
+
 /** A copy of an object's fields, inherited ones too, and of the plain arrays among them but `keys`. */
 export function copyFields(object: unknown): unknown {
   if (classOf(object) !== 'Object') return object;
   const [given, copy] = [object as Fields, { ...(object as Fields) }];
   const parentOf = Object.getPrototypeOf;
   for (let owner = parentOf(given); owner && parentOf(owner); owner = parentOf(owner)) {
+    Object.assign(copy, { [INHERITS]: true });
     // Not enumerable, since a class may have members that are no options.
     for (const name of Object.getOwnPropertyNames(owner)) {
       if (!(name in copy))

@@ -23,7 +23,7 @@ export interface Bindings {
     fresh?: boolean,
   ): number;
   beginOnColumns(id: number, name: string, args: Arguments, link?: unknown): void;
-  check(name: string, args: Arguments, isSync: boolean): void;
+  check(name: string, args: Arguments): void;
   resume(id: number, reply: unknown): unknown;
   abandon(id: number): void;
 }
@@ -186,7 +186,7 @@ export function beginPlain(
 }
 
 export function checkSync(name: string, args: Arguments): void {
-  const check = (bindings: Bindings) => bindings.check(name, args, true) ?? 0;
+  const check = (bindings: Bindings) => bindings.check(name, args) ?? 0;
   begin(false, check).end();
 }
 

@@ -1,6 +1,7 @@
 // Finds what the engine would by comparing rows, where that costs less than reading them into it: for few
 // rows, a page, or text that is in order already. Each function falls back on the engine.
 
+import { INHERITS } from '../arguments.js';
 import { allocate, areBelow, positions, type RowNumbers, words } from '../columns/arrays.js';
 import { type Compare, insertionSort, mergeSort, sortPositions } from '../columns/merge.js';
 import { narrowPage } from '../columns/page.js';
@@ -17,11 +18,17 @@ const SAMPLED_PAIRS = 32;
 
 type Sorted = [order: RowNumbers, compare: Compare];
 
-/** Whether it sorts whole keys as one row, and may leave the engine out. */
-function isFlat({ mayShortcut, readers, options }: Call): boolean {
-  const { groups, shape, offsets, keyBits } = options;
-  const isRanked = readers.some(({ kept, options }) => kept && options.collator);
-  return mayShortcut && !isRanked && (groups ?? shape ?? offsets ?? keyBits) === undefined;
+/** Only the engine knows which inherited fields are options. A kept column has no more need of its collator. */
+function mayCompare({ mayShortcut, readers, options }: Call): boolean {
+  const suits = ({ kept, options }: Reader) =>
+    !(INHERITS in Object(options) || (kept && options.collator));
+  return mayShortcut && !(INHERITS in Object(options)) && readers.every(suits);
+}
+
+/** Whether it also sorts whole keys as one row. */
+function isFlat(call: Call): boolean {
+  const { groups, shape, offsets, keyBits } = call.options;
+  return (groups ?? shape ?? offsets ?? keyBits) === undefined && mayCompare(call);
 }
 
 const isPlain = (reader: Reader) => reader instanceof PlainReader && !(reader as Reader).kept;
@@ -70,10 +77,10 @@ function* sortOrdered(call: Call): Task<Sorted | undefined> {
 
 /** The order of each ragged row, if they are short. */
 function* sortShortRows(call: Call): Task<Found | undefined> {
-  const { readers, options, mayShortcut } = call;
+  const { readers, options } = call;
   const [{ length }, { offsets }] = [readers[0] as Reader, options as { offsets: RowNumbers }];
   call.check();
-  if (!mayShortcut || options.rows || 12 * offsets.length < length || !areSlowToRead(call)) return;
+  if (options.rows || 12 * offsets.length < length || !areSlowToRead(call)) return;
   const [compare, order, indices] = [rowComparer(readers), yield* positions(length), words(length)];
   // The engine says what is wrong with any others.
   let areShort = offsets[0] === 0 && offsets[offsets.length - 1] === length;
@@ -107,11 +114,12 @@ function* findPage(call: Call, start: number, end: number): Task<Found> {
   if (!rows || rows === given) return yield* find(call);
   if (rows.length <= (areSlow ? SOME : MOST_COMPARED) && options.sorted !== false)
     return [(yield* sortPositions(rows, rowComparer(readers))).slice(places.start, places.end)];
-  const among = { __proto__: options, rows, skip: start > 0 ? places.start : undefined };
+  const among = { ...options, rows, skip: start > 0 ? places.start : undefined };
   return yield* find({ ...call, args: [...call.args.slice(0, -1), among], size: rows.length });
 }
 
 export function* ordered(call: Call): Task<Found> {
+  if (!mayCompare(call)) return yield* find(call);
   const { skip, limit, offsets } = call.options as Record<string, number | undefined>;
   if ((skip ?? limit) !== undefined) {
     checkUnlessSimple(call);
@@ -125,9 +133,10 @@ export function* ordered(call: Call): Task<Found> {
 export const best = (call: Call): Task<Found> => findPage(call, 0, call.operands[1] as number);
 
 export function* partitioned(call: Call): Task<Found> {
-  const [order, compare] = sortFew(call) ?? [[]];
-  const pivot = (order as number[]).at(call.operands[1] as number);
-  if (pivot === undefined || !compare) return yield* find(call);
+  const sorted = sortFew(call);
+  if (!sorted?.[0].length) return yield* find(call);
+  const [order, compare] = sorted as [number[], Compare];
+  const pivot = order.at(call.operands[1] as number) as number;
   const sides: number[][] = [[], [], []];
   for (let row = 0; row < order.length; row++) sides[1 + Math.sign(compare(row, pivot))]?.push(row);
   return [([] as number[]).concat(...sides)];

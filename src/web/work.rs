@@ -12,6 +12,9 @@ use super::columns::{Link, export};
 use super::value::Thrown;
 use crate::task::Task;
 
+/// That of calls on columns.
+const ENTRY: Entry = if cfg!(feature = "js-sync") { Entry::Sync } else { Entry::Async };
+
 thread_local! {
     static CALLS: RefCell<Vec<(u32, Task<'static, Thrown>)>> = const { RefCell::new(Vec::new()) };
     /// What the call that is being resumed wants JavaScript to do, and what came of its last wish.
@@ -55,9 +58,8 @@ pub fn begin(
 
 /// Checks the arguments of a call whose columns are readers.
 #[wasm_bindgen]
-pub fn check(name: &str, given: &Array, is_sync: bool) -> Result<(), JsValue> {
-    let entry = if is_sync { Entry::Sync } else { Entry::Async };
-    Given::read(name, &mut given.iter(), entry)?.into_column_call(None)?.check()?;
+pub fn check(name: &str, given: &Array) -> Result<(), JsValue> {
+    Given::read(name, &mut given.iter(), ENTRY)?.into_column_call(None)?.check()?;
     Ok(())
 }
 
@@ -69,7 +71,7 @@ pub fn begin_on_columns(
     given: &Array,
     link: Option<Link>,
 ) -> Result<(), JsValue> {
-    let call = Given::read(name, &mut given.iter(), Entry::Async)?.into_column_call(link)?;
+    let call = Given::read(name, &mut given.iter(), ENTRY)?.into_column_call(link)?;
     let work = async move {
         let results = Array::new();
         for buffer in call.run().await? {

@@ -17,7 +17,7 @@ import {
   typedSource,
 } from '../support/columns.js';
 import { assertList, testEntries } from './entries.js';
-import { assertRefused, check, randomTest } from './harness.js';
+import { assertRefused, check, ENTRIES, randomTest } from './harness.js';
 
 const KINDS = Object.keys(PLAIN);
 
@@ -122,6 +122,34 @@ randomTest('a wrong limit is named, however few the items are', async () => {
     [Number.NaN, RangeError],
   ])
     await assertRefused(({ sortBy }) => sortBy([{ n: 1 }], 'n', { limit }), kind, /limit/);
+});
+
+testEntries(
+  'fields that a call does not take may be inherited',
+  async ({ sort, rank, argsortBy }) => {
+    for (const length of [3, 65]) {
+      const keys = [null, ...listOf(length - 1, (row) => `${999 - row}`)];
+      const inherited = Object.create({ limit: 2, skip() {} });
+      assert.deepEqual(await sort(keys, inherited), await sort(keys));
+      assert.deepEqual(await rank(keys, Object.create({ nulls: 'first' })), await rank(keys));
+      const ragged = Object.create({ offsets: [0, 1, length] });
+      assert.deepEqual(await argsortBy([keys], ragged), await argsortBy([keys]));
+    }
+  },
+);
+
+randomTest('wgsort/sync refuses a backend at every size', () => {
+  for (const length of [3, 65, 1001]) {
+    const start = () => ENTRIES['wgsort/sync'].rank(Array(length).fill(1), { backend: 'cpu' });
+    assert.throws(start, /backend does not apply/);
+  }
+});
+
+testEntries('many needles, where a slice of a dictionary is all null', async ({ searchsorted }) => {
+  const texts = [...listOf(200, (row) => `${100 + row}`), ...Array(40).fill(null)];
+  const keys = arrow.vectorFromArray(texts);
+  assertList(await searchsorted(keys.slice(200), Array(40).fill('a')), Array(40).fill(0));
+  assertList(await searchsorted(keys, keys.slice(200)), Array(40).fill(200));
 });
 
 testEntries('many needles of another type than the keys', async ({ searchsorted }, random) => {

@@ -168,7 +168,10 @@ export class DictionaryReader extends Chunked implements Reader {
     if (rows || 4 * length < entries.length) {
       const at = (row: number) =>
         needsValues ? entries.shownAt(this.liveEntryAt(row)) : this.at(row);
-      return yield* readValues({ name, length, options, at }, rows, needsValues);
+      const read = yield* readValues({ name, length, options, at }, rows, needsValues);
+      if (!needsValues || this.kind !== TEXT || read.offsets) return read;
+      // Rows that are all null show no kind.
+      return { ...read, values: new Uint8Array(0), offsets: words((rows ?? this).length + 1) };
     }
     const read: Buffers = ranks
       ? { values: ranks, validity: this.joined?.order?.validity }
