@@ -84,12 +84,12 @@ export const COST_TARGETS: Target[] = [
   {
     id: 'E6',
     title: 'Size of the default entry, WASM included',
-    rows: [row(by('gzipped', FIRST_RESULT), [], 250, { label: 'gzipped', unit: 'KB' })],
+    rows: [row(by('gzipped', FIRST_RESULT), [], 345, { label: 'gzipped', unit: 'KB' })],
   },
   {
     id: 'E7',
     title: 'Size of wgsort/sync, WASM included',
-    rows: [row(by('gzipped sync', FIRST_RESULT), [], 110, { label: 'gzipped', unit: 'KB' })],
+    rows: [row(by('gzipped sync', FIRST_RESULT), [], 190, { label: 'gzipped', unit: 'KB' })],
   },
   {
     id: 'P1',

@@ -59,8 +59,10 @@ function* suitEngine(keys: Reader, needles: Reader): Task<boolean> {
   if (!scale && !(needles instanceof PlainReader)) return needles.kind === kind;
   // Only numbers are compared with keys as results show them, and among dates a NaN is a null.
   const suits = (needle: Exact) =>
-    typeof needle === (kind === TEXT ? 'string' : 'number') &&
-    !(keys.kind === DATE && Number.isNaN(needle));
+    typeof needle === 'bigint'
+      ? kind === NUMBER && !scale && Number.isSafeInteger(Number(needle))
+      : typeof needle === (kind === TEXT ? 'string' : 'number') &&
+        !(keys.kind === DATE && Number.isNaN(needle));
   let [doSuit, hasKey] = [true, false];
   yield* inTimedBatches(needles.length, (from, to) => {
     for (let at = from; at < to; at++) {

@@ -158,6 +158,7 @@ testEntries('many needles of another type than the keys', async ({ searchsorted 
     const needles = Float64Array.from({ length: 200 }, () => Number(base) + random.below(1000));
     const expected = Array.from(needles, (needle) => keys.filter((key) => key < needle).length);
     assertList(await searchsorted(keys, needles), expected);
+    assertList(await searchsorted(keys, [...keys]), keys.keys());
     const asKeys = needles.toSorted();
     const below = Array.from(keys, (key) => asKeys.filter((needle) => needle < key).length);
     assertList(await searchsorted(asKeys, keys), below);

@@ -131,8 +131,9 @@ export class VectorReader extends Chunked implements Reader {
   ) {
     super(name, chunks, options);
     this.kind = kindOfType(name, type);
-    this.isCostly = this.kind === TEXT || this.kind === BYTES;
     this.stride = strideOf(type);
+    // Wide decimals may be ranked as bytes.
+    this.isCostly = this.kind === TEXT || this.kind === BYTES || this.stride > 2;
     if (!isScaled(type)) return;
     const [words, exact] = [isWideInstant(type) ? 2 : this.stride, scaleOf(type)];
     this.scale = { words, exact, times: Number(exact[0]), over: Number(exact[1]) };
