@@ -10,7 +10,7 @@ import { fileURLToPath } from 'node:url';
 import { attempt, ROOT, say, stop } from './shell.js';
 import { ensureChromium, softwareVulkanEnvironment, wasmEnvironment } from './toolchain.js';
 
-const QUICK_SUITES = ['lint', 'native', 'compilers', 'columns', 'browser'];
+const QUICK_SUITES = ['lint', 'native', 'columns', 'browser'];
 /** These often leave a core idle and need no tool but Chromium, so they run beside the others. */
 const SIDE_SUITES = ['columns', 'browser', 'kernels', 'faults'];
 const onHardware = process.env.WGSORT_GPU === 'hardware';

@@ -1,4 +1,4 @@
-//! All of [wgsort](https://docs.rs/wgsort) that loops over a caller's data on the CPU. It has no stable API.
+//! The loops of wgsort that run on the CPU. It has no stable API.
 //!
 //! It is a crate of its own so that the npm package can build it for speed, and the rest for size.
 

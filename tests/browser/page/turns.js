@@ -7,6 +7,9 @@
 export async function countTurns(action, { tick = 10, onTurn } = {}) {
   const { MessageChannel: Real } = globalThis;
   let [time, turns] = [performance.now(), 0];
+  // Batches that follow the calendar's clock would give each run another number of turns.
+  const [{ now }, today] = [Date, Date.now()];
+  Date.now = () => today;
   performance.now = () => {
     time += tick;
     return time;
@@ -20,6 +23,7 @@ export async function countTurns(action, { tick = 10, onTurn } = {}) {
     await action();
     return turns;
   } finally {
+    Date.now = now;
     delete performance.now;
     globalThis.MessageChannel = Real;
   }
