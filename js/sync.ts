@@ -8,7 +8,7 @@ import { columnOf as columnOfAny } from './columns/open.js';
 import { gzipped, roomForWasm } from './embedded.js';
 import { noWasm } from './errors.js';
 import { beginPlain, checkSync, setSource } from './instances.js';
-import { callOf, fieldsOf, run } from './operations/index.js';
+import { callOf, operationOf, run } from './operations/index.js';
 import { writerTo } from './operations/out.js';
 import type * as Options from './options.js';
 import { finish } from './task.js';
@@ -72,7 +72,7 @@ function forward<Name extends keyof SyncCalls>(name: Name): SyncCalls[Name] {
     const { out } = call.options;
     if (out === undefined) return finish(run(call));
     call.check();
-    return finish(writerTo(out, fieldsOf(name))(finish(run(call))));
+    return finish(writerTo(out, operationOf(name).fields)(finish(run(call))));
   }) as SyncCalls[Name];
 }
 

@@ -1,6 +1,7 @@
 // Every call: whether it goes straight to the engine, and if not, how it is opened, found and built.
 
 import { asNow, copyFields, type Fields } from '../arguments.js';
+import type { KeptColumn } from '../column-types.js';
 import { checkPlainLength, isTyped } from '../columns/arrays.js';
 import type { Task } from '../task.js';
 import { type Call, type Found, find } from './call.js';
@@ -34,6 +35,10 @@ interface Operation {
   common?: string[];
   /** The fields of its result, if `out` has several. */
   fields?: string[];
+  /** Whether it counts in a sorter's stats only if it reaches the sorter. */
+  isUncounted?: true;
+  /** Frees a result that its caller will never get. */
+  discard?(result: unknown): void;
 }
 
 /** As in `core/src/columns/buffer.rs`. */
@@ -90,16 +95,24 @@ const OPERATIONS = {
     open: openSearch,
     find: searchsorted,
     common: ['descending', 'rows', 'side'],
+    isUncounted: true,
   },
   argsortBy: { operands: 1, isPlain: isPlainTable, open: openColumns, ...PAGED },
   updateOrder: { operands: 3, open: openUpdate, find },
   sortBy: { operands: 2, open: openItems, ...PAGED, ...ELEMENTS },
   groupBy: { operands: 1, open: openColumns, find: shortcuts.grouped, result: results.groups },
-  keep: { operands: 1, open: (column, options) => openKeys(column, options, 'column'), find: keep },
+  keep: {
+    operands: 1,
+    open: (column, options) => openKeys(column, options, 'column'),
+    find: keep,
+    isUncounted: true,
+    discard: (column: KeptColumn) => column.destroy(),
+  },
 } satisfies Record<string, Operation>;
 
 export type CallName = keyof typeof OPERATIONS;
 export const CALL_NAMES = Object.keys(OPERATIONS) as CallName[];
+export const operationOf = (name: string): Operation => OPERATIONS[name as CallName];
 
 /** A call on more rows is checked before any is read, and may pause. */
 export const SMALL = 1000;
@@ -109,7 +122,7 @@ type Check = (name: string, args: unknown[]) => void;
 
 /** Reads a call's arguments. Returns nothing for one that is the engine's alone. */
 export function callOf(name: CallName, given: unknown[], check: Check): Call | undefined {
-  const { operands: count, isPlain, open, common = [] }: Operation = OPERATIONS[name];
+  const { operands: count, isPlain, open, common = [] } = operationOf(name);
   if (given.length > count + 1 && given.slice(count + 1).some((arg) => arg !== undefined)) {
     throw new TypeError(`${name} got an extra argument: it takes ${count + 1}, options last`);
   }
@@ -141,7 +154,7 @@ export function callOf(name: CallName, given: unknown[], check: Check): Call | u
 
 export function* run(call: Call): Task<unknown> {
   const { name, readers, sources, options, size } = call;
-  const { find, result, givesAll }: Operation = OPERATIONS[name as CallName];
+  const { find, result, givesAll } = operationOf(name);
   if (size > SMALL || readers.length === 0) call.check();
   if (size > SMALL && givesAll && sources.some(({ typed }) => !typed))
     checkPlainLength(Math.min(size, (options.limit as number | undefined) ?? Infinity));
@@ -150,6 +163,3 @@ export function* run(call: Call): Task<unknown> {
   const found = (yield* find(call)) as Found;
   return result ? yield* result(call, found) : results.first(found);
 }
-
-export const fieldsOf = (name: string): string[] | undefined =>
-  (OPERATIONS[name as CallName] as Operation).fields;

@@ -8,7 +8,7 @@ import type { Call, Found } from './call.js';
 const asWords = (rows?: RowNumbers) => (Array.isArray(rows) ? new Uint32Array(rows) : rows);
 
 /** Indices within rows come with the places in the whole column that they stand for. */
-function elementsOf(
+export function elements(
   { sources }: Call,
   [indices, rows = indices]: Found,
   source = 0,
@@ -16,24 +16,22 @@ function elementsOf(
   return (sources[source] as Reader).elements(rows as RowNumbers);
 }
 
-export const elements = (call: Call, found: Found) => elementsOf(call, found);
-
 export function* indexed(call: Call, found: Found): Task<unknown> {
-  return { values: yield* elementsOf(call, found), indices: asWords(found[0]) };
+  return { values: yield* elements(call, found), indices: asWords(found[0]) };
 }
 
 export function* pairs(call: Call, found: Found): Task<unknown> {
-  return { keys: yield* elementsOf(call, found), values: yield* elementsOf(call, found, 1) };
+  return { keys: yield* elements(call, found), values: yield* elements(call, found, 1) };
 }
 
 export function* distinct(call: Call, [counts, ...firsts]: Found): Task<unknown> {
-  const values = yield* elementsOf(call, firsts);
+  const values = yield* elements(call, firsts);
   return { values, counts: asWords(counts), indices: asWords(firsts[0]) };
 }
 
 export function* groups(call: Call, [rows, offsets, ...firsts]: Found): Task<unknown> {
   const keys = [];
-  for (const source of call.sources.keys()) keys.push(yield* elementsOf(call, firsts, source));
+  for (const source of call.sources.keys()) keys.push(yield* elements(call, firsts, source));
   return { rows: asWords(rows), offsets: asWords(offsets), keys };
 }
 

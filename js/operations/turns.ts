@@ -8,7 +8,7 @@ import { unlessAborted } from '../signals.js';
 import { finish, type Task } from '../task.js';
 import { bindings, loadUnlessAborted, whileSound } from '../wasm.js';
 import type { Call } from './call.js';
-import { fieldsOf, run, SMALL } from './index.js';
+import { operationOf, run, SMALL } from './index.js';
 import { writerTo } from './out.js';
 
 /** As in `src/gpu/turns.rs`. */
@@ -24,13 +24,14 @@ function freeze(reader: Reader): void {
 
 export async function runInTurns(call: Call, sorterOf: () => Bound.Sorter): Promise<unknown> {
   const { name, options, readers } = call;
+  const { fields, isUncounted, discard } = operationOf(name);
   // The time slice starts now, so that calls that are made together share it.
   let sliceStart = performance.now();
   const loading = loadUnlessAborted(options.signal);
   if (loading) await loading;
   const isSmall = call.size <= SMALL;
   if (!isSmall || (options.out ?? options.signal ?? options.backend) !== undefined) call.check();
-  const write = options.out === undefined ? undefined : writerTo(options.out, fieldsOf(name));
+  const write = options.out === undefined ? undefined : writerTo(options.out, fields);
 
   const [sorter, signal] = [sorterOf(), options.signal as AbortSignal | undefined];
   const checkWanted = () => {
@@ -55,12 +56,12 @@ export async function runInTurns(call: Call, sorterOf: () => Bound.Sorter): Prom
   }
 
   checkWanted();
-  let isCounted = name === 'searchsorted' || name === 'keep';
+  let mustCount = !isUncounted;
   call.mayShortcut = options.backend ? options.backend !== 'gpu' : !sorter.forcesGpu();
   if (!isSmall || !call.mayShortcut) {
     call.link = {
       *run(origin, name, args) {
-        isCounted = true;
+        mustCount = false;
         return yield sorter.callFor(origin, name, args, signal, sliceStart);
       },
       warm: (name, args) => sorter.warm(name, args),
@@ -85,11 +86,10 @@ export async function runInTurns(call: Call, sorterOf: () => Bound.Sorter): Prom
   try {
     checkWanted();
   } catch (error) {
-    // Nobody else could take it off the GPU.
-    if (name === 'keep') (result as { destroy(): void }).destroy();
+    discard?.(result);
     throw error;
   }
-  if (!isCounted) sorter.countCpuCall();
+  if (mustCount) sorter.countCpuCall();
   // Once it has begun to write, nothing may stop it.
   return write ? drive(write(result), true) : result;
 }
