@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -52,9 +52,10 @@ async function assertSortsAt(context, url) {
   return page;
 }
 
-test('the tarball holds the built package alone, and has no dependencies', async () => {
+test('the tarball holds the built package and its manual, and has no dependencies', async () => {
   const files = (await output(app, ['tar', '-tzf', tarball])).split('\n');
-  const others = files.filter((file) => !file.startsWith('package/dist/')).sort();
+  const isInFolder = /^package\/(dist\/|docs\/|examples\/.*\.(ts|css|html|wgsl)$|bench\/\w+\.md$)/;
+  const others = files.filter((file) => !isInFolder.test(file)).sort();
   const expected = ['CHANGELOG.md', 'LICENSE-APACHE', 'LICENSE-MIT', 'README.md', 'package.json'];
   assert.deepEqual(
     others,
@@ -62,6 +63,16 @@ test('the tarball holds the built package alone, and has no dependencies', async
   );
   const manifest = JSON.parse(readFileSync(join(app, 'node_modules/wgsort/package.json')));
   assert.equal(manifest.dependencies, undefined);
+});
+
+test("the installed README's links lead to files", () => {
+  const folder = join(app, 'node_modules/wgsort');
+  const links = readFileSync(join(folder, 'README.md'), 'utf8').match(/(?<=\]\()[\w./-]+(?=[#)])/g);
+  assert.ok(links.includes('docs/tables.md'));
+  assert.deepEqual(
+    links.filter((link) => !existsSync(join(folder, link))),
+    [],
+  );
 });
 
 test('a plain module script', async (t) => {
