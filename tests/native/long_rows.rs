@@ -70,7 +70,7 @@ fn many_spans_are_summed() {
 }
 
 #[test]
-fn order_that_ends_at_the_edge_of_a_stint() {
+fn order_that_ends_at_the_edge_of_a_batch() {
     for edge in [1024, 1 << 16, LONG - 1] {
         let keys = Keys::from_numbers(F32, (0..LONG).map(|at| (at % edge) as f64));
         for descending in [false, true] {

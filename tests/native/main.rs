@@ -8,6 +8,7 @@
 mod support;
 
 mod chunks;
+mod close_keys;
 mod columns;
 mod culling;
 mod errors;

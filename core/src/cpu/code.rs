@@ -51,11 +51,12 @@ impl Code for u32 {
     #[inline(never)]
     fn encode(encoding: Encoding, keys: &[u8], codes: &mut [Self]) {
         let narrow = NarrowEncoding::new(&encoding);
-        let encode = |key| narrow.encode(key);
+        let (encode, integer) = (|key| narrow.encode(key), |key| narrow.encode_integer(key));
         match encoding.dtype.bytes() {
-            1 => read(keys, codes, |[key]| encode(Self::from(key) << 24)),
+            1 => read(keys, codes, |[key]| integer(Self::from(key) << 24)),
             2 => read(keys, codes, |key| encode(Self::from(u16::from_ne_bytes(key)) << 16)),
-            _ => read(keys, codes, |key| encode(Self::from_ne_bytes(key))),
+            _ if encoding.is_float() => read(keys, codes, |key| encode(Self::from_ne_bytes(key))),
+            _ => read(keys, codes, |key| integer(Self::from_ne_bytes(key))),
         }
     }
 
@@ -84,7 +85,11 @@ impl Code for u64 {
     #[inline(never)]
     fn encode(encoding: Encoding, keys: &[u8], codes: &mut [Self]) {
         let wide = WideEncoding::new(&encoding);
-        read(keys, codes, |key| wide.encode(Self::from_ne_bytes(key)));
+        if encoding.is_float() {
+            read(keys, codes, |key| wide.encode(Self::from_ne_bytes(key)));
+        } else {
+            read(keys, codes, |key| wide.encode_integer(Self::from_ne_bytes(key)));
+        }
     }
 
     fn decode(encoding: Encoding, codes: &[Self], keys: &mut [u8]) {

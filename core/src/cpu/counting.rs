@@ -1,58 +1,193 @@
-//! The order of many keys of up to 16 bits: one pass counts them, and the next writes each position.
+//! Sorts many keys whose codes lie within 16 bits of each other, whatever their type. One pass counts each
+//! code, and the counts then tell every key's place.
 
 use std::ops::Range;
 
-use super::code::Code;
-use super::digit::{self, DIGITS, Digit, PIECE};
+use super::code::{CHUNK, Code, each_chunk};
+use super::digit::{self, DIGITS, Digit, PIECE, Vector};
 use super::pace::{Pace, Paced};
-use super::spread::Spread;
+use super::spread::{Spread, Survey};
 use crate::data::{Encoding, Scratch};
+
+const MOST_BITS: u32 = 16;
 
 #[derive(Default)]
 pub struct Counter {
-    counts: Scratch,
+    /// `None` once the codes are known to lie too far apart.
+    survey: Option<Survey>,
+    starts: Scratch,
+}
+
+/// A row that has been counted.
+pub struct Counts<'a> {
+    encoding: Encoding,
+    keys: &'a [u8],
+    /// All that tells its codes apart.
+    digit: Digit,
+    /// The place of each digit's first key.
+    starts: &'a mut [u32; DIGITS],
 }
 
 impl Counter {
-    /// Whether the keys outnumber the counts, and `out` can be written by words.
-    pub fn suits(encoding: Encoding, out: &[u8]) -> bool {
-        let bits = encoding.code_bits();
-        (encoding.words() == 1 && (1..=16).contains(&bits) && out.len() / 4 >= PIECE.max(1 << bits))
-            && out.as_ptr().cast::<u32>().is_aligned()
+    /// `None` unless the keys outnumber the counts.
+    #[inline]
+    pub fn count<'a>(
+        &'a mut self,
+        encoding: Encoding,
+        keys: &'a [u8],
+        pace: &mut Pace,
+    ) -> Paced<Option<Counts<'a>>> {
+        if keys.len() < PIECE * encoding.dtype.bytes() as usize {
+            return Ok(None);
+        }
+        let Some(spread) = self.spread(encoding, keys, pace)? else { return Ok(None) };
+        let digit = Digit { spread, shift: spread.low, bits: spread.high - spread.low };
+        let mut counts = Counts { encoding, keys, digit, starts: digit::table(&mut self.starts)? };
+        counts.count(pace)?;
+        Ok(Some(counts))
     }
 
-    pub fn argsort(
+    fn spread(
         &mut self,
         encoding: Encoding,
         keys: &[u8],
-        out: &mut [u8],
         pace: &mut Pace,
-    ) -> Paced {
-        let (out, shift, bits) =
-            (bytemuck::cast_slice_mut(out), encoding.low_bit(), encoding.code_bits());
-        let digit = Digit { spread: Spread::widest::<u32>(shift), shift, bits };
-        let (length, counts) = (out.len(), digit::table::<_, DIGITS>(&mut self.counts)?);
-        let mut pass = |range: Range<usize>, is_counting: bool| {
-            let (mut words, mut digits) =
-                ([0; PIECE], [Default::default(); digit::vectors_for(PIECE)]);
-            match range.start {
-                0 if is_counting => counts[..1 << bits].fill(0),
-                0 => digit::accumulate(&mut counts[..1 << bits]),
-                _ => {}
+    ) -> Paced<Option<Spread>> {
+        let width = encoding.dtype.bytes() as usize;
+        let most_bits = MOST_BITS.min((keys.len() / width).ilog2());
+        if encoding.code_bits() <= most_bits {
+            let low = encoding.low_bit();
+            return Ok(Some(Spread { least: 0, low, high: low + encoding.code_bits() }));
+        }
+        let add = if encoding.words() == 1 { add_codes::<u32> } else { add_codes::<u64> };
+        pace.each_in_batches(keys.len() / width, &mut |range| {
+            let mut keys = &keys[range.start * width..range.end * width];
+            if range.start == 0 {
+                // A few keys are enough to rule most rows out.
+                self.survey = add(encoding, &keys[..8 * width], None, most_bits);
             }
-            for first in range.clone().step_by(PIECE) {
-                let words = &mut words[..PIECE.min(range.end - first)];
-                u32::encode(encoding, &keys[first * encoding.dtype.bytes() as usize..], words);
-                digit.cut_out(words, &mut digits);
-                if is_counting {
-                    digit::count(&digits, words.len(), counts);
-                } else {
-                    words.iter_mut().enumerate().for_each(|(at, word)| *word = (first + at) as u32);
-                    digit::place(words, &digits, counts, out);
-                }
+            while self.survey.is_some() && !keys.is_empty() {
+                let piece;
+                (piece, keys) = keys.split_at(keys.len().min(4 * CHUNK * width));
+                self.survey = add(encoding, piece, self.survey, most_bits);
             }
-        };
-        pace.each_in_batches(length, &mut |range| pass(range, true))?;
-        pace.each_in_batches(length, &mut |range| pass(range, false))
+        })?;
+        Ok(self.survey.map(|survey| survey.exact_spread()))
     }
+}
+
+/// The survey with these keys too, unless they then need more bits.
+fn add_codes<C: Code>(
+    encoding: Encoding,
+    keys: &[u8],
+    mut survey: Option<Survey>,
+    most_bits: u32,
+) -> Option<Survey> {
+    each_chunk(encoding, keys, |codes: &[C]| {
+        survey.get_or_insert_with(|| Survey::new(codes[0].into())).add(codes, 0);
+    });
+    survey.filter(|survey| {
+        let spread = survey.exact_spread();
+        spread.high - spread.low <= most_bits
+    })
+}
+
+/// Gets the position of some keys' first, how many they are, and their digits.
+type Visit<'a> = &'a mut dyn FnMut(usize, usize, &[Vector], &mut [u32; DIGITS]);
+
+impl Counts<'_> {
+    fn len(&self) -> usize {
+        self.keys.len() / self.encoding.dtype.bytes() as usize
+    }
+
+    fn count(&mut self, pace: &mut Pace) -> Paced {
+        let (length, used) = (self.len(), 1 << self.digit.bits);
+        pace.each_in_batches(length, &mut |range| {
+            if range.start == 0 {
+                self.starts[..used].fill(0);
+            }
+            self.each_piece(range.clone(), &mut |_, count, digits, counts| {
+                digit::count(digits, count, counts);
+            });
+            if range.end == length {
+                digit::accumulate(&mut self.starts[..used]);
+            }
+        })
+    }
+
+    fn each_piece(&mut self, range: Range<usize>, visit: Visit) {
+        let cut_out = if self.encoding.words() == 1 { cut_out::<u32> } else { cut_out::<u64> };
+        let mut digits = [Vector::default(); digit::vectors_for(PIECE)];
+        for first in range.clone().step_by(PIECE) {
+            let (width, count) =
+                (self.encoding.dtype.bytes() as usize, PIECE.min(range.end - first));
+            cut_out(self.encoding, &self.keys[first * width..], count, self.digit, &mut digits);
+            visit(first, count, &digits, self.starts);
+        }
+    }
+
+    /// Writes the positions of the keys in their order.
+    pub fn write_order(mut self, out: &mut [u32], pace: &mut Pace) -> Paced {
+        pace.each_in_batches(out.len(), &mut |range| {
+            let mut positions = [0; PIECE];
+            self.each_piece(range, &mut |first, count, digits, starts| {
+                positions.iter_mut().zip(first as u32..).for_each(|(word, at)| *word = at);
+                digit::place(&positions[..count], digits, starts, out);
+            });
+        })
+    }
+
+    /// Writes the codes in their order.
+    pub(super) fn write_codes<C: Code>(self, codes: &mut [C], pace: &mut Pace) -> Paced {
+        let (Spread { least, low, .. }, length) = (self.digit.spread, codes.len());
+        let starts = &self.starts[..1 << self.digit.bits];
+        pace.each_in_batches(length, &mut |Range { mut start, end }| {
+            let mut digit = starts.partition_point(|it| *it as usize <= start) - 1;
+            while start < end {
+                let next = starts.get(digit + 1).map_or(length, |it| *it as usize).min(end);
+                codes[start..next].fill(C::truncate(least + ((digit as u64) << low)));
+                (start, digit) = (next, digit + 1);
+            }
+        })
+    }
+
+    /// Writes each key's rank as an `f64`, for the weights that `rank` takes.
+    pub fn write_ranks(mut self, weights: [u32; 4], out: &mut [[u8; 8]], pace: &mut Pace) -> Paced {
+        let ([by_first, by_last, by_run, by_own], encoding) = (weights, self.encoding);
+        let Digit { spread, shift, bits } = self.digit;
+        let nan = (encoding.nan >> (64 - 32 * encoding.words())).wrapping_sub(spread.least);
+        let nan = (encoding.is_float() && nan.trailing_zeros() >= shift).then_some(nan >> shift);
+        pace.each_in_batches(out.len(), &mut |range| {
+            // Each start becomes twice the rank of its digit's next key.
+            let (starts, mut run) = (&mut self.starts[..1 << bits], 0);
+            for digit in 0..if range.start == 0 { starts.len() } else { 0 } {
+                let (first, end) =
+                    (starts[digit], starts.get(digit + 1).map_or(out.len() as u32, |it| *it));
+                starts[digit] =
+                    (by_first + by_own) * first + by_last * end.saturating_sub(1) + by_run * run;
+                run += u32::from(first < end);
+            }
+            self.each_piece(range, &mut |first, count, digits, twice| {
+                let digits: &[u16] = bytemuck::cast_slice(digits);
+                for (rank, &digit) in out[first..first + count].iter_mut().zip(digits) {
+                    let twice = &mut twice[usize::from(digit)];
+                    let is_nan = nan == Some(digit.into());
+                    *rank = if is_nan { f64::NAN } else { f64::from(*twice) / 2.0 }.to_ne_bytes();
+                    *twice += by_own;
+                }
+            });
+        })
+    }
+}
+
+fn cut_out<C: Code>(
+    encoding: Encoding,
+    keys: &[u8],
+    count: usize,
+    digit: Digit,
+    out: &mut [Vector],
+) {
+    let codes = &mut [C::zeroed(); PIECE][..count];
+    C::encode(encoding, keys, codes);
+    digit.cut_out(codes, out);
 }

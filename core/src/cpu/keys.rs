@@ -1,6 +1,7 @@
 //! Sorts keys by themselves, with no positions.
 
 use super::code::Code;
+use super::counting::Counter;
 use super::pace::{BATCH, Pace, Paced, SHORT};
 use super::positions::Positions;
 use super::radix::Radix;
@@ -15,6 +16,7 @@ pub struct KeySorter {
     /// The codes that differing keys can share. Those keys' bits must come from the input.
     ambiguous: [Option<u64>; 2],
     codes: Scratch,
+    counter: Counter,
     radix: Radix,
     /// Those of them that this row has, and where each one's keys go on.
     shared: [Option<(u64, usize)>; 2],
@@ -27,10 +29,10 @@ impl KeySorter {
     }
 
     pub fn new(encoding: Encoding) -> Self {
-        let (codes, radix, shared) = Default::default();
+        let (codes, counter, radix, shared) = Default::default();
         let zero = (encoding.is_float() && !encoding.signed_zeros).then(|| encoding.encode(0));
         let ambiguous = [zero, encoding.is_float().then_some(encoding.nan)];
-        Self { encoding, ambiguous, codes, radix, shared }
+        Self { encoding, ambiguous, codes, counter, radix, shared }
     }
 
     pub fn sort(&mut self, keys: &[u8], length: usize, out: &mut [u8], pace: &mut Pace) -> Paced {
@@ -90,7 +92,10 @@ impl KeySorter {
             let codes = if in_out { bytemuck::cast_slice_mut(out) } else { &mut *held };
             let fill =
                 |first: usize, codes: &mut [C]| C::encode(encoding, &keys[first * width..], codes);
-            self.radix.sort(Some(&fill), codes, encoding.low_bit(), pace)?;
+            match self.counter.count(encoding, keys, pace)? {
+                Some(counts) => counts.write_codes(codes, pace)?,
+                None => self.radix.sort(Some(&fill), codes, encoding.low_bit(), pace)?,
+            }
             self.shared = first_places(codes, self.ambiguous);
             Ok(())
         })?;

@@ -4,6 +4,7 @@
 //! and one radix sort and one radix select do the rest. Only the width of a code is generic,
 //! which keeps the WASM small.
 
+mod bisect;
 mod code;
 mod counting;
 mod digit;
@@ -27,6 +28,7 @@ mod text;
 mod trend;
 mod winners;
 
+pub(crate) use bisect::find_places;
 pub use code::key_at;
 pub(crate) use code::{code_at, find_between};
 pub(crate) use counting::Counter;

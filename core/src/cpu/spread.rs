@@ -64,6 +64,14 @@ impl Survey {
         let least = self.least >> low << low;
         Some(Spread { least, low, high: 64 - (self.most - least).leading_zeros() })
     }
+
+    /// For items of which no bits were ignored: each is `least` plus a number in bits `low..high`.
+    pub fn exact_spread(&self) -> Spread {
+        Spread {
+            least: self.least,
+            ..self.spread(0).unwrap_or(Spread { least: 0, low: 0, high: 0 })
+        }
+    }
 }
 
 impl Spread {

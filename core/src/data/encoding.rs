@@ -205,6 +205,12 @@ macro_rules! lane_encoding {
                 if is_nan { self.nan } else { (self.order(key) ^ self.flip) & self.mask }
             }
 
+            /// The same in fewer steps, for keys that are no floats.
+            #[inline(always)]
+            pub fn encode_integer(self, key: $word) -> $word {
+                (key ^ self.flip) & self.mask
+            }
+
             /// The code of NaN gives an unspecified key.
             #[inline(always)]
             pub fn decode(self, code: $word) -> $word {

@@ -1,7 +1,7 @@
 //! Ranks the keys of each row.
 
 use super::OnCpu;
-use crate::cpu::{BATCH, Orderer, Resumable, RowWalk, SortColumn, code_at};
+use crate::cpu::{BATCH, Counter, Orderer, Resumable, RowWalk, SortColumn, code_at};
 use crate::data::{Encoding, Scratch};
 use crate::error::Result;
 
@@ -14,8 +14,12 @@ pub fn rank<'a>(
 ) -> Result<Resumable<'a>> {
     let [by_first, by_last, by_run, by_own] = weights;
     let (mut orderer, mut lasts, mut run) = (Orderer::default(), Scratch::default(), (0, 0));
+    let mut counter = Counter::default();
     Ok(RowWalk::new(arrays.rows, arrays.inputs, arrays.outputs, None)?.each(move |row, pace| {
         let (keys, length) = (row.input(0), row.length);
+        if let Some(counts) = counter.count(encoding, keys, pace)? {
+            return counts.write_ranks(weights, row.output(0).as_chunks_mut().0, pace);
+        }
         let column = SortColumn { encoding, keys };
         let runs = orderer.find_runs(&[column], None, length, pace)?;
         let lasts = lasts.take::<u32>(if by_last > 0 { length } else { 0 })?;

@@ -35,8 +35,11 @@ pub fn sort<'a>(
         if keys_alone {
             return sorter.sort(keys, length, row.output(0), pace);
         }
-        if !gives_keys && Counter::suits(encoding, row.output(0)) {
-            return counter.argsort(encoding, keys, row.output(0), pace);
+        if !gives_keys
+            && let Ok(out) = bytemuck::try_cast_slice_mut(row.output(0))
+            && let Some(counts) = counter.count(encoding, keys, pace)?
+        {
+            return counts.write_order(out, pace);
         }
         let order = orderer.sort(&[SortColumn { encoding, keys }], None, length, pace)?;
         if gives_keys {

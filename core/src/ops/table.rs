@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::OnCpu;
+use super::{Beside, OnCpu, sort};
 use crate::cpu::{Orderer, Pace, Resumable, RowNumbers, SortColumn, Tally};
 use crate::data::Encoding;
 use crate::error::Result;
@@ -15,10 +15,14 @@ fn open<'a>(inputs: &[&'a [u8]], encodings: &[Encoding]) -> (Vec<SortColumn<'a>>
 
 /// Writes the rows at some places of the order, or else at all.
 pub fn order_table<'a>(
-    OnCpu { rows, inputs, outputs, .. }: OnCpu<'a, '_>,
+    arrays: OnCpu<'a, '_>,
     encodings: &[Encoding],
     page: Option<Range<u32>>,
 ) -> Result<Resumable<'a>> {
+    if let ([encoding], [_], None) = (encodings, arrays.inputs, &page) {
+        return sort(arrays, *encoding, false, Beside::Indices);
+    }
+    let OnCpu { rows, inputs, outputs, .. } = arrays;
     let ((columns, row_numbers), length) = (open(inputs, encodings), rows.total() as usize);
     let places = page.map_or(0..length, |page| page.start as usize..page.end as usize);
     let mut orderer = Orderer::only_for(places.clone());
