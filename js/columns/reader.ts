@@ -57,7 +57,7 @@ export interface Reader {
   readonly isCostly: boolean;
   /** Set if its keys are not its values: it stores them in other units, or declares their order. */
   readonly scale?: unknown;
-  readonly isOrdered?: boolean;
+  isOrdered?: boolean;
   kept?: Kept;
   /** What must be checked or read before anything else is asked, given the call's `rows`. */
   prepare?(rows: Uint32Array | undefined): Task;

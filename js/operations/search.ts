@@ -43,9 +43,11 @@ export function openSearch([sorted, given]: unknown[], options: Fields): Opened 
   // since the keys decide whether that is a null.
   const dtype =
     isTyped(given) && classOf(given) === classOf(keys.typed) ? keys.options.dtype : undefined;
-  const needles = isColumn(given)
+  const needles: Reader = isColumn(given)
     ? open('needles', given, { dtype, nan: 'last' })
     : new PlainReader('needles', [given], {});
+  // Needles are only values, whatever order their dictionary declares.
+  if (needles.isOrdered) needles.isOrdered = false;
   const size = Math.max(needles.length, areMany(keys, needles) ? keys.length : 0);
   return { args: [keys, needles], readers: [keys, needles], sources: [], size };
 }

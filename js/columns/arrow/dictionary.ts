@@ -63,8 +63,8 @@ function* join(name: string, type: ArrowType, chunks: Chunk[]): Task<Joined> {
 const longerOf = /* @__PURE__ */ new WeakMap<Piece[], Piece[]>();
 
 function startsWith(longer: Piece[], pieces: Piece[]): boolean {
-  if (longerOf.get(pieces) !== longer && !pieces.every((piece, at) => piece === longer[at]))
-    return false;
+  if (longerOf.get(pieces) === longer) return true;
+  for (let at = 0; at < pieces.length; at++) if (pieces[at] !== longer[at]) return false;
   longerOf.set(pieces, longer);
   return true;
 }
@@ -72,6 +72,7 @@ function startsWith(longer: Piece[], pieces: Piece[]): boolean {
 export class DictionaryReader extends Chunked implements Reader {
   readonly kind: number | undefined;
   readonly isCostly = false;
+  isOrdered: boolean;
   private entries!: VectorReader;
   private readonly decoded = new Map<number, Exact>();
 
@@ -84,15 +85,11 @@ export class DictionaryReader extends Chunked implements Reader {
   ) {
     super(name, chunks, options);
     this.kind = kindOfType(name, type.dictionary as ArrowType);
+    this.isOrdered = !!(type.isOrdered ?? type.ordered);
   }
 
   get scale(): unknown {
     return this.entries.scale;
-  }
-
-  /** Needles are only values, whatever order their dictionary declares. */
-  get isOrdered(): boolean {
-    return this.name !== 'needles' && !!(this.type.isOrdered ?? this.type.ordered);
   }
 
   *prepare(): Task {
