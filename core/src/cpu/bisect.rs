@@ -48,7 +48,7 @@ fn find_as<C: Code>(
         C::encode(encoding, &visited, codes);
         let step = size - size / 2;
         for ((place, code), needle) in places.iter_mut().zip(&*codes).zip(&*wanted) {
-            *place += u32::from((code < needle) | (go_right & (code == needle))) * step;
+            *place += step & if go_right { !needle.below(*code) } else { code.below(*needle) };
         }
         size /= 2;
     }

@@ -22,6 +22,8 @@ pub(super) trait Code:
     /// The low bits of `value`.
     fn truncate(value: u64) -> Self;
     fn minus(self, other: Self) -> Self;
+    /// All ones if it is less, and else 0, with no branch.
+    fn below(self, other: Self) -> u32;
     /// Encodes as many keys as both slices hold.
     fn encode(encoding: Encoding, keys: &[u8], codes: &mut [Self]);
     /// The reverse of `encode`, but for keys that tie with others.
@@ -46,6 +48,10 @@ impl Code for u32 {
 
     fn minus(self, other: Self) -> Self {
         self.wrapping_sub(other)
+    }
+
+    fn below(self, other: Self) -> u32 {
+        u32::from(self < other).wrapping_neg()
     }
 
     #[inline(never)]
@@ -80,6 +86,12 @@ impl Code for u64 {
 
     fn minus(self, other: Self) -> Self {
         self.wrapping_sub(other)
+    }
+
+    /// By the borrow of a subtraction, since WebAssembly's SIMD cannot compare `u64`s.
+    fn below(self, other: Self) -> u32 {
+        let borrow = self ^ ((self ^ other) | (self.minus(other) ^ other));
+        (borrow.cast_signed() >> 63) as u32
     }
 
     #[inline(never)]

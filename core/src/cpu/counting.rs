@@ -10,6 +10,8 @@ use super::spread::{Spread, Survey};
 use crate::data::{Encoding, Scratch};
 
 const MOST_BITS: u32 = 16;
+/// Shorter runs are written this long, and then overwritten, since their lengths cannot be predicted.
+const SHORT_RUN: usize = 8;
 
 #[derive(Default)]
 pub struct Counter {
@@ -145,7 +147,11 @@ impl Counts<'_> {
             let mut digit = starts.partition_point(|it| *it as usize <= start) - 1;
             while start < end {
                 let next = starts.get(digit + 1).map_or(length, |it| *it as usize).min(end);
-                codes[start..next].fill(C::truncate(least + ((digit as u64) << low)));
+                let code = C::truncate(least + ((digit as u64) << low));
+                match codes[start..end].first_chunk_mut() {
+                    Some(block) if next - start <= SHORT_RUN => *block = [code; SHORT_RUN],
+                    _ => codes[start..next].fill(code),
+                }
                 (start, digit) = (next, digit + 1);
             }
         })
