@@ -187,7 +187,7 @@ export interface Calls<E extends Entry = 'async'> {
   updateOrder(
     order: Uint32Array | readonly number[],
     columns: readonly (Column | OrderedColumn)[],
-    changed: Uint32Array | readonly number[],
+    changed: Uint32Array | readonly number[] | ReadonlySet<number>,
     options?: In<E, UpdateOrderOptions>,
   ): Result<E, Fresh<Uint32Array>>;
 

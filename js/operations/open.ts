@@ -17,16 +17,19 @@ export function openKeys([keys, ...others]: unknown[], options: Fields, name = '
 }
 
 /** A copy of a record of options, or one made of what stands for its `field` alone. */
-function recordOf(given: unknown, field: string): Fields {
-  return classOf(given) !== 'Object' || isColumn(given)
-    ? { [field]: given }
-    : (copyFields(given) as Fields);
+function recordOf(list: string, given: unknown, field: 'key' | 'keys'): Fields {
+  if (classOf(given) !== 'Object' || isColumn(given)) return { [field]: given };
+  const [record, other] = [copyFields(given) as Fields, field === 'key' ? 'keys' : 'key'];
+  if (record[field] === undefined && record[other] !== undefined)
+    throw new TypeError(`${list} has { ${other} }, but takes { ${field} }`);
+  return record;
 }
 
 /** Returns the records for the engine, and their readers. */
 function openTable(columns: unknown): [Fields[], Reader[]] {
-  if (!Array.isArray(columns)) refuse('columns', columns, 'an Array of columns');
-  const records = Array.from(columns, (given) => recordOf(given, 'keys'));
+  if (!Array.isArray(columns))
+    refuse('columns', columns, "an Array of columns, as in [column] or [table.getChild('name')]");
+  const records = Array.from(columns, (given) => recordOf('columns', given, 'keys'));
   const readers = records.map((record, at) => {
     const name = record.keys === columns[at] ? `columns[${at}]` : `columns[${at}].keys`;
     if (record.keys === undefined && columns[at] !== undefined)
@@ -56,7 +59,8 @@ export function openColumns([columns]: unknown[]): Opened {
 
 export function openUpdate([order, columns, changed]: unknown[]): Opened {
   const [records, readers] = openTable(columns);
-  const args = [asNow(order), records, asNow(changed)];
+  const rows = classOf(changed) === 'Set' ? [...(changed as Set<unknown>)] : asNow(changed);
+  const args = [asNow(order), records, rows];
   return { args, readers, sources: [], size: readers[0]?.length ?? 0 };
 }
 
@@ -64,7 +68,7 @@ export function openItems([given, by]: unknown[]): Opened {
   const [items, keys] = [listOf(given), Array.isArray(by) ? by : [by]];
   checkRowCount('items', items.length);
   if (keys.length === 0) throw new RangeError('by is empty, but must have at least one key');
-  const records = Array.from(keys, (key) => recordOf(key, 'key'));
+  const records = Array.from(keys, (key) => recordOf('by', key, 'key'));
   const readers = records.map((record, at) => {
     const { key } = record;
     checkKey(`${keys === by ? `by[${at}]` : 'by'}${key === keys[at] ? '' : '.key'}`, key);

@@ -211,6 +211,15 @@ testEntries('it reads few keys, and each once', async ({ updateOrder, columnOf }
   assert.equal(new Set(read).size, read.length);
 });
 
+testEntries('a removal and a push in one batch, listed in a Set', async ({ updateOrder }) => {
+  const keys = rowsTo(1000);
+  const order = byNumber(keys);
+  keys[1] = keys.pop();
+  const changed = new Set([1, keys.length]);
+  keys.push(-5);
+  assertList(await updateOrder(order, [keys], changed), byNumber(keys));
+});
+
 test('it gives turns, and stops at any', async () => {
   const keys = Float64Array.from({ length: 200_000 }, (_, row) => row % 1000);
   const [order, changed] = [await wgsort.argsort(keys), listOf(500, (at) => 311 * at)];
@@ -251,7 +260,7 @@ test('wrong arguments are refused by name', async () => {
     [[undefined, columns, []], TypeError, /^order /],
     [[order, columns], TypeError, /^changed /],
     [[order, columns, 1], TypeError, /^changed /],
-    [[order, columns, new Set([1])], TypeError, /^changed /],
+    [[order, columns, new Set(['1'])], TypeError, /^changed\[0\]/],
     [[order, columns, ['1']], TypeError, /^changed\[0\]/],
     [[order, columns, [0, -1]], RangeError, /^changed\[1\]/],
     [[order, columns, [0.5]], RangeError, /^changed\[0\]/],
