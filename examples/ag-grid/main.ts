@@ -81,8 +81,8 @@ async function getRows(request: IGetRowsParams): Promise<void> {
     return fail(error as Error);
   }
   request.successCallback(live.slice(request.startRow, request.endRow), live.order.length);
-  // Any sooner, and a frame would show the old rows at the new place.
-  if (hasMoved) followSelected();
+  // A new row count moves the grid's scrollbar, whose event would undo any scroll before the next frame.
+  if (hasMoved) requestAnimationFrame(followSelected);
   hasMoved = false;
 }
 

@@ -77,8 +77,9 @@ test('rows stay as they were until a call succeeds, and none is lost if one fail
   assert.deepEqual(live.slice(0, 500), quotes.toSorted(byVenueThenPrice));
 });
 
-/** Runs in the page: the rows that lie wholly in sight, from the top. */
-function rowsInSight() {
+/** Runs in the page: the rows that lie wholly in sight in the next frame, from the top. */
+async function rowsInSight() {
+  await new Promise(requestAnimationFrame);
   const top = document.querySelector('.ag-header').getBoundingClientRect().bottom;
   const { bottom } = document.querySelector('#grid').getBoundingClientRect();
   return [...document.querySelectorAll('.ag-row')]
@@ -162,7 +163,7 @@ test('AG Grid keeps a million rows in order under a feed', (t) => {
         await header(page, 'Price').click();
         await page.getByLabel('Symbol Filter Input').fill('');
         const isCheap = ({ price }) => price < 300;
-        for (const ticks of [0, 5]) {
+        for (const ticks of [0, 3, 3, 3]) {
           if (ticks) await runTicks(page, ticks);
           const now = await assertShown(page, isCheap, (a, b) => a.price - b.price);
           assert.deepEqual(
