@@ -159,19 +159,13 @@ impl Counts<'_> {
 
     /// Writes each key's rank as an `f64`, for the weights that `rank` takes.
     pub fn write_ranks(mut self, weights: [u32; 4], out: &mut [[u8; 8]], pace: &mut Pace) -> Paced {
-        let ([by_first, by_last, by_run, by_own], encoding) = (weights, self.encoding);
+        let ([.., by_own], encoding) = (weights, self.encoding);
         let Digit { spread, shift, bits } = self.digit;
         let nan = (encoding.nan >> (64 - 32 * encoding.words())).wrapping_sub(spread.least);
         let nan = (encoding.is_float() && nan.trailing_zeros() >= shift).then_some(nan >> shift);
         pace.each_in_batches(out.len(), &mut |range| {
-            // Each start becomes twice the rank of its digit's next key.
-            let (starts, mut run) = (&mut self.starts[..1 << bits], 0);
-            for digit in 0..if range.start == 0 { starts.len() } else { 0 } {
-                let (first, end) =
-                    (starts[digit], starts.get(digit + 1).map_or(out.len() as u32, |it| *it));
-                starts[digit] =
-                    (by_first + by_own) * first + by_last * end.saturating_sub(1) + by_run * run;
-                run += u32::from(first < end);
+            if range.start == 0 {
+                starts_to_ranks(&mut self.starts[..1 << bits], out.len() as u32, weights);
             }
             self.each_piece(range, &mut |first, count, digits, twice| {
                 let digits: &[u16] = bytemuck::cast_slice(digits);
@@ -183,6 +177,17 @@ impl Counts<'_> {
                 }
             });
         })
+    }
+}
+
+/// Turns each digit's start into twice the rank of its first key.
+fn starts_to_ranks(starts: &mut [u32], length: u32, [by_first, by_last, by_run, by_own]: [u32; 4]) {
+    let mut run = 0;
+    for digit in 0..starts.len() {
+        let (first, end) = (starts[digit], starts.get(digit + 1).map_or(length, |it| *it));
+        starts[digit] =
+            (by_first + by_own) * first + by_last * end.saturating_sub(1) + by_run * run;
+        run += u32::from(first < end);
     }
 }
 
