@@ -78,7 +78,9 @@ export function* checkName(
   key: PropertyKey,
   isLater: boolean,
 ): Task {
-  const has = (item: unknown) => item !== undefined && item !== null && !missingStep(item, key);
+  const isPath = typeof key === 'string' && key.includes('.');
+  const has = (item: unknown) =>
+    item !== undefined && item !== null && (isPath ? !missingStep(item, key) : key in Object(item));
   let isFound = has(items[rows?.[0] ?? 0]);
   if (isFound) return;
   const sample: unknown[] = [];

@@ -1,5 +1,5 @@
 // Finds what the engine would by comparing rows, where that costs less than reading them into it: for few
-// rows, a page, or text that is in order already. Each function falls back on the engine.
+// rows, a page, or text and tables that are in order already. Each function falls back on the engine.
 
 import { INHERITS } from '../arguments.js';
 import { allocate, areBelow, positions, type RowNumbers, words } from '../columns/arrays.js';
@@ -71,7 +71,8 @@ function* sortOrdered(call: Call): Task<Sorted | undefined> {
   if (!isFlat(call) || options.rows !== undefined || !readers.every(isPlain)) return;
   checkUnlessSimple(call);
   const [{ length }, compare] = [readers[0] as Reader, rowComparer(readers)];
-  if (!areSlowToRead(call) || !looksOrdered(length, compare)) return;
+  // A later key is compared only for ties, while the engine may read all of it.
+  if ((readers.length === 1 && !areSlowToRead(call)) || !looksOrdered(length, compare)) return;
   return [yield* mergeSort(yield* positions(length), compare), compare];
 }
 

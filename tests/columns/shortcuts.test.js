@@ -34,6 +34,18 @@ test('text that stops being ASCII late, also without a TextEncoder', async (t) =
   }
 });
 
+randomTest('a table of numbers that is sorted already, nearly, or not at all', async (random) => {
+  for (const moved of [0, 10, 5000]) {
+    const items = listOf(5000, (row) => ({ row, price: -(row >> 2), time: random.below(3) }));
+    items.sort((a, b) => b.price - a.price || a.time - b.time);
+    for (let count = 0; count < moved; count++) random.pick(items).price = -random.below(1250);
+    assert.deepEqual(
+      await wgsort.sortBy(items, [{ key: 'price', descending: true }, 'time']),
+      items.toSorted((a, b) => b.price - a.price || a.time - b.time),
+    );
+  }
+});
+
 test('text that is sorted already, or but for one row', async () => {
   const sorted = numbered(5000);
   const tied = sorted.with(0, '').with(1, '').with(2952, sorted[2951]);
