@@ -178,7 +178,8 @@ export interface Calls<E extends Entry = 'async'> {
 
   /**
    * What `argsortBy` would give now, from an earlier and whole result of it and the rows whose keys
-   * have changed since. Rows that were appended, or that a filter lets in or out, need not be listed.
+   * have changed since. Rows past the table's earlier end, or that a filter lets in or out, need not
+   * be listed.
    *
    * @example
    * quotes[17].price = 99.5;
