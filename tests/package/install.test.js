@@ -3,9 +3,16 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  writeFileSync,
+} from 'node:fs';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { after, test } from 'node:test';
 import { tableFromIPC, tableFromJSON, tableToIPC } from 'apache-arrow';
@@ -65,10 +72,14 @@ test('the tarball holds the built package and its manual, and has no dependencie
   assert.equal(manifest.dependencies, undefined);
 });
 
-test("the installed README's links lead to files", () => {
+test("the installed manual's links lead to files", () => {
   const folder = join(app, 'node_modules/wgsort');
-  const links = readFileSync(join(folder, 'README.md'), 'utf8').match(/(?<=\]\()[\w./-]+(?=[#)])/g);
-  assert.ok(links.includes('docs/tables.md'));
+  const pages = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.md'));
+  const links = pages.flatMap((page) => {
+    const targets = readFileSync(join(folder, page), 'utf8').match(/(?<=\]\()[\w./-]+(?=[#)])/g);
+    return (targets ?? []).map((target) => join(dirname(page), target));
+  });
+  assert.ok(links.includes('docs/tables.md') && links.includes('bench/results.md'));
   assert.deepEqual(
     links.filter((link) => !existsSync(join(folder, link))),
     [],
