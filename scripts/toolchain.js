@@ -3,7 +3,7 @@
 
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { attempt, findChromium, findOnPath, outputOf, ROOT, run, say, stop } from './shell.js';
 
 export const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'wgsort');
@@ -190,6 +190,10 @@ export async function direct3dTools() {
     WINEDLLOVERRIDES: 'd3dcompiler_47=n;mscoree,mshtml,winemenubuilder.exe=',
   };
   const libraries = await direct3dLibraries();
-  if (!existsSync(env.WINEPREFIX)) await run([wine, 'wineboot', '--init'], { env });
-  return { mingw, wine, env, libraries };
+  const server = findOnPath('wineserver') ?? join(dirname(DEBIAN_WINE), 'wineserver');
+  if (!existsSync(env.WINEPREFIX)) {
+    await run([wine, 'wineboot', '--init'], { env });
+    await run([server, '--wait'], { env });
+  }
+  return { mingw, wine, server, env, libraries };
 }

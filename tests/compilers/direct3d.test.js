@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { basename, join } from 'node:path';
 import { describe, test } from 'node:test';
-import { run } from '../../scripts/shell.js';
+import { attempt, run } from '../../scripts/shell.js';
 import { direct3dTools } from '../../scripts/toolchain.js';
 import { fixture, kernels, listed } from './kernels.js';
 import { buildTranslator, compile, TARGET, translate } from './translate.js';
@@ -13,11 +13,14 @@ import { buildTranslator, compile, TARGET, translate } from './translate.js';
 const LIBRARIES = { fxc: 'd3dcompiler_47.dll', dxc: 'dxcompiler.dll' };
 const SUBGROUP_OPERATION = /\bsubgroup[A-Z]\w*\(|@builtin\((subgroup_|num_subgroups)/;
 
-const { mingw, wine, env, libraries } = await direct3dTools();
+const { mingw, wine, server, env, libraries } = await direct3dTools();
 const caller = join(TARGET, 'direct3d.exe');
 await buildTranslator();
 await run([mingw, '-Wall', '-Werror', 'tests/compilers/direct3d.c', '-o', caller]);
 const paths = kernels('direct3d.txt');
+// By default Wine's server ends with its last program, and drops one that is just starting.
+// This fails, harmlessly, while the server of an earlier run is still up.
+await attempt([server, '--persistent=30'], { env, isQuiet: true });
 
 /**
  * Compiles a kernel, and returns the seconds that took.
