@@ -2,6 +2,7 @@
 
 import { classOf, show } from '../arguments.js';
 import { inTimedBatches, type Task } from '../task.js';
+import { isPath } from './property.js';
 
 /** The items whose names are searched for a likely fix. */
 const SAMPLED = 256;
@@ -78,9 +79,12 @@ export function* checkName(
   key: PropertyKey,
   isLater: boolean,
 ): Task {
-  const isPath = typeof key === 'string' && key.includes('.');
+  // Splitting a plain name for each item would cost more than the lookup.
+  const hasSteps = isPath(key);
   const has = (item: unknown) =>
-    item !== undefined && item !== null && (isPath ? !missingStep(item, key) : key in Object(item));
+    item !== undefined &&
+    item !== null &&
+    (hasSteps ? !missingStep(item, key) : key in Object(item));
   let isFound = has(items[rows?.[0] ?? 0]);
   if (isFound) return;
   const sample: unknown[] = [];

@@ -4,7 +4,7 @@ import { refuse } from '../arguments.js';
 import { inBatches, inTimedBatches, type Task } from '../task.js';
 import { gatherItems, plainArray, positions, type RowNumbers } from './arrays.js';
 import { checkName } from './names.js';
-import { pathReader, readAt, siteOf } from './property.js';
+import { isPath, pathReader, readAt, siteOf } from './property.js';
 import type { Buffers, ColumnOptions, Reader, Snapshot } from './reader.js';
 import { DATE, type Exact, exactOf, Instant, kindOf, timeOf } from './value.js';
 import { readValues } from './values.js';
@@ -51,11 +51,10 @@ export class PlainReader implements Reader {
     /** Whether the key comes after another, where a word for a direction is likely meant as one. */
     private readonly isLater = false,
   ) {
-    const isPath = typeof key === 'string' && key.includes('.');
     this.length = items.length;
     this.validity = options.validity;
-    this.site = key === undefined || typeof key === 'function' || isPath ? -1 : siteOf(key);
-    this.compute = isPath
+    this.site = key === undefined || typeof key === 'function' || isPath(key) ? -1 : siteOf(key);
+    this.compute = isPath(key)
       ? pathReader(items, key)
       : typeof key === 'function'
         ? remembering(items, key)

@@ -33,6 +33,10 @@ export function readAt(site: number, item: Record<PropertyKey, unknown>, name: P
   }
 }
 
+export function isPath(key: unknown): key is `${string}.${string}` {
+  return typeof key === 'string' && key.includes('.');
+}
+
 /** Reads a name with dots: as a path, from any item that has no property of that very name. */
 export function pathReader(items: readonly unknown[], name: string): (row: number) => unknown {
   const steps = name.split('.');
