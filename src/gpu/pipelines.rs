@@ -45,11 +45,14 @@ impl Pipelines {
         Self { device, assemble, entries: Arc::default() }
     }
 
-    /// Compiles side by side the kernels that are missing. One that fails is tried again next time.
+    /// Starts on the kernels that are missing, side by side. One that fails is tried again next time.
+    pub fn start(&self, plan: &Plan) -> Vec<Signal> {
+        // The last steps tend to have the largest kernels.
+        plan.steps.iter().rev().map(|step| self.start_compile(&step.kernel)).collect()
+    }
+
     pub async fn compile(&self, plan: &Plan) -> Result<()> {
-        let compiles: Vec<_> =
-            plan.steps.iter().map(|step| self.start_compile(&step.kernel)).collect();
-        for compiled in compiles {
+        for compiled in self.start(plan) {
             self.device.until_ended(Box::pin(compiled.wait())).await?;
         }
         Ok(())
@@ -102,10 +105,11 @@ async fn compile(device: &Device, kernel: &Kernel, assemble: Assemble) -> Result
     let module =
         assemble(kernel, Dialect { browser, unrolled: !(browser && device.adapter.software) })?;
     let (layout, pipeline_layout, errors) = layouts(&device.raw, &module.buffers);
-    errors.await?;
     let raw =
-        device.host.compile(&device.raw, &pipeline_layout, kernel.shader, module.source).await?;
-    Ok(Arc::new(Pipeline { raw, layout, params: module.params, buffers: module.buffers }))
+        device.host.compile(&device.raw, &pipeline_layout, kernel.shader, module.source).await;
+    // A layout that failed is the cause of whatever the compiler says.
+    errors.await?;
+    Ok(Arc::new(Pipeline { raw: raw?, layout, params: module.params, buffers: module.buffers }))
 }
 
 fn layouts(

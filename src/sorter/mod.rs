@@ -198,10 +198,10 @@ impl Engine {
     pub async fn prepare(&self, request: Request) -> Result<Job> {
         let gpu = self.gpu().await?;
         let prepare = async {
-            let mut programs = vec![gpu.program(&request).await?];
-            let counted = request.counted();
-            if let Some(counted) = &counted {
-                programs.push(gpu.program(counted).await?);
+            // The counted twin goes first: it has all the other's kernels, so one wait serves both.
+            let (counted, mut programs) = (request.counted(), Vec::new());
+            for request in counted.iter().chain([&request]) {
+                programs.insert(0, gpu.program(request).await?);
             }
             let Request { inputs, outputs, .. } = counted.unwrap_or(request);
             Job::new(&gpu.memory, inputs, outputs, programs).await

@@ -65,11 +65,14 @@ impl Gpu {
     pub async fn program(self: &Arc<Self>, request: &Request) -> Result<Program> {
         loop {
             let plan = self.plan(request)?;
-            let start = |(prober, subject)| self.start_check(prober, plan.profile, subject);
-            let checks: Vec<_> = self.due_probes(&plan)?.into_iter().map(start).collect();
-            if checks.is_empty() {
+            let due = self.due_probes(&plan)?;
+            if due.is_empty() {
                 return self.pipelines.program(plan);
             }
+            // The kernels compile while the probes make up their keys.
+            self.pipelines.start(&plan);
+            let start = |(prober, subject)| self.start_check(prober, plan.profile, subject);
+            let checks: Vec<_> = due.into_iter().map(start).collect();
             for (done, is_binding) in checks {
                 match self.device.until_ended(Box::pin(done.wait())).await {
                     Err(error) if is_binding => return Err(error),
@@ -116,6 +119,10 @@ impl Gpu {
 
         let (gpu, prober, signal) = (self.clone(), prober.clone(), done.guard());
         self.device.host.spawn(Box::pin(async move {
+            // A browser sends the kernels to its compiler only once it has its thread back.
+            if let Some(turn) = gpu.device.host.turn() {
+                turn.await;
+            }
             let finding = gpu.run_probe(&|| Probe::new(&prober, profile, seed)).await;
             signal.settle(gpu.conclude(finding, &subject));
         }));
