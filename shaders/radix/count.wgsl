@@ -9,6 +9,8 @@
 override NOTING: bool;
 // `params.places`, as a constant.
 override PLACES: u32;
+// How many of a tile's quads a thread takes at most.
+override QUAD_ITEMS: u32;
 
 var<storage, read> keys_in: array<Key>;
 // The keys once more, four words at a time.
@@ -40,15 +42,13 @@ fn count_key(key: Key, shift: u32, sample: Key, count: u32) -> Key {
 
 fn count_quads(start: u32, shift: u32, sample: Key, thread: u32) -> Key {
     const QUADS = TILE / PER_QUAD;
-    var loaded: array<vec4<u32>, ITEMS>;
+    var loaded: array<vec4<u32>, QUAD_ITEMS>;
     var differences = Key();
-    @unroll for (var item = 0u; item < ITEMS; item++) {
-        if item * THREADS < QUADS {
-            loaded[item] = quads[quotient(start, PER_QUAD) + min(item * THREADS + thread, QUADS - 1u)];
-        }
+    @unroll for (var item = 0u; item < QUAD_ITEMS; item++) {
+        loaded[item] = quads[quotient(start, PER_QUAD) + min(item * THREADS + thread, QUADS - 1u)];
     }
-    @unroll for (var item = 0u; item < ITEMS; item++) {
-        if item * THREADS < QUADS && item * THREADS + thread < QUADS {
+    @unroll for (var item = 0u; item < QUAD_ITEMS; item++) {
+        if item * THREADS + thread < QUADS {
             let quad = loaded[item];
             differences |= count_key(key_of(quad.x, quad.y), shift, sample, 1u) | count_key(key_of(quad.z, quad.w), shift, sample, 1u);
             if KEY_WORDS == 1u {
@@ -63,10 +63,17 @@ fn count_tile(start: u32, length: u32, shift: u32, sample: Key, thread: u32) -> 
     if STORED_BITS >= 32u && length >= TILE && remainder(start, PER_QUAD) == 0u {
         return count_quads(start, shift, sample, thread);
     }
-    let keys = load_keys(Items(start + thread, THREADS, start + length - 1u));
+    let end = min(length, TILE);
     var differences = Key();
-    @unroll for (var item = 0u; item < ITEMS; item++) {
-        differences |= count_key(keys[item], shift, sample, u32(item * THREADS + thread < length));
+    // In rounds, since each copy of `count_key` is slow to compile.
+    for (var first = 0u; first < end; first += QUAD_ITEMS * THREADS) {
+        var keys: array<Key, QUAD_ITEMS>;
+        @unroll for (var item = 0u; item < QUAD_ITEMS; item++) {
+            keys[item] = load_key(start + min(first + item * THREADS + thread, end - 1u));
+        }
+        @unroll for (var item = 0u; item < QUAD_ITEMS; item++) {
+            differences |= count_key(keys[item], shift, sample, u32(first + item * THREADS + thread < end));
+        }
     }
     return differences;
 }

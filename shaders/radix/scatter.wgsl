@@ -42,14 +42,9 @@ fn set_bases(span: Span, id: u32, current: Pass, starts: array<u32, DIGITS_PER_T
 
 fn destination_of(tag: u32, position: u32) -> u32 { return bases[tag >> 24u] + position; }
 
-// These write the items at item * THREADS + thread. Whole tiles are spared a branch for each key.
+// These write the items at item * THREADS + thread. A copy with no branches for whole tiles would gain
+// 1%, and take up to half as long again to compile.
 fn store_keys(keys: array<Key, ITEMS>, tags: array<u32, ITEMS>, length: u32, thread: u32) {
-    if !CULLS & (length == TILE) {
-        @unroll for (var item = 0u; item < ITEMS; item++) {
-            keys_out[destination_of(tags[item], item * THREADS + thread)] = keys[item];
-        }
-        return;
-    }
     @unroll for (var item = 0u; item < ITEMS; item++) {
         if item * THREADS + thread < length {
             keys_out[destination_of(tags[item], item * THREADS + thread)] = keys[item];
@@ -58,12 +53,6 @@ fn store_keys(keys: array<Key, ITEMS>, tags: array<u32, ITEMS>, length: u32, thr
 }
 
 fn store_payload(payload: array<u32, ITEMS>, tags: array<u32, ITEMS>, length: u32, thread: u32) {
-    if !CULLS & (length == TILE) {
-        @unroll for (var item = 0u; item < ITEMS; item++) {
-            payload_out[destination_of(tags[item], item * THREADS + thread)] = payload[item];
-        }
-        return;
-    }
     @unroll for (var item = 0u; item < ITEMS; item++) {
         if item * THREADS + thread < length {
             payload_out[destination_of(tags[item], item * THREADS + thread)] = payload[item];

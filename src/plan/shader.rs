@@ -8,6 +8,7 @@
 //! | `@optional name: u32,` | Such a field that is 0 unless it is set |
 //! | `var<storage, access> name: type;` | A buffer, which the step binds by name |
 //! | `@unroll for (var x = 0u; x < ITEMS; x++) {` | A loop up to an override, written out |
+//! | `if NAME {` or `if NAME && ... {`, with or without `!` | Loses its body where that override rules it out |
 //! | `enable` and `diagnostic` | Only for browsers, since naga rejects them |
 
 use std::fmt::Write;
@@ -77,6 +78,16 @@ impl Kernel {
         given.map(|(_, value)| *value).ok_or_else(|| self.lacks("the constant", name))
     }
 
+    /// For the name of a constant, perhaps after a `!`.
+    fn holds(&self, switch: &str) -> Result<bool> {
+        Ok((self.given(switch.trim_start_matches('!'))? != 0) != switch.starts_with('!'))
+    }
+
+    fn rules_out(&self, condition: &str) -> bool {
+        let first = condition.split_once(" && ").map(|it| it.0).or(condition.strip_suffix(" {"));
+        condition.ends_with('{') && first.is_some_and(|switch| self.holds(switch) == Ok(false))
+    }
+
     fn split<'a>(&self, text: &'a str, mark: &str) -> Result<(&'a str, &'a str)> {
         text.split_once(mark).ok_or_else(|| self.lacks(&format!("`{mark}` in"), text))
     }
@@ -99,10 +110,7 @@ impl Kernel {
                 "#import" => {
                     let (file, is_wanted) = match words.split_once(" if ") {
                         None => (words, true),
-                        Some((file, switch)) => {
-                            let is_on = self.given(switch.trim_start_matches('!'))? != 0;
-                            (file, is_on != switch.starts_with('!'))
-                        }
+                        Some((file, switch)) => (file, self.holds(switch)?),
                     };
                     if is_wanted {
                         self.import(file, dialect, module)?;
@@ -140,6 +148,11 @@ impl Kernel {
                     code = self.unroll(words, rest, dialect, module)?
                 }
                 "@unroll" => _ = writeln!(source, "{words}"),
+                // A driver would inline every copy of the body before it found that out.
+                "if" if dialect.unrolled && self.rules_out(words) => {
+                    _ = writeln!(source, "{line}");
+                    code = split_at_block_end(rest).1;
+                }
                 _ => _ = writeln!(source, "{line}"),
             }
         }
@@ -157,12 +170,7 @@ impl Kernel {
     ) -> Result<&'static str> {
         let (counter, rest) = self.split(self.split(header, "(var ")?.1, " = 0u; ")?;
         let bound = self.split(self.split(rest, " < ")?.1, ";")?.0;
-        let mut depth = 1;
-        let end = code.bytes().position(|byte| {
-            depth += i32::from(byte == b'{') - i32::from(byte == b'}');
-            depth == 0
-        });
-        let (body, after) = code.split_at(end.unwrap_or(code.len()));
+        let (body, after) = split_at_block_end(code);
         for item in 0..self.given(bound)? {
             _ = writeln!(module.source, "{{ let {counter} = {item}u;");
             self.add(body, dialect, module)?;
@@ -170,4 +178,14 @@ impl Kernel {
         }
         Ok(self.split(after, "}\n")?.1)
     }
+}
+
+/// The rest of the block that `code` starts in, and what follows from its closing brace on.
+fn split_at_block_end(code: &str) -> (&str, &str) {
+    let mut depth = 1;
+    let end = code.bytes().position(|byte| {
+        depth += i32::from(byte == b'{') - i32::from(byte == b'}');
+        depth == 0
+    });
+    code.split_at(end.unwrap_or(code.len()))
 }

@@ -360,9 +360,10 @@ impl Pass {
             count.workgroups = count.workgroups.min(1 << radix.batch_bits);
         }
         let quads = source.keys.filter(|_| rows.total() >= radix.tile.keys());
+        let quad_items = (radix.tile.items * source.encoding.words()).div_ceil(4);
         (source.give_keys(radix.give_digits(reading.give(count), &source.encoding)))
             .constants(&[("NOTING", (is_first && radix.skipping).into())])
-            .constants(&[("PLACES", self.places)])
+            .constants(&[("PLACES", self.places), ("QUAD_ITEMS", quad_items)])
             .bind(&[("quads", quads), ("new_notes", self.notes.filter(|_| is_first))]);
     }
 

@@ -136,6 +136,26 @@ fn a_missing_file_constant_or_parameter_is_refused() {
     }
 }
 
+#[test]
+fn a_branch_loses_its_body_only_where_an_override_rules_it_out() {
+    let mut outcomes = HashSet::new();
+    for (kernel, _) in KERNELS.iter().filter(|(kernel, _)| kernel.shader == "radix/scatter") {
+        let is_on = |name| kernel.constants.contains(&(name, 1));
+        let switches = [is_on("PACKS"), is_on("WRITES_PAYLOAD"), !is_on("CHAINED")];
+        if outcomes.insert(switches) {
+            let source = kernel.module(NAGA).unwrap().source;
+            let headers = [
+                "if PACKS {",
+                "if WRITES_PAYLOAD && params.reads_payload != 0u {",
+                "if !CHAINED {",
+            ];
+            assert!(headers.iter().all(|header| source.contains(header)));
+            assert_eq!(headers.map(|header| !source.contains(&format!("{header}\n}}"))), switches);
+        }
+    }
+    assert!(outcomes.len() >= 6, "{outcomes:?}");
+}
+
 fn parse(source: &str) -> naga::Module {
     naga::front::wgsl::parse_str(source)
         .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)))
