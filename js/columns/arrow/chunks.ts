@@ -87,8 +87,10 @@ const wordsOf = (type: ArrowType, values: TypedArray) =>
 
 function chunkOf(name: string, type: ArrowType, piece: Piece, start: number): Chunk {
   const { length, offset: firstBit = 0, dictionary } = piece;
-  const [bits, offsets] = [piece.nullBitmap ?? piece.validity, piece.valueOffsets ?? piece.offsets];
-  const bitmap = piece.nullCount !== 0 && bits?.length ? bits : undefined;
+  const bits = piece.nullBitmap ?? piece.validity;
+  const offsets = piece.valueOffsets ?? piece.offsets;
+  // `nullCount` comes last, since it is a slow getter in Arrow JS.
+  const bitmap = bits?.length && piece.nullCount !== 0 ? bits : undefined;
   let values = piece.values ?? new Uint8Array(0);
   if (type.typeId === DECIMAL) values = viewAs(Int32Array, values);
   // Arrow JS 14 and 15 hold each as two halves.

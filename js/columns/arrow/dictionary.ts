@@ -23,6 +23,15 @@ interface Joined {
 
 type Span = [first: number, end: number];
 
+/** A dictionary that others may be the start of. */
+interface Whole {
+  pieces: Piece[];
+  /** Arrow JS's own lists are hash tables to V8, and slow to read. */
+  copy: Piece[];
+  /** Where its entries start among all. */
+  first: number;
+}
+
 function* join(name: string, type: ArrowType, chunks: Chunk[]): Task<Joined> {
   // Each of Arrow JS's dictionaries has a shape of its own, so reading a field of one is slow.
   const distinct = Array.from(
@@ -35,21 +44,18 @@ function* join(name: string, type: ArrowType, chunks: Chunk[]): Task<Joined> {
   // After a delta, a dictionary begins with the pieces of the one before, so the longest is taken first.
   distinct.sort((a, b) => b.pieces.length - a.pieces.length);
   const [data, known] = [[] as Piece[], new Map<unknown, Span>()];
-  const byFirstPiece = new Map<unknown, [Piece[], first: number]>();
+  const byFirstPiece = new Map<unknown, Whole>();
   let count = 0;
   for (const { dictionary, pieces } of distinct) {
-    const [[longer, first], length] = [
-      byFirstPiece.get(pieces[0]) ?? [[], 0],
-      dictionary?.length ?? 0,
-    ];
-    if (startsWith(longer, pieces)) {
-      known.set(dictionary, [first, first + length]);
-    } else {
-      known.set(dictionary, [count, count + length]);
-      byFirstPiece.set(pieces[0], [pieces, count]);
-      for (const piece of pieces) data.push(piece);
+    const length = dictionary?.length ?? 0;
+    let whole = byFirstPiece.get(pieces[0]);
+    if (whole === undefined || !startsWith(whole, pieces)) {
+      whole = { pieces, copy: Array.from(pieces), first: count };
+      byFirstPiece.set(pieces[0], whole);
+      for (const piece of whole.copy) data.push(piece);
       count += length;
     }
+    known.set(dictionary, [whole.first, whole.first + length]);
     yield;
   }
   const spans = new Map(
@@ -62,9 +68,9 @@ function* join(name: string, type: ArrowType, chunks: Chunk[]): Task<Joined> {
 /** Lists of pieces never change, and with deltas they grow as the square of the chunks. So each is read once. */
 const longerOf = /* @__PURE__ */ new WeakMap<Piece[], Piece[]>();
 
-function startsWith(longer: Piece[], pieces: Piece[]): boolean {
+function startsWith({ pieces: longer, copy }: Whole, pieces: Piece[]): boolean {
   if (longerOf.get(pieces) === longer) return true;
-  for (let at = 0; at < pieces.length; at++) if (pieces[at] !== longer[at]) return false;
+  for (let at = 0; at < pieces.length; at++) if (pieces[at] !== copy[at]) return false;
   longerOf.set(pieces, longer);
   return true;
 }
