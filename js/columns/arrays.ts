@@ -16,6 +16,7 @@ export type RowNumbers = ArrayLike<number>;
 
 /** V8 makes a longer `new Array` a hash table. */
 const LONGEST_FLAT = 2 ** 25;
+const PART = 2 ** 17;
 /** It cannot hold quite 2^27 elements in one. */
 const LONGEST_PLAIN = 134_000_000;
 
@@ -51,7 +52,9 @@ export function checkPlainLength(length: number): void {
 export function plainArray<T>(length: number): T[] {
   if (length <= LONGEST_FLAT) return new Array(length);
   checkPlainLength(length);
-  return new Array<T>(LONGEST_FLAT).concat(plainArray(length - LONGEST_FLAT));
+  // Joined arrays stay flat. With one short part for all, only the result takes fresh memory.
+  const parts = new Array<T[]>(Math.floor(length / PART)).fill(new Array(PART));
+  return new Array<T>(length % PART).concat(...parts);
 }
 
 /** An empty array may be one that has lost its memory. */
@@ -133,7 +136,17 @@ export function* gatherItems<T>(items: readonly T[], rows?: RowNumbers): Task<(T
   return gathered;
 }
 
-export function* areBelow(numbers: Uint32Array, bound: number): Task<boolean> {
+/** The same for rows that are all numbers. V8 boxes each float in code that has met anything else. */
+export function* gatherNumbers(numbers: Float64Array, rows: RowNumbers): Task<number[]> {
+  const { length } = rows;
+  const gathered: number[] = length <= LONGEST_FLAT ? new Array(length) : plainArray(length);
+  yield* inBatches(length, (from, to) => {
+    for (let at = from; at < to; at++) gathered[at] = numbers[rows[at] as number] as number;
+  });
+  return gathered;
+}
+
+export function* areBelow(numbers: RowNumbers, bound: number): Task<boolean> {
   let most = -1;
   yield* inBatches(numbers.length, (from, to) => {
     for (let at = from; at < to; at++) most = Math.max(most, numbers[at] as number);

@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as arrow from 'apache-arrow';
 import * as arrow17 from 'apache-arrow-17';
+import * as wgsort from 'wgsort';
 import { listOf } from '../support/columns.js';
 import { assertList, LENGTHS, testEntries } from './entries.js';
 import { assertRefused } from './harness.js';
@@ -128,4 +129,22 @@ test('a result too long for a plain array is refused before any key is read', as
     for (const call of ['sort', 'sortWithIndices'])
       await assertRefused((entry) => entry[call](keys), RangeError, /limit .* 134000000/);
   }
+});
+
+test('a plain result of more than 2^25 elements has no gap', async () => {
+  const keys = new Int8Array(2 ** 25 + 2 ** 17 + 3).fill(7);
+  [keys[5], keys[6]] = [9, -1];
+  const sorted = await wgsort.sort(arrow.makeVector(keys));
+  assert.deepEqual([sorted.length, sorted[0], sorted.at(-1)], [keys.length, -1, 9]);
+  assert.equal(
+    sorted.findIndex((key, at) => at > 0 && key !== 7),
+    keys.length - 1,
+  );
+});
+
+test('numbers with no nulls keep their signs, and a short group is padded with null', async () => {
+  const keys = arrow.makeVector(Float64Array.of(2.5, -0, Number.NaN, 0, 1));
+  assert.deepEqual(await wgsort.sort(keys), [-0, 0, 1, 2.5, Number.NaN]);
+  const { values } = await wgsort.topk(keys, 2, { offsets: [0, 1, 5] });
+  assert.deepEqual(values, [2.5, null, 1, -0]);
 });

@@ -1,7 +1,7 @@
 // An Arrow vector that is no dictionary.
 
 import { inBatches, inTimedBatches, type Task } from '../../task.js';
-import { allocate, plainArray, type RowNumbers } from '../arrays.js';
+import { allocate, areBelow, gatherNumbers, plainArray, type RowNumbers } from '../arrays.js';
 import type { Buffers, ColumnOptions, Probe, Reader, Snapshot } from '../reader.js';
 import { joinBytes } from '../strings.js';
 import { halfOf } from '../typed.js';
@@ -101,7 +101,13 @@ export class Chunked {
     // Nulls sort last, and an engine that met the first one late would box all floats in one go.
     if (rows.length > 0 && !this.chunkOf(rows[rows.length - 1] as number)) elements[0] = null;
     yield* inTimedBatches(rows.length, (from, to) => {
-      for (let at = from; at < to; at++) elements[at] = elementAt(rows[at] as number);
+      let last: unknown;
+      for (let at = from; at < to; at++) {
+        const element = elementAt(rows[at] as number);
+        // Equal neighbours share a bigint, so that the collector has fewer to move.
+        if (typeof element !== 'bigint' || element !== last) last = element;
+        elements[at] = last;
+      }
     });
     return elements;
   }
@@ -242,9 +248,10 @@ export class VectorReader extends Chunked implements Reader {
     if (this.choosesRows(4 * rows.length) || !(scale || isNumber))
       return yield* this.listed(rows, (row) => this.elementAt(row));
     const [numbers, validity] = [yield* this.numbers(), yield* this.ownValidity()];
+    if (!validity && (yield* areBelow(rows, length))) return yield* gatherNumbers(numbers, rows);
     const elements = plainArray<number | null>(rows.length);
     // An engine that met the first null late would box all floats in one go.
-    if (validity && rows.length > 0) elements[0] = null;
+    if (rows.length > 0) elements[0] = null;
     yield* inBatches(rows.length, (from, to) => {
       for (let at = from; at < to; at++) {
         const row = rows[at] as number;
