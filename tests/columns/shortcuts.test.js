@@ -39,10 +39,16 @@ randomTest('a table of numbers that is sorted already, nearly, or not at all', a
     const items = listOf(5000, (row) => ({ row, price: -(row >> 2), time: random.below(3) }));
     items.sort((a, b) => b.price - a.price || a.time - b.time);
     for (let count = 0; count < moved; count++) random.pick(items).price = -random.below(1250);
-    assert.deepEqual(
-      await wgsort.sortBy(items, [{ key: 'price', descending: true }, 'time']),
-      items.toSorted((a, b) => b.price - a.price || a.time - b.time),
-    );
+    const expected = items.toSorted((a, b) => b.price - a.price || a.time - b.time);
+    let reads = 0;
+    for (const item of items) {
+      const { price } = item;
+      Object.defineProperty(item, 'price', { get: () => ++reads && price });
+    }
+    const sorted = await wgsort.sortBy(items, [{ key: 'price', descending: true }, 'time']);
+    // Comparing reads a row for each of its neighbours, and the engine reads it once.
+    assert.equal(reads > 1.5 * items.length, moved < 5000, `${reads} reads`);
+    assert.deepEqual(sorted, expected);
   }
 });
 
