@@ -43,7 +43,7 @@ fn set_bases(span: Span, id: u32, current: Pass, starts: array<u32, DIGITS_PER_T
 fn destination_of(tag: u32, position: u32) -> u32 { return bases[tag >> 24u] + position; }
 
 // These write the items at item * THREADS + thread. A copy with no branches for whole tiles would gain
-// 1%, and take up to half as long again to compile.
+// 2%, and take up to half as long again to compile.
 fn store_keys(keys: array<Key, ITEMS>, tags: array<u32, ITEMS>, length: u32, thread: u32) {
     @unroll for (var item = 0u; item < ITEMS; item++) {
         if item * THREADS + thread < length {
