@@ -21,14 +21,14 @@ fn order_neighbours(at: u32) {
     if NARROW {
         codes[at] = min(code, codes[at + 1u]);
         codes[at + 1u] = max(code, codes[at + 1u]);
-        return;
+    } else {
+        let swap = less(codes[at + 1u], code);
+        let origin = origins[at];
+        codes[at] = select(code, codes[at + 1u], swap);
+        origins[at] = select(origin, origins[at + 1u], swap);
+        codes[at + 1u] = select(codes[at + 1u], code, swap);
+        origins[at + 1u] = select(origins[at + 1u], origin, swap);
     }
-    let swap = less(codes[at + 1u], code);
-    let origin = origins[at];
-    codes[at] = select(code, codes[at + 1u], swap);
-    origins[at] = select(origin, origins[at + 1u], swap);
-    codes[at + 1u] = select(codes[at + 1u], code, swap);
-    origins[at + 1u] = select(origins[at + 1u], origin, swap);
 }
 
 // Only neighbours swap, so ties keep their order, and padding stays behind real keys.
