@@ -169,21 +169,23 @@ fn a_loss_between_two_pieces_leaves_keys_sorted_in_place_as_they_were() {
 #[test]
 fn a_check_that_fails_for_one_call_spares_the_call_beside_it() {
     let rig = Rig::new();
-    block_on(rig.engine.connect()).unwrap();
-    // Only the first compile fails, and both calls are waiting by then.
+    block_on(rig.engine.gpu()).unwrap();
+    // Both calls wait before a compile fails. All fail, since a check may try a kernel a second time.
     static BOTH_WAIT: std::sync::Barrier = std::sync::Barrier::new(2);
     static FIRST: std::sync::Once = std::sync::Once::new();
     *lock(&rig.rigging.spoil) = Some(|_| {
-        let mut spoiled = None;
-        FIRST.call_once(|| spoiled = Some((BOTH_WAIT.wait(), "not a shader".into()).1));
-        spoiled
+        FIRST.call_once(|| _ = BOTH_WAIT.wait());
+        Some("not a shader".into())
     });
     let mut calls = [100, 101].map(|it| Box::pin(rig.sort(it, Algorithm::Auto, Backend::Gpu)));
     for call in &mut calls {
         assert!(call.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
     }
     BOTH_WAIT.wait();
-    assert!(matches!(calls.map(block_on), [Err(Error::GpuFault(_)), Ok(())]));
+    let [first, beside] = calls;
+    assert!(matches!(block_on(first), Err(Error::GpuFault(_))));
+    *lock(&rig.rigging.spoil) = None;
+    block_on(beside).unwrap();
 }
 
 #[test]
