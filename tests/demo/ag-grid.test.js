@@ -150,8 +150,13 @@ test('AG Grid keeps a million rows in order under a feed', (t) => {
         await header(page, 'Symbol').click({ modifiers: ['Shift'] });
         await assertShown(page, passes, byVolumeThenSymbol);
         await runTicks(page, 5);
-        const { sorted } = await assertShown(page, passes, byVolumeThenSymbol);
-        await page.getByText(`${sorted.length.toLocaleString('en')} rows. Tick`).waitFor();
+        // A last tick may still be on its way, and change the count but no row in sight.
+        for (const until = Date.now() + 60_000; ; await page.waitForTimeout(100)) {
+          const { sorted } = await assertShown(page, passes, byVolumeThenSymbol);
+          const status = await page.textContent('#status');
+          if (status.startsWith(`${sorted.length.toLocaleString('en')} rows. Tick`)) break;
+          assert.ok(Date.now() < until, `${sorted.length} rows pass, but the page says: ${status}`);
+        }
       },
 
       'and follows the selected row through a new order and more ticks': async (page) => {
