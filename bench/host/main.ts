@@ -104,6 +104,8 @@ const saved: Report | undefined = options.peers
   ? JSON.parse(fs.readFileSync(options.peers, 'utf8'))
   : undefined;
 const startedAt = performance.now();
+// Playwright would only close its browser, which the run takes for a crash and replaces.
+process.on('SIGTERM', () => process.exit(143));
 
 const bench = await openBench({ folder, firefox, software, smoke }).catch((error) =>
   stop(`could not start the browser with WebGPU: ${error}`),
@@ -240,6 +242,18 @@ async function timeCalls(): Promise<void> {
   await inRounds('table', roundOf);
 }
 
+/** In browsers of its own, on a software adapter, where no heater takes a core. */
+async function sweepOnCpu(): Promise<void> {
+  const start = performance.now();
+  const open = () => openBench({ folder, firefox, software: true, smoke });
+  const first = await open();
+  const others = await Promise.all(Array.from({ length: Number(options.jobs ?? 1) - 1 }, open));
+  const runs = others.map(({ sweepCase }) => sweepCase);
+  sweep = await runSweep(await first.sweepCases(), swept, options, first.sweepCase, ...runs);
+  await Promise.all([first, ...others].map((one) => one.close()));
+  seconds.sweep = (performance.now() - start) / 1000;
+}
+
 // CUB compiles while only the GPU is being timed.
 const natives = STAGES.nativePeer.flatMap((peer) => {
   const measures = pending.filter(({ by }) => by === peer);
@@ -260,18 +274,6 @@ await inBrowser('package');
 const firstCalls = pending.filter(({ first }) => first);
 await oneByOne('first call', firstCalls);
 await inBrowser('browserPeer');
-if (swept.length > 0) {
-  const start = performance.now();
-  const more = Array.from({ length: Number(options.jobs ?? 1) - 1 }, () =>
-    openBench({ folder, firefox, software, smoke }),
-  );
-  const others = await Promise.all(more);
-  const runs = others.map(({ sweepCase }) => sweepCase);
-  sweep = await runSweep(await bench.sweepCases(), swept, options, bench.sweepCase, ...runs);
-  await Promise.all(others.map((other) => other.close()));
-  seconds.sweep = (performance.now() - start) / 1000;
-  save();
-}
 await inBrowser('newBrowser');
 await bench.close();
 
@@ -282,6 +284,8 @@ for (const { peer, measures, program } of natives) {
   });
 }
 clock?.stop();
+// Last, because it is the longest, and a run that is cut short then loses the least.
+if (swept.length > 0) await sweepOnCpu();
 console.log(reportLines(save(), brief).join('\n'));
 // A missed target is a finding. A wrong or failed call of ours is a fault.
 const ours = pending.filter((measure) => !isPeer(measure)).map((one) => results[keyOf(one)]);

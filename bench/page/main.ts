@@ -7,7 +7,7 @@ import { measureFirstCall } from './first-call.js';
 import { measureFirstPrepare } from './gpu/first-prepare.js';
 import { compileJobs, measureJob } from './gpu/jobs.js';
 import { requestAdapter } from './gpu/rig.js';
-import { startHeater, withoutHeater } from './heater.js';
+import { startHeater } from './heater.js';
 import { importFile } from './library.js';
 import { measureResource } from './resources.js';
 import { measureTasks } from './tasks.js';
@@ -43,8 +43,7 @@ async function measureRound(round: Measure[], smoke: boolean): Promise<Result[]>
 const sweepCases = async () => (await import('../sweep/run.js')).allCases();
 
 async function sweepCase(one: Case, seed: number) {
-  const { runCase } = await import('../sweep/run.js');
-  return withoutHeater(() => runCase(one, seed, importFile));
+  return (await import('../sweep/run.js')).runCase(one, seed, importFile);
 }
 
 const bench = { adapter, startHeater, compileJobs, measure, measureRound, sweepCases, sweepCase };
