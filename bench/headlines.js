@@ -50,6 +50,8 @@ export const CASES = {
     ['Objects by distinct names', 'T3: sortBy names, 1,000,000'],
     ['The same, with a collator', 'T3: sortBy names, 1,000,000 collated'],
     ['Objects by distinct URLs', 'T4: sortBy URLs, 1,000,000'],
+    ['Arrow text, 10,000 distinct', 'T7: argsort Arrow JS 10,000 texts, 1,000,000'],
+    ['Arrow text, all distinct', 'T7: argsort Arrow JS names, 1,000,000'],
     ['Quartiles of each of 200 groups', 'G1: quantiles 200 groups, 1,000,000'],
     ['`sort` of f32, without a GPU', 'C1: sort f32 1,000,000'],
     ['`argsort` of f32, without a GPU', 'C2: argsort f32 1,000,000'],
@@ -77,25 +79,21 @@ export const CASES = {
     ['2^24 u64 with two far outliers, in a GPU buffer', 'S8: sort u64 2^24 two outliers'],
     ['The top 2,048 of 2^24, in no order, in a GPU buffer', 'K5: topk f32 2^24 k=2048 unsorted'],
   ],
-  duckdb: [
-    ['Arrow text, 10,000 distinct', 'T7: argsort Arrow JS 10,000 texts, 1,000,000'],
-    ['Arrow text, all distinct', 'T7: argsort Arrow JS names, 1,000,000'],
-  ],
 };
 
 /** @type {{ [By in Figure['by']]?: string }} */
 const NAMES = { 'heap of objects': 'JS heap', 'heap of rows': 'JS heap' };
 
-/** Makes tables from `runs`, of which a later one counts first, and notes what they lack. */
+/** Makes tables from a run, and notes what it lacks. */
 export class Headlines {
   /** @type {Set<string>} */
   missing = new Set();
 
-  /** @param {Report[]} runs */
-  constructor(runs) {
-    const entries = runs
-      .flatMap(({ targets }) => targets)
-      .flatMap(({ id, rows }) => rows.map((row) => ({ place: `${id}: ${row.label}`, row })));
+  /** @param {Report} run */
+  constructor({ targets }) {
+    const entries = targets.flatMap(({ id, rows }) =>
+      rows.map((row) => ({ place: `${id}: ${row.label}`, row })),
+    );
     this.rows = new Map(entries.map(({ place, row }) => [place, row]));
   }
 

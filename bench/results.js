@@ -21,7 +21,7 @@ const fastest = (figures) =>
   figures.toSorted((a, b) => (a.value ?? Infinity) - (b.value ?? Infinity))[0];
 
 /** @param {JudgedTarget} target */
-export function targetSection({ id, title, rows, mean }) {
+function targetSection({ id, title, rows, mean }) {
   /** @type {(row: JudgedRow, other: Figure) => string} */
   const nameOf = ({ ours }, { by }) => (by === ours.by ? 'compared with' : by);
   const names = [...new Set(rows.flatMap((row) => othersOf(row).map((o) => nameOf(row, o))))];

@@ -1,8 +1,7 @@
 // The wide sweep's worst cases, as the Markdown of docs/performance.md.
 
-import { digits, provenance, table } from './format.js';
+import { digits, table } from './format.js';
 
-/** @import { Report } from './host/verdicts.js' */
 /** @import { Outcome, Sweep } from './sweep/case.js' */
 
 const SHOWN_OF_EACH_SIZE = 3;
@@ -21,11 +20,8 @@ function race({ input, call, rows, times }) {
   return { input, call, rows, ours, plain, ratio: ours / plain };
 }
 
-/**
- * @param {Report} report
- * @param {Sweep} sweep
- */
-export function worstCases(report, { seed, cases, outcomes }) {
+/** @param {Sweep} sweep */
+export function worstCases({ seed, cases, outcomes }) {
   const races = outcomes.flatMap(race).sort((a, b) => a.rows - b.rows || b.ratio - a.ratio);
   const sizes = [...new Set(races.map(({ rows }) => rows))].map((size) => {
     const all = races.filter(({ rows }) => rows === size);
@@ -53,7 +49,7 @@ export function worstCases(report, { seed, cases, outcomes }) {
   const part = outcomes.length < cases ? `${counted(outcomes.length)} of its` : 'all';
   return [
     `[The wide sweep](../bench/README.md#the-wide-sweep) ran ${part} ${counted(cases)} cases with seed ${seed}` +
-      `${failed > 0 ? `, and ${failed} failed` : ''}. ${provenance(report)}`,
+      `${failed > 0 ? `, and ${failed} failed` : ''}.`,
     table(['Rows', 'Cases that plain JS wins', 'Our time against its, in geometric mean'], summary),
     ...(worst.length > 0
       ? [table(['Worst cases', 'Rows', 'wgsort', 'Plain JS', 'wgsort is'], worst)]
