@@ -63,19 +63,16 @@ export function ratioPlot({ targets }) {
   });
 }
 
-/**
- * Under 1,000 keys only the built-in sort is timed.
- * @param {Work} work
- */
-const isOnCrossover = ({ op, dtype, shape, logNormal, first }) =>
-  op === 'sort' && dtype === 'f32' && !logNormal && !first && shape[0] >= 1000;
+/** @param {Work} work */
+const isOnCrossover = ({ op, dtype, logNormal, first }) =>
+  op === 'sort' && dtype === 'f32' && !logNormal && !first;
 
 /**
  * Wall time of a sort by size, which shows where the GPU starts to pay.
  * @param {Report} report
  */
 export function crossoverPlot({ results }) {
-  const points = Object.entries(CALLERS).flatMap(([by, name]) =>
+  const timed = Object.entries(CALLERS).flatMap(([by, name]) =>
     Object.values(results)
       .flatMap(({ measure, value }) =>
         measure?.by === by && isOnCrossover(measure) && value
@@ -83,6 +80,10 @@ export function crossoverPlot({ results }) {
           : [],
       )
       .sort((a, b) => a.keys - b.keys),
+  );
+  // Only sizes at which all were timed, and so took turns under the same conditions.
+  const points = timed.filter(
+    ({ keys }) => timed.filter((one) => one.keys === keys).length === Object.keys(CALLERS).length,
   );
   const line = { x: 'keys', y: 'ms', z: 'name' };
   return draw({

@@ -4,6 +4,7 @@
 declare const GZIPPED_WASM_BASE64: string;
 declare const WASM_BYTES: number;
 
+/** `Uint8Array.fromBase64` would save about 3 ms of a first call, but Node 20 lacks it. */
 export function gzipped(): Uint8Array<ArrayBuffer> {
   const text = atob(GZIPPED_WASM_BASE64);
   const bytes = new Uint8Array(text.length);
