@@ -71,8 +71,6 @@ rewriteHeadlines(run);
 const sweep = run.sweep ?? stop('nothing was written, because the run lacks the wide sweep');
 rewrite(PERFORMANCE, 'Sweep', ...worstCases(sweep));
 rewrite(RESULTS, 'Figures', ...runSection(run));
-// The sweep's thousands of rows would drown the others.
-const plotted = { ...run, targets: run.targets.filter(({ id }) => !id.startsWith('W')) };
-files.set('docs/performance-ratios.svg', ratioPlot(plotted));
+files.set('docs/performance-ratios.svg', ratioPlot(run));
 files.set('docs/performance-crossover.svg', crossoverPlot(run));
 for (const [path, text] of files) fs.writeFileSync(join(values.into, path), text);

@@ -69,7 +69,6 @@ export function provenance(report) {
     `${softwareText(report)}.`,
     clocks.length > 0 && `The GPU ran at ${clockRange} MHz.`,
     earlier && `The other libraries were timed in an earlier run, on ${earlier.slice(0, 10)}.`,
-    adapter.software && 'The adapter is a software one, so only times on the CPU mean anything.',
   ]
     .filter(Boolean)
     .join(' ');

@@ -26,7 +26,9 @@ function draw(options) {
  * @param {Report} report
  */
 export function ratioPlot({ targets }) {
-  const dots = targets.flatMap(({ id, title, rows }) =>
+  // The sweep's targets keep only their worst rows, which would stretch the axis.
+  const plotted = targets.filter(({ id }) => !id.startsWith('W'));
+  const dots = plotted.flatMap(({ id, title, rows }) =>
     rows
       .filter(({ against, score, limit }) => against.length > 0 && score && limit)
       .map(({ score, limit, verdict }) => ({ target: `${id} ${title}`, score, limit, verdict })),

@@ -109,8 +109,11 @@ test('AG Grid keeps a million rows in order under a feed', (t) => {
     await page.getByLabel('Live feed').uncheck();
   }
 
-  /** Waits until the rows in sight are those that the built-in sort puts at their places. */
-  async function assertShown(page, passes, order) {
+  /**
+   * Waits until the rows in sight are those that the built-in sort puts at their places, and
+   * `withCount` also until the page counts all that pass.
+   */
+  async function assertShown(page, passes, order, { withCount = false } = {}) {
     let sorted;
     for (const until = Date.now() + 60_000; ; await page.waitForTimeout(100)) {
       for (const tick = await tickOf(page); replayed < tick; replayed++) {
@@ -122,8 +125,11 @@ test('AG Grid keeps a million rows in order under a feed', (t) => {
       const wrong = shown.find(
         ({ place, text }) => !sorted[place] || text !== textOf(sorted[place]),
       );
-      if (shown.length > 5 && !wrong) return { shown, sorted };
-      assert.ok(Date.now() < until, `${shown.length} rows, with ${JSON.stringify(wrong)}`);
+      const status = await page.textContent('#status');
+      const isCounted = status.startsWith(`${sorted.length.toLocaleString('en')} rows. Tick`);
+      if (shown.length > 5 && !wrong && (isCounted || !withCount)) return { shown, sorted };
+      const seen = { shown: shown.length, wrong, passing: sorted.length, status };
+      assert.ok(Date.now() < until, JSON.stringify(seen));
     }
   }
 
@@ -150,13 +156,7 @@ test('AG Grid keeps a million rows in order under a feed', (t) => {
         await header(page, 'Symbol').click({ modifiers: ['Shift'] });
         await assertShown(page, passes, byVolumeThenSymbol);
         await runTicks(page, 5);
-        // A last tick may still be on its way, and change the count but no row in sight.
-        for (const until = Date.now() + 60_000; ; await page.waitForTimeout(100)) {
-          const { sorted } = await assertShown(page, passes, byVolumeThenSymbol);
-          const status = await page.textContent('#status');
-          if (status.startsWith(`${sorted.length.toLocaleString('en')} rows. Tick`)) break;
-          assert.ok(Date.now() < until, `${sorted.length} rows pass, but the page says: ${status}`);
-        }
+        await assertShown(page, passes, byVolumeThenSymbol, { withCount: true });
       },
 
       'and follows the selected row through a new order and more ticks': async (page) => {
